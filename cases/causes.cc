@@ -1,0 +1,260 @@
+#include "cases/causes.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace litecheck::cases {
+namespace {
+
+// Failures that are left after this many are given to the nearest cause.
+constexpr int kMaxShrinks = 24;
+// Sets of values that must all pass before a knob's variant counts as passing.
+constexpr int kDrawsForEachKnob = 12;
+constexpr int kDrawsOfValues = 40;
+
+struct Suspect {
+  Specimen smallest;
+  bool is_gross;
+  Evidence evidence{};
+  Explanation explanation{};
+
+  [[nodiscard]] bool covers(const Spec& spec) const {
+    return all_hold(explanation.conditions, spec);
+  }
+};
+
+// Simpler values first, as those most often pass, which costs no restart of the target.
+std::vector<double> neighbours(const Parameter& knob, double value) {
+  std::vector<double> values{knob.simplest};
+  switch (knob.kind) {
+    case Parameter::Kind::kChoice:
+      values.resize(knob.labels.size());
+      std::iota(values.begin(), values.end(), 0.0);
+      break;
+    case Parameter::Kind::kCount:
+      values.insert(values.end(), {std::max(value - 1, knob.simplest), value + 1, 2 * value + 2});
+      break;
+    case Parameter::Kind::kZeroPoint:
+      values.insert(values.end(), {value + 1, value - 1, 100.0, -100.0});
+      break;
+    case Parameter::Kind::kReal:
+      values.insert(values.end(), {value / 2, value * 2, value * 0.3});
+      break;
+  }
+  std::vector<double> distinct;
+  for (const double other : values) {
+    if (other != value && std::ranges::count(distinct, other) == 0) distinct.push_back(other);
+  }
+  return distinct;
+}
+
+class Investigator {
+ public:
+  explicit Investigator(const Inquiry& inquiry) : inquiry_(inquiry) {}
+
+  std::vector<Cause> run() && {
+    // Gross failures first: a subtle one may be a gross fault that happened to land close.
+    std::vector<size_t> order(inquiry_.failures.size());
+    std::iota(order.begin(), order.end(), size_t{0});
+    std::ranges::sort(order, {},
+                      [&](size_t i) { return std::pair(!inquiry_.failures[i].is_gross, i); });
+    int shrinks = 0;
+    for (const size_t failure : order) {
+      const Spec& spec = inquiry_.failures[failure].spec;
+      // One failure may take several rounds, each of which loosens a suspect's conditions.
+      for (int round = 0; round < 3 && !is_covered(spec) && shrinks < kMaxShrinks; ++round) {
+        ++shrinks;
+        if (!investigate(failure)) break;
+      }
+    }
+    if (suspects_.empty()) return {Cause{{}, std::nullopt, std::move(order)}};
+    for (const size_t failure : order) adopt_if_uncovered(inquiry_.failures[failure].spec);
+    merge_suspects();
+    for (Suspect& suspect : suspects_) tighten(suspect);
+    return conclude();
+  }
+
+ private:
+  [[nodiscard]] bool is_covered(const Spec& spec) const {
+    return std::ranges::any_of(suspects_, [&](const Suspect& one) { return one.covers(spec); });
+  }
+
+  // What an earlier suspect explains says nothing about a new one, so it is not run.
+  [[nodiscard]] Response probe(const Specimen& variant) const {
+    return is_covered(variant.spec) ? Response::kUnknown : inquiry_.run(variant.trial);
+  }
+
+  static bool is_failure(Response response, bool must_be_gross) {
+    return response == Response::kFailsGrossly ||
+           (response == Response::kFailsSubtly && !must_be_gross);
+  }
+
+  [[nodiscard]] Explanation explain_with(const Evidence& evidence, bool is_gross) const {
+    Background background{.failing = {}, .passing = inquiry_.passes};
+    for (const Failure& failure : inquiry_.failures) {
+      if (failure.is_gross || !is_gross) background.failing.push_back(&failure.spec);
+    }
+    return explain(evidence, background);
+  }
+
+  bool investigate(size_t failure) {
+    Specimen seed(inquiry_.recreate(failure));
+    const Response response = probe(seed);
+    if (!is_failure(response, false)) return false;
+    // A gross failure must stay gross, or it could slide into a rounding fault that is everywhere.
+    const bool is_gross = response == Response::kFailsGrossly;
+    Suspect suspect{
+        shrink_knobs(std::move(seed),
+                     [&](const Specimen& variant) { return is_failure(probe(variant), is_gross); }),
+        is_gross};
+    suspect.evidence.failing.push_back(suspect.smallest.spec);
+    if (!inquiry_.always_fails) {
+      vary_values(suspect);
+      vary_knobs(suspect);
+    }
+    suspect.explanation = explain_with(suspect.evidence, suspect.is_gross);
+    suspects_.push_back(std::move(suspect));
+    merge_suspects();
+    return true;
+  }
+
+  void vary_values(Suspect& suspect) const {
+    find_variant(suspect.smallest.spec, suspect.smallest.trial.model, kDrawsOfValues,
+                 [&](const Specimen& variant) {
+                   const Response response = probe(variant);
+                   if (response == Response::kFailsGrossly) suspect.is_gross = true;
+                   if (response == Response::kPasses) {
+                     suspect.evidence.passing_values.push_back(variant.spec);
+                   } else if (is_failure(response, suspect.is_gross)) {
+                     suspect.evidence.failing.push_back(variant.spec);
+                   }
+                   // Where values have not mattered so far, more of them would only cost time.
+                   return suspect.evidence.passing_values.empty() &&
+                          suspect.evidence.failing.size() > 8;
+                 });
+  }
+
+  void vary_knobs(Suspect& suspect) const {
+    const Spec& spec = suspect.smallest.spec;
+    for (const auto& [knob, value] : spec.entries()) {
+      if (!knob->is_knob()) continue;
+      for (const double other : neighbours(*knob, value)) {
+        Spec knobs = spec;
+        knobs.set(*knob, other);
+        std::optional<Spec> passing;
+        const std::optional<Specimen> failing = find_variant(
+            knobs, suspect.smallest.trial.model, kDrawsForEachKnob, [&](const Specimen& variant) {
+              if (variant.spec.get(*knob) == value) return false;  // The layout undid the change.
+              const Response response = probe(variant);
+              if (is_failure(response, suspect.is_gross)) return true;
+              if (response != Response::kUnknown) passing = variant.spec;
+              return false;
+            });
+        if (failing) {
+          suspect.evidence.failing.push_back(failing->spec);
+        } else if (passing) {
+          suspect.evidence.passing_knobs.push_back(*passing);
+        }
+      }
+    }
+  }
+
+  // Two suspects are one cause if one needs no more kinds of thing than the other, or if one set
+  // of conditions tells their failing variants from their passing ones as well as two did.
+  bool try_merge(Suspect& first, Suspect& second) const {
+    const Explanation& a = first.explanation;
+    const Explanation& b = second.explanation;
+    if (first.is_gross != second.is_gross && a.families != b.families) return false;
+    Evidence evidence = first.evidence;
+    evidence.add(second.evidence);
+    const bool is_gross = first.is_gross || second.is_gross;
+    Explanation joint = explain_with(evidence, is_gross);
+    const bool are_nested = std::ranges::includes(a.families, b.families) ||
+                            std::ranges::includes(b.families, a.families);
+    const auto has_needs = [](const Suspect& one) {
+      return one.explanation.unexplained < one.evidence.passing_knobs.size();
+    };
+    const bool explains_both =
+        has_needs(first) && has_needs(second) && joint.unexplained <= a.unexplained + b.unexplained;
+    if (!are_nested && !explains_both) return false;
+
+    if (input_values(second.smallest.trial.model) < input_values(first.smallest.trial.model)) {
+      first.smallest = std::move(second.smallest);
+    }
+    first.is_gross = is_gross;
+    first.evidence = std::move(evidence);
+    first.explanation = std::move(joint);
+    return true;
+  }
+
+  void merge_suspects() {
+    for (size_t later = 1; later < suspects_.size(); ++later) {
+      for (size_t earlier = 0; earlier < later; ++earlier) {
+        if (!try_merge(suspects_[earlier], suspects_[later])) continue;
+        suspects_.erase(suspects_.begin() + static_cast<ptrdiff_t>(later));
+        return merge_suspects();
+      }
+    }
+  }
+
+  void adopt_if_uncovered(const Spec& spec) {
+    if (is_covered(spec)) return;
+    Suspect& nearest = *std::ranges::min_element(suspects_, {}, [&](const Suspect& suspect) {
+      return std::ranges::count_if(suspect.explanation.conditions,
+                                   [&](const Condition& one) { return !one.holds(spec); });
+    });
+    // Its other members join too, so that the new conditions still cover them.
+    for (const Failure& failure : inquiry_.failures) {
+      if (nearest.covers(failure.spec)) nearest.evidence.failing.push_back(failure.spec);
+    }
+    nearest.evidence.failing.push_back(spec);
+    nearest.explanation = explain_with(nearest.evidence, nearest.is_gross);
+  }
+
+  // Explains the suspect again, now bound by every failure that no other suspect covers.
+  void tighten(Suspect& suspect) const {
+    Background background{.failing = {}, .passing = inquiry_.passes};
+    for (const Failure& failure : inquiry_.failures) {
+      const auto is_other_cover = [&](const Suspect& other) {
+        return &other != &suspect && other.covers(failure.spec);
+      };
+      if (std::ranges::any_of(suspects_, is_other_cover)) continue;
+      background.failing.push_back(&failure.spec);
+      suspect.evidence.failing.push_back(failure.spec);
+    }
+    if (!background.failing.empty()) suspect.explanation = explain(suspect.evidence, background);
+  }
+
+  std::vector<Cause> conclude() {
+    std::vector<Cause> causes(suspects_.size());
+    for (size_t i = 0; i < inquiry_.failures.size(); ++i) {
+      const Failure& failure = inquiry_.failures[i];
+      const auto best = std::ranges::max_element(suspects_, {}, [&](const Suspect& suspect) {
+        return std::tuple(suspect.covers(failure.spec), suspect.is_gross == failure.is_gross,
+                          suspect.explanation.conditions.size());
+      });
+      causes[static_cast<size_t>(best - suspects_.begin())].members.push_back(i);
+    }
+    for (size_t i = 0; i < causes.size(); ++i) {
+      if (causes[i].members.empty()) continue;
+      Suspect& suspect = suspects_[i];
+      const auto still_fails = [&](const Specimen& variant) {
+        return suspect.covers(variant.spec) &&
+               is_failure(inquiry_.run(variant.trial), suspect.is_gross);
+      };
+      causes[i].smallest = shrink_values(std::move(suspect.smallest), still_fails).trial;
+      causes[i].conditions = suspect.explanation.conditions;
+    }
+    std::erase_if(causes, [](const Cause& cause) { return cause.members.empty(); });
+    return causes;
+  }
+
+  const Inquiry& inquiry_;
+  std::vector<Suspect> suspects_;
+};
+
+}  // namespace
+
+std::vector<Cause> find_causes(const Inquiry& inquiry) { return Investigator(inquiry).run(); }
+
+}  // namespace litecheck::cases

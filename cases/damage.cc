@@ -1,0 +1,167 @@
+#include "cases/damage.h"
+
+#include <cmath>
+#include <limits>
+
+#include "model/option_fields.h"
+#include "oracle/expectation.h"
+
+namespace litecheck::cases {
+namespace {
+
+template <typename Items>
+auto& any_of(Items& items, Choices& choices) {
+  return items[choices.below(static_cast<uint32_t>(items.size()))];
+}
+
+// Repeats or cuts the bytes of a tensor that has data, after its shape or type has changed.
+void refit_data(Tensor& tensor) {
+  if (tensor.data.empty()) return;
+  const ByteSpan old = tensor.data.bytes();
+  tensor.data = Buffer::make<uint8_t>(tensor.byte_size(), [&](std::span<uint8_t> bytes) {
+    for (size_t i = 0; i < bytes.size(); ++i) bytes[i] = old[i % old.size()];
+  });
+  if (tensor.data.empty()) tensor.is_constant = false;  // As it would be read from a file.
+}
+
+void damage_options(Model& model, Choices& choices) {
+  schema::OptionsUnion& options = model.operators[0].options;
+  const auto fields = static_cast<uint32_t>(option_field_count(options));
+  if (fields == 0 || choices.percent(10)) return options.Reset();
+  const size_t field = choices.below(fields);
+  set_option_field(options, field, hostile_integer(choices));
+}
+
+void damage_quantization(Model& model, Choices& choices) {
+  Tensor& tensor = any_of(model.tensors, choices);
+  Quantization& quantization = tensor.quantization;
+  if (quantization.scales.empty() || quantization.zero_points.empty()) {
+    quantization = Quantization::per_tensor(0.5F, choices.between(0, 2));
+    return;
+  }
+  switch (choices.below(7)) {
+    case 0:
+      quantization = {};
+      break;
+    case 1:
+      quantization.scales.push_back(1);
+      quantization.zero_points.push_back(0);
+      break;
+    case 2:
+      quantization.zero_points.push_back(0);
+      break;
+    case 3:
+      if (tensor.rank() > 1) quantization.axis = hostile_integer(choices);
+      break;
+    case 4: {
+      const int64_t zero_point = choices.percent(10) ? int64_t{1} << 32 : hostile_integer(choices);
+      any_of(quantization.zero_points, choices) = zero_point;
+      break;
+    }
+    default: {
+      const float scale = hostile_float(choices);
+      any_of(quantization.scales, choices) = scale;
+    }
+  }
+}
+
+// Keeps scales that must be equal equal, so that the op stays valid.
+void damage_all_scales(Model& model, Choices& choices) {
+  const float scale = hostile_float(choices);
+  for (Tensor& tensor : model.tensors) std::ranges::fill(tensor.quantization.scales, scale);
+}
+
+void damage_type(Model& model, Choices& choices) {
+  using enum DataType;
+  const DataType type = choices.pick({FLOAT32, UINT8, INT8, INT16, INT32, INT64, FLOAT64, UINT16});
+  const Tensor& chosen = any_of(model.tensors, choices);
+  const DataType old_type = chosen.type;
+  const bool changes_all_alike = choices.percent(30);
+  for (Tensor& tensor : model.tensors) {
+    if (changes_all_alike ? tensor.type != old_type : &tensor != &chosen) continue;
+    tensor.type = type;
+    if (is_quantized(type) && tensor.quantization.scales.empty()) {
+      tensor.quantization = Quantization::per_tensor(1, 0);
+    }
+    refit_data(tensor);
+  }
+}
+
+void damage_shape(Model& model, Choices& choices) {
+  const Operator& op = model.operators[0];
+  const int32_t index = any_of(op.inputs, choices);
+  if (index == kAbsent) return;
+  Tensor& tensor = model.tensor(index);
+  Shape& shape = tensor.shape;
+  const uint32_t kind = shape.empty() ? 0 : choices.below(4);
+  if (kind == 0) {
+    shape.insert(shape.begin(), static_cast<size_t>(choices.between(1, 2)), 1);
+    shape.resize(std::min<size_t>(shape.size(), 8));
+  } else if (kind == 1) {
+    shape.erase(shape.begin());
+  } else {
+    int32_t& extent = any_of(shape, choices);
+    extent = kind == 2 ? 0 : extent + 1;
+  }
+  if (tensor.rank() == 1) tensor.quantization.axis = 0;  // As it would be read from a file.
+  refit_data(tensor);
+}
+
+void damage_operands(Model& model, Choices& choices) {
+  Operator& op = model.operators[0];
+  switch (choices.below(4)) {
+    case 0:
+      op.inputs.pop_back();
+      break;
+    case 1:
+      any_of(op.inputs, choices) = kAbsent;
+      break;
+    case 2:
+      op.inputs.push_back(op.inputs.front());
+      break;
+    default:
+      op.outputs.push_back(static_cast<int32_t>(model.tensors.size()));
+      model.outputs = op.outputs;
+      model.tensors.push_back(model.tensors.back());
+  }
+}
+
+// The same position in every input, so that pairs such as INT32_MIN and -1 meet.
+void damage_values(Model& model, Choices& choices) {
+  const size_t position = choices.below(1U << 16);
+  for (Tensor& tensor : model.tensors) {
+    if (tensor.data.empty() || !is_numeric(tensor.type) || choices.percent(20)) continue;
+    std::vector<double> values = to_doubles(tensor.type, tensor.data);
+    const double zero = static_cast<double>(tensor.zero_point());
+    const double hostile = tensor.type == DataType::FLOAT32
+                               ? hostile_float(choices)
+                               : choices.pick({zero, zero - 1, -0x1p63, 0x1p63, 7.0});
+    values[position % values.size()] = hostile;
+    tensor.data = from_doubles(tensor.type, values);
+  }
+}
+
+}  // namespace
+
+int32_t hostile_integer(Choices& choices) {
+  return choices.pick({0, -1, 1, 2, 4, 5, 7, -7, 128, -129, 256, 32767, 32768, 65537, 1 << 30,
+                       INT32_MAX, INT32_MIN});
+}
+
+float hostile_float(Choices& choices) {
+  using Limits = std::numeric_limits<float>;
+  if (choices.percent(30)) return static_cast<float>(choices.magnitude(-126, 127));
+  return choices.pick({0.0F, -0.0F, -1.0F, Limits::denorm_min(), Limits::min(), Limits::max(),
+                       Limits::lowest(), Limits::infinity(), -Limits::infinity(),
+                       Limits::quiet_NaN()});
+}
+
+void damage(Model& model, Choices& choices) {
+  choices.pick({damage_values, damage_values, damage_options, damage_options, damage_quantization,
+                damage_quantization, damage_all_scales, damage_type, damage_shape,
+                damage_operands})(model, choices);
+  // Where the operator is still valid its stored shapes must be right; elsewhere none is.
+  std::ignore = oracle::infer_shapes(model);
+}
+
+}  // namespace litecheck::cases

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cases/choices.h"
+#include "model/model.h"
+
+namespace litecheck::cases {
+
+// Makes one hostile change to a model of one operator: to an option, a scale, a zero point, a
+// type, a shape, the list of operands or a value. It knows nothing of the op, and the oracle says
+// what tier the result is. The model still passes `validate`, with data in every input.
+void damage(Model& model, Choices& choices);
+
+// Values that arithmetic on sizes, and on scales, tends to get wrong.
+int32_t hostile_integer(Choices& choices);
+float hostile_float(Choices& choices);
+
+}  // namespace litecheck::cases

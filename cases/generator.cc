@@ -1,0 +1,44 @@
+#include "cases/generator.h"
+
+#include "cases/damage.h"
+
+namespace litecheck::cases {
+namespace {
+
+using oracle::Tier;
+
+DataPlan draw_data_plan(Choices& choices) {
+  DataPlan plan{.seed = choices.below(UINT32_MAX)};
+  // Left to chance, all operands would seldom be at their ends together.
+  if (choices.percent(8)) plan.pattern = choices.pick({Pattern::kOneEnd, Pattern::kSmall});
+  if (choices.percent(25)) plan.fit.gain = choices.magnitude(-6, 3);
+  plan.fit.is_after_activation = !choices.percent(50);
+  if (choices.percent(25)) {
+    plan.fit.snap = choices.percent(20) ? Fit::Snap::kBelowPowerOfTwo : Fit::Snap::kPowerOfTwo;
+  }
+  return plan;
+}
+
+}  // namespace
+
+Trial draw_trial(Choices& choices, OpCode op, DataType type, oracle::TierSet tiers) {
+  Spec spec(op, type);
+  find_op(op)->draw(choices, spec);
+  Trial trial = build(spec, draw_data_plan(choices)).value();  // Drawn knobs are always valid.
+  const bool wants_damage = tiers.contains(Tier::kExtreme) || tiers.contains(Tier::kMalformed);
+  if (!wants_damage || !choices.percent(35)) return trial;
+  damage(trial.model, choices);
+  return make_trial(std::move(trial.model));
+}
+
+Result<Trial> generate(const Series& series, uint64_t index) {
+  SeededChoices choices(combine_seeds(
+      {series.seed, static_cast<uint64_t>(series.op), static_cast<uint64_t>(series.type), index}));
+  for (int attempt = 0; attempt < 5000; ++attempt) {
+    Trial trial = draw_trial(choices, series.op, series.type, series.tiers);
+    if (series.tiers.contains(trial.expectation.tier)) return trial;
+  }
+  return fail("{} {} has no cases in the chosen tiers", op_name(series.op), type_name(series.type));
+}
+
+}  // namespace litecheck::cases

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cases/build.h"
+
+namespace litecheck::cases {
+
+// Draws a case of an op in one of its types. Unless `tiers` has extreme or malformed the case is
+// meant to have one answer, but its tier is the oracle's to say and may be any.
+Trial draw_trial(Choices& choices, OpCode op, DataType type, oracle::TierSet tiers);
+
+// A numbered sequence of cases, the same on every platform.
+struct Series {
+  uint64_t seed;
+  OpCode op;
+  DataType type;
+  oracle::TierSet tiers = oracle::TierSet::judged();
+};
+
+// Draws until the tier is one of the series'. Refuses if there seems to be no such case.
+Result<Trial> generate(const Series& series, uint64_t index);
+
+}  // namespace litecheck::cases

@@ -1,0 +1,81 @@
+#include "cases/quantization_spec.h"
+
+#include <cmath>
+
+namespace litecheck::cases {
+namespace {
+
+int32_t draw_zero_point(Choices& choices, DataType type) {
+  if (type == DataType::INT16) return 0;
+  const auto [min, max] = code_range(type);
+  if (choices.percent(55)) return choices.between(min, max);
+  // The lowest code is what follows a RELU, and the middle one a symmetric range.
+  return choices.pick({0, min, min, min + 128, min + 127, min + 1, max});
+}
+
+int64_t zero_point_for(const Spec& spec, const Parameter& parameter) {
+  return spec.get(parameter) == kFitted ? 0 : spec.whole(parameter);
+}
+
+}  // namespace
+
+void draw_quantization(Choices& choices, const QuantizationKnobs& knobs, Spec& spec) {
+  if (!is_quantized(spec.type())) return;
+  // The real range is mostly about as wide as the activations' limits, so that those cut.
+  const double steps = spec.type() == DataType::INT16 ? 65535 : 255;
+  double scale =
+      (choices.percent(12) ? choices.magnitude(-14, 14) : choices.magnitude(0, 6)) / steps;
+  if (choices.percent(20)) scale = std::ldexp(1, std::ilogb(scale));
+  spec.set(knobs.scale, static_cast<float>(scale));
+  spec.set(knobs.zero_point, draw_zero_point(choices, spec.type()));
+}
+
+void draw_output_quantization(Choices& choices, Spec& spec) {
+  if (!is_quantized(spec.type())) return;
+  double multiplier = kFitted;
+  if (choices.percent(12)) {
+    multiplier = choices.percent(25) ? choices.magnitude(-36, 26) : choices.magnitude(-12, 4);
+  }
+  spec.set(kMultiplier, multiplier);
+  const bool fits_zero_point = multiplier == kFitted && !choices.percent(35);
+  spec.set(kOutputZeroPoint, fits_zero_point ? kFitted : draw_zero_point(choices, spec.type()));
+}
+
+void describe_quantization(const Tensor& tensor, const QuantizationKnobs& knobs, Spec& spec) {
+  if (!is_quantized(tensor.type)) return;
+  spec.set(knobs.scale, std::ranges::max(tensor.quantization.scales));
+  if (tensor.type != DataType::INT16) spec.set(knobs.zero_point, tensor.zero_point());
+}
+
+void describe_output_quantization(const Tensor& output, double unit_scale, Spec& spec) {
+  if (!is_quantized(output.type)) return;
+  spec.set(kMultiplier, unit_scale / output.scale());
+  spec.set(kOutputScale, output.scale());
+  if (output.type != DataType::INT16) spec.set(kOutputZeroPoint, output.zero_point());
+}
+
+Tensor make_tensor(const Spec& spec, const QuantizationKnobs& knobs, Shape shape) {
+  Tensor tensor{.type = spec.type(), .shape = std::move(shape)};
+  if (is_quantized(tensor.type)) {
+    tensor.quantization = Quantization::per_tensor(static_cast<float>(spec.get(knobs.scale)),
+                                                   spec.whole(knobs.zero_point));
+  }
+  return tensor;
+}
+
+void add_rescaled_output(const Spec& spec, double unit_scale, Activation activation,
+                         Layout& layout) {
+  layout.unit_scale = unit_scale;
+  layout.activation = activation;
+  Tensor& output = layout.outputs.emplace_back(Tensor{.type = spec.type()});
+  if (!is_quantized(output.type)) return;
+  const double multiplier = spec.get(kMultiplier) == kFitted ? 1 : spec.get(kMultiplier);
+  output.quantization = Quantization::per_tensor(static_cast<float>(unit_scale / multiplier),
+                                                 zero_point_for(spec, kOutputZeroPoint));
+}
+
+void draw_activation(Choices& choices, Spec& spec) {
+  spec.set(kActivation, choices.percent(45) ? choices.between(1, 3) : 0);
+}
+
+}  // namespace litecheck::cases

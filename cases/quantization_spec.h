@@ -1,0 +1,47 @@
+#pragma once
+
+#include "cases/op_cases.h"
+
+// The parameters of quantization and of the fused activation, which most ops share.
+namespace litecheck::cases {
+
+struct QuantizationKnobs {
+  Parameter scale;
+  Parameter zero_point;
+};
+
+inline constexpr QuantizationKnobs kInput{real_parameter("input_scale"),
+                                          zero_point_parameter("input_zero_point")};
+// The real factor from integer results to output steps; the largest, if channels differ. The
+// output's scale follows from it.
+inline constexpr Parameter kMultiplier = real_parameter("multiplier");
+inline constexpr Parameter kOutputZeroPoint = zero_point_parameter("output_zero_point");
+inline constexpr Parameter kOutputScale = real_parameter("output_scale", Use::kDerived);
+// Whether any input's quantization differs from the output's.
+inline constexpr Parameter kRescales = flag_parameter("rescales", Use::kDerived);
+
+inline constexpr std::array<std::string_view, 4> kActivationLabels{"NONE", "RELU", "RELU_N1_TO_1",
+                                                                   "RELU6"};
+inline constexpr Parameter kActivation = choice_parameter("activation", kActivationLabels);
+
+// As a multiplier or an output zero point: fit it to the real results, as a converter would.
+inline constexpr double kFitted = -1e9;
+
+// These do nothing for a type that is not quantized.
+void draw_quantization(Choices& choices, const QuantizationKnobs& knobs, Spec& spec);
+void draw_output_quantization(Choices& choices, Spec& spec);
+void describe_quantization(const Tensor& tensor, const QuantizationKnobs& knobs, Spec& spec);
+void describe_output_quantization(const Tensor& output, double unit_scale, Spec& spec);
+
+// A tensor of the spec's type.
+Tensor make_tensor(const Spec& spec, const QuantizationKnobs& knobs, Shape shape = {});
+// Adds the one output of an op with a multiplier.
+void add_rescaled_output(const Spec& spec, double unit_scale, Activation activation,
+                         Layout& layout);
+
+void draw_activation(Choices& choices, Spec& spec);
+inline Activation activation_of(const Spec& spec) {
+  return static_cast<Activation>(spec.whole(kActivation));
+}
+
+}  // namespace litecheck::cases

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "cases/op_cases.h"
+
+// The parameters of a shape of any rank, and of an axis in it.
+namespace litecheck::cases {
+
+inline constexpr int32_t kMaxSpecRank = 6;
+
+inline constexpr Parameter kRank = count_parameter("rank");
+// Counted from the last axis, so that an extent keeps its name when the rank shrinks.
+inline constexpr std::array<Parameter, kMaxSpecRank> kExtents{
+    count_parameter("extent_0", Use::kHiddenKnob), count_parameter("extent_1", Use::kHiddenKnob),
+    count_parameter("extent_2", Use::kHiddenKnob), count_parameter("extent_3", Use::kHiddenKnob),
+    count_parameter("extent_4", Use::kHiddenKnob), count_parameter("extent_5", Use::kHiddenKnob)};
+inline constexpr Parameter kElements =
+    in_family("size", count_parameter("elements", Use::kSummary));
+inline constexpr Parameter kLastExtent =
+    in_family("size", count_parameter("last_extent", Use::kSummary));
+
+// How many axes follow the one that the op works along, and whether it is stored as a negative.
+inline constexpr Parameter kAxesAfter = count_parameter("axes_after", Use::kKnob, 0);
+inline constexpr Parameter kNegativeAxis = flag_parameter("negative_axis");
+
+// A size for the innermost axis: small, around a vector width, or now and then large.
+int32_t draw_channels(Choices& choices);
+
+// Draws a rank and extents whose product stays near `budget` or below.
+void draw_shape(Choices& choices, int32_t lowest_rank, int32_t budget, Spec& spec);
+Shape shape_of(const Spec& spec);
+void describe_shape(const Shape& shape, Spec& spec);
+
+// For a spec whose shape is drawn.
+void draw_axis(Choices& choices, Spec& spec);
+struct WorkingAxis {
+  size_t index;
+  int32_t stored;
+};
+// The rank must be 1 or more.
+WorkingAxis axis_of(const Spec& spec, const Shape& shape);
+// Returns the axis counted from the front.
+size_t describe_axis(const Shape& shape, int32_t stored, Spec& spec);
+
+// 1 beyond the first axis.
+int32_t extent_from_end(const Shape& shape, size_t distance);
+
+}  // namespace litecheck::cases

@@ -1,0 +1,27 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(Threads REQUIRED)
+
+litecheck_library(harness
+  SOURCES assess.cc batch.cc campaign.cc case_loader.cc interrupt.cc known_failures.cc ledger.cc
+          names.cc progress.cc replay.cc screen.cc serve.cc triage.cc
+          report/json.cc report/junit.cc report/report.cc report/text.cc
+          targets/child_process.cc targets/exec_target.cc targets/protocol.cc
+          targets/target_choice.cc
+  USES litecheck_cases litecheck_kernels
+  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml tomlplusplus::tomlplusplus Threads::Threads)
+
+add_executable(litecheck main.cc command_line.cc plans.cc)
+target_link_libraries(litecheck PRIVATE litecheck_harness CLI11::CLI11)
+target_compile_definitions(litecheck PRIVATE LITECHECK_VERSION="${PROJECT_VERSION}")
+
+# The program looks for its shims here, beside its own folder.
+foreach(shim frames.py litert.py tflm.py)
+  configure_file(shims/${shim} ${PROJECT_BINARY_DIR}/share/litecheck/shims/${shim} COPYONLY)
+endforeach()
+
+if(LITECHECK_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "cases/build.h"
+#include "harness/targets/outcome.h"
+
+namespace litecheck::harness {
+
+enum class FailureKind : uint8_t {
+  kMismatch,  // A value outside its interval.
+  kShape,     // Outputs of the wrong number, shape or size.
+  kCrash,
+  kTimeout,
+  kProtocol,  // A garbled reply.
+  kRefused,   // A valid case, where refusals count as failures.
+  kAccepted,  // A malformed case that was answered.
+};
+inline constexpr std::array<std::string_view, 7> kFailureKindNames{
+    "mismatch", "shape", "crash", "timeout", "protocol", "refused", "accepted"};
+
+inline std::string_view kind_name(FailureKind kind) {
+  return kFailureKindNames[static_cast<size_t>(kind)];
+}
+
+// Failures with different symptoms are never one finding.
+struct Symptom {
+  FailureKind kind;
+  // The part of the message or the log that does not change from case to case.
+  std::string signature{};
+
+  friend auto operator<=>(const Symptom&, const Symptom&) = default;
+};
+
+struct Failure {
+  Symptom symptom;
+  std::string detail;
+  // False where a fault in rounding could explain it.
+  bool is_gross = true;
+};
+
+// What is counted, for a case or summed over many.
+struct Tally {
+  // Cases that were run, whatever came of it.
+  uint64_t cases = 0;
+  // Cases that were judged: by their values, or for the other tiers by what the target did.
+  uint64_t checked = 0;
+  uint64_t values = 0;
+  uint64_t saturated = 0;
+  // Typical and edge cases that the target refused.
+  uint64_t refused = 0;
+  // Failures that are findings, and those that a known-failures entry describes.
+  uint64_t failed = 0;
+  uint64_t known = 0;
+  // Cases that were not run because they are known to crash or hang.
+  uint64_t skipped = 0;
+  // Checked cases, by tier.
+  std::array<uint64_t, oracle::kTiers.size()> tiers{};
+
+  Tally& operator+=(const Tally& other);
+};
+
+struct Assessment {
+  // Leaves `failed` and `known` to the caller.
+  Tally tally;
+  // A refusal of a valid case is given here too; the caller decides whether it counts.
+  std::optional<Failure> failure{};
+};
+
+// The outcome must not be kNotRun.
+Assessment assess(const cases::Trial& trial, const Outcome& outcome);
+
+}  // namespace litecheck::harness

@@ -1,0 +1,119 @@
+#include "harness/batch.h"
+
+#include <set>
+
+#include "harness/interrupt.h"
+
+namespace litecheck::harness {
+namespace {
+
+constexpr uint64_t kMaxFailures = 5000;
+
+struct Allowance {
+  uint64_t restarts;
+  uint64_t timeouts;
+};
+constexpr Allowance kAllowance{60, 5};
+constexpr Allowance kAllowanceWithoutAnAnswer{12, 3};
+// In each batch, for each known-failures entry. After that, cases that it describes are skipped.
+constexpr Allowance kAllowanceWhenKnown{5, 1};
+
+// A batch takes well under a second, so a worker that is silent for this long has hung.
+constexpr Seconds kLeastScreeningTime{5};
+
+bool is_spent(const KnownFailure& entry, uint64_t hits) {
+  if (entry.kind == FailureKind::kTimeout) return hits >= kAllowanceWhenKnown.timeouts;
+  const bool restarts = entry.kind == FailureKind::kCrash || entry.kind == FailureKind::kProtocol;
+  return restarts && hits >= kAllowanceWhenKnown.restarts;
+}
+
+Result<Ledger> run_one_by_one(const cases::Series& series, const std::vector<uint64_t>& indices,
+                              ExecTarget& target, const RunSettings& settings, Ledger ledger) {
+  std::set<const KnownFailure*> spent;
+  for (const uint64_t index : indices) {
+    const Result<cases::Trial> trial = cases::generate(series, index);
+    LITECHECK_TRY(trial);
+    if (!spent.empty()) {
+      const cases::Spec spec = cases::describe(*trial);
+      if (std::ranges::any_of(spent,
+                              [&](const KnownFailure* one) { return one->describes(spec); })) {
+        ++ledger.tally.skipped;
+        continue;
+      }
+    }
+    Outcome outcome = target.run(trial->model);
+    if (outcome.kind == Outcome::Kind::kNotRun) break;
+    const std::optional<size_t> entry = ledger.book(index, *trial, std::move(outcome), settings);
+    if (entry && is_spent(settings.known[*entry], ledger.known_hits[*entry])) {
+      spent.insert(&settings.known[*entry]);
+    }
+    if (reason_to_stop(ledger)) break;
+  }
+  return ledger;
+}
+
+// What went wrong in the worker counts even if no single case repeats it.
+Result<Ledger> book_if_unrepeated(Result<Ledger> ledger, const cases::Series& series,
+                                  uint64_t index, Outcome seen, const RunSettings& settings) {
+  LITECHECK_TRY(ledger);
+  const Tally before = ledger->tally;
+  if (before.failed + before.known + before.refused > 0) return ledger;
+  const Result<cases::Trial> trial = cases::generate(series, index);
+  LITECHECK_TRY(trial);
+  ledger->book(index, *trial, std::move(seen), settings);
+  ledger->tally.cases = before.cases;
+  return ledger;
+}
+
+}  // namespace
+
+std::optional<std::string> reason_to_stop(const Ledger& ledger) {
+  const Tally& tally = ledger.tally;
+  if (tally.failed == 0) return std::nullopt;
+  const bool has_answered = tally.checked + tally.refused > 0;
+  const Allowance allowance = has_answered ? kAllowance : kAllowanceWithoutAnAnswer;
+  const uint64_t restarts =
+      ledger.count(FailureKind::kCrash) + ledger.count(FailureKind::kProtocol);
+  const uint64_t timeouts = ledger.count(FailureKind::kTimeout);
+  if (restarts >= allowance.restarts) return fmt::format("{} crashes or garbled replies", restarts);
+  if (timeouts >= allowance.timeouts) return fmt::format("{} timeouts", timeouts);
+  if (tally.failed >= kMaxFailures) return fmt::format("{} failures", tally.failed);
+  return std::nullopt;
+}
+
+Result<Ledger> run_batch(const Batch& batch, ExecTarget& target, const RunSettings& settings) {
+  std::vector<uint64_t> indices(batch.count);
+  for (uint64_t position = 0; position < batch.count; ++position) {
+    indices[position] = batch.index(position);
+  }
+  if (settings.target.origin != TargetChoice::Origin::kBuiltIn) {
+    return run_one_by_one(batch.series, indices, target, settings, {});
+  }
+
+  std::expected<Screening, Outcome> screening =
+      request_screening(target, batch, std::max(settings.target.timeout, kLeastScreeningTime));
+  if (!screening) {
+    Result<Ledger> ledger = run_one_by_one(batch.series, indices, target, settings, {});
+    if (screening.error().kind != Outcome::Kind::kCrash) return ledger;
+    screening.error().detail +=
+        fmt::format(" somewhere in the {} cases from this one on", batch.count);
+    return book_if_unrepeated(std::move(ledger), batch.series, batch.first,
+                              std::move(screening.error()), settings);
+  }
+  const std::vector<uint64_t>& suspects = screening->suspect_indices;
+  Ledger passed;
+  passed.tally = screening->tally;
+  for (const uint64_t index : indices) {
+    if (!std::ranges::binary_search(suspects, index)) passed.book_pass(index);
+  }
+  if (suspects.empty()) return passed;
+  Result<Ledger> ledger =
+      run_one_by_one(batch.series, suspects, target, settings, std::move(passed));
+  if (is_interrupted()) return ledger;
+  return book_if_unrepeated(std::move(ledger), batch.series, suspects.front(),
+                            {.kind = Outcome::Kind::kGarbled,
+                             .detail = "this case failed in its batch, and passed when run again"},
+                            settings);
+}
+
+}  // namespace litecheck::harness

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "harness/ledger.h"
+#include "harness/screen.h"
+
+namespace litecheck::harness {
+
+// Why no more cases of this op and type should be run, if so. A crash costs a restart and a hang a
+// whole timeout, so there is an allowance for them. It depends on counts alone, never on the
+// clock, so a run gives the same findings on any machine and with any number of jobs.
+std::optional<std::string> reason_to_stop(const Ledger& ledger);
+
+// Ends early on an interrupt, a target that cannot be started again, or a reason to stop.
+Result<Ledger> run_batch(const Batch& batch, ExecTarget& target, const RunSettings& settings);
+
+}  // namespace litecheck::harness

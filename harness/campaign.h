@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "cases/generator.h"
+#include "harness/report/report.h"
+#include "harness/settings.h"
+
+namespace litecheck::harness {
+
+// Of every series' cases, this run takes those whose index leaves `remainder` when divided by
+// `count`.
+struct Shard {
+  uint64_t remainder = 0;
+  uint64_t count = 1;
+};
+
+struct CampaignPlan {
+  // All with one seed.
+  std::vector<cases::Series> series;
+  // In each series, over all shards.
+  uint64_t cases;
+  Shard shard{};
+  size_t jobs = 1;
+};
+
+// Runs the cases, then finds the causes of the failures and saves their reproducers. Fails only if
+// the target does not start; after `on_start`, any trouble is in the report.
+Result<Report> run_campaign(const CampaignPlan& plan, const RunSettings& settings,
+                            const std::function<void()>& on_start);
+
+}  // namespace litecheck::harness

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <vector>
+
+#include "cases/build.h"
+#include "model/validate.h"
+
+namespace litecheck::harness {
+
+// The files themselves, and the .tflite files at any depth in the folders, in order of name.
+// Errors name the path.
+std::vector<Result<std::filesystem::path>> list_case_files(std::span<const std::string> paths);
+
+struct LoadedCase {
+  cases::Trial trial;
+  // In the order of the operator's outputs; empty if nothing is recorded.
+  std::vector<Buffer> recorded;
+  // What was mended while reading.
+  std::set<std::string> deviations;
+};
+
+// For a case file of one operator that the oracle knows, valid or not.
+Result<LoadedCase> load_case(ByteSpan bytes, const Limits& limits);
+Result<LoadedCase> load_case(const std::filesystem::path& path, const Limits& limits);
+
+}  // namespace litecheck::harness

@@ -1,0 +1,99 @@
+#include <cstdio>
+
+#include "harness/interrupt.h"
+#include "harness/plans.h"
+#include "harness/replay.h"
+#include "harness/serve.h"
+#include "model/file_io.h"
+#include "model/text.h"
+
+namespace litecheck::harness {
+namespace {
+
+constexpr int kUsageStatus = 2;
+
+// Never throws: with a closed pipe on standard output, the report files must still be written.
+void print(std::FILE* stream, const std::string& text) {
+  std::fputs(text.c_str(), stream);
+  std::fflush(stream);
+}
+
+void print_error(const std::string& error) {
+  print(stderr, fmt::format("litecheck: {}\n", printable_line(error)));
+}
+
+Result<Report> check(const CommandLine& line, const RunSettings& settings) {
+  const Result<CampaignPlan> plan = campaign_plan(line);
+  LITECHECK_TRY(plan);
+  Result<Report> report = run_campaign(*plan, settings, [&] {
+    print(stdout,
+          fmt::format("litecheck: {} cases for each op and type on {}, seed {}{}\n\n", plan->cases,
+                      printable_line(settings.target.name), plan->series[0].seed,
+                      plan->shard.count > 1 ? ", shard " + line.shard : ""));
+  });
+  if (report) report->seed = plan->series[0].seed;
+  return report;
+}
+
+void save(Report& report, const std::optional<std::string>& path,
+          std::string (*format)(const Report&)) {
+  if (!path) return;
+  const Status written = write_file_atomically(*path, as_bytes(format(report)));
+  if (!written) report.errors.insert(fmt::format("cannot write {}: {}", *path, written.error()));
+}
+
+Result<int> run_and_report(const CommandLine& line) {
+  const Result<RunSettings> settings = run_settings(line);
+  LITECHECK_TRY(settings);
+  catch_interrupts();
+  const auto start = std::chrono::steady_clock::now();
+  Result<Report> result = line.command == "check"
+                              ? check(line, *settings)
+                              : replay(line.paths, line.out.has_value(), *settings);
+  // A run that could not start gets its report files too, or those of an earlier run would stay.
+  Report report = result ? std::move(*result) : Report{};
+  if (!result) report.errors.insert(result.error());
+  report.command = line.command;
+  report.target = settings->target.name;
+  report.seconds = Seconds(std::chrono::steady_clock::now() - start).count();
+  report.interrupted = is_interrupted();
+
+  save(report, line.json, to_json);
+  save(report, line.junit, to_junit);
+  print(stdout, to_text(report));
+  for (const std::string& error : report.errors) print_error(error);
+  return report.exit_status();
+}
+
+Result<int> serve_kernels(const CommandLine& line) {
+  const kernels::KernelSet* set = find_kernel_set(line.target);
+  LITECHECK_REQUIRE(set != nullptr, "serve takes a built-in target, such as reference");
+  LITECHECK_TRY(serve(kernel_runner({set, line.rounding, line.limits}), line.limits));
+  return 0;
+}
+
+Result<int> run(int count, const char* const* words) {
+  const auto parsed = parse_command_line(count, words);
+  LITECHECK_TRY(parsed);
+  if (const auto* shown = std::get_if<TextToShow>(&*parsed)) {
+    print(stdout, shown->text);
+    return 0;
+  }
+  const auto& line = std::get<CommandLine>(*parsed);
+  return line.command == "serve" ? serve_kernels(line) : run_and_report(line);
+}
+
+}  // namespace
+}  // namespace litecheck::harness
+
+int main(int count, char** words) {
+  using namespace litecheck::harness;
+  try {
+    const litecheck::Result<int> status = run(count, words);
+    if (status) return *status;
+    print_error(status.error());
+  } catch (const std::exception& error) {
+    print_error(error.what());
+  }
+  return kUsageStatus;
+}

@@ -1,0 +1,77 @@
+#include <nlohmann/json.hpp>
+
+#include "harness/report/report.h"
+
+namespace litecheck::harness {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json tally_json(const Tally& tally) {
+  Json json{{"cases", tally.cases},         {"checked", tally.checked}, {"values", tally.values},
+            {"saturated", tally.saturated}, {"refused", tally.refused}, {"failed", tally.failed},
+            {"known", tally.known},         {"skipped", tally.skipped}};
+  for (const oracle::Tier tier : oracle::kTiers) {
+    json["tiers"][std::string(oracle::tier_name(tier))] = tally.tiers[static_cast<size_t>(tier)];
+  }
+  return json;
+}
+
+Json finding_json(const Finding& finding) {
+  Json json{{"op", op_name(finding.op)},        {"type", type_name(finding.type)},
+            {"kind", kind_name(finding.kind)},  {"tier", oracle::tier_name(finding.tier)},
+            {"count", finding.count},           {"conditions", finding.conditions},
+            {"reproducer", finding.reproducer}, {"input_values", finding.input_values},
+            {"detail", finding.detail},         {"log", finding.log},
+            {"replay", finding.replay}};
+  if (!finding.remark.empty()) json["note"] = finding.remark;
+  if (!finding.source.empty()) json["file"] = finding.source;
+  return json;
+}
+
+Json cell_json(const CellReport& cell) {
+  Json json{{"op", op_name(cell.op)}, {"type", type_name(cell.type)}};
+  json.update(tally_json(cell.tally));
+  json["refusals"] = Json::array();
+  for (const Refusal& refusal : cell.refusals) {
+    json["refusals"].push_back({{"reason", refusal.reason}, {"count", refusal.count}});
+  }
+  if (!cell.stopped.empty()) json["stopped"] = cell.stopped;
+  return json;
+}
+
+Json known_json(const KnownReport& known) {
+  return {{"op", op_name(known.entry.op)},
+          {"type", type_name(known.entry.type)},
+          {"kind", kind_name(known.entry.kind)},
+          {"line", known.entry.line},
+          {"reason", known.entry.reason},
+          {"count", known.hits},
+          {"stale", known.is_stale()}};
+}
+
+template <typename Item>
+Json list_of(const std::vector<Item>& items, Json (*convert)(const Item&)) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(convert(item));
+  return list;
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+  Json json{{"command", report.command}, {"target", report.target}};
+  if (report.seed) json["seed"] = *report.seed;
+  json["exit_status"] = report.exit_status();
+  json["interrupted"] = report.interrupted;
+  json["seconds"] = report.seconds;
+  json.update(tally_json(report.total()));
+  json["findings"] = list_of(report.findings, finding_json);
+  json["cells"] = list_of(report.cells, cell_json);
+  json["known_failures"] = list_of(report.known, known_json);
+  json["errors"] = report.errors;
+  json["notes"] = report.remarks;
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace litecheck::harness

@@ -1,0 +1,178 @@
+#include "model/text.h"
+
+#include <fmt/format.h>
+
+#include "cases/op_cases.h"
+#include "harness/report/report.h"
+
+namespace litecheck::harness {
+namespace {
+
+constexpr size_t kMaxLogLines = 12;
+constexpr size_t kMaxLogLineBytes = 240;
+constexpr size_t kMaxRefusalLines = 3;
+
+std::string cell_name(OpCode op, DataType type) { return op_name(op) + ' ' + type_name(type); }
+
+std::string labelled(std::string_view label, std::string_view text) {
+  return fmt::format("  {:<11} {}\n", label, text);
+}
+
+// From the start of a sanitizer's report if there is one, else the end.
+std::string log_excerpt(std::string_view log) {
+  std::vector<std::string_view> lines;
+  for (log = trimmed(log); !log.empty();) {
+    const size_t end = std::min(log.find('\n'), log.size());
+    lines.push_back(log.substr(0, end));
+    log.remove_prefix(std::min(end + 1, log.size()));
+  }
+  const auto report = std::ranges::find_if(lines, [](std::string_view line) {
+    return line.contains("Sanitizer:") || line.contains("runtime error:");
+  });
+  const size_t first = report != lines.end() ? static_cast<size_t>(report - lines.begin())
+                                             : lines.size() - std::min(lines.size(), kMaxLogLines);
+  std::string text;
+  for (size_t i = first; i < std::min(lines.size(), first + kMaxLogLines); ++i) {
+    text += labelled(i == first ? "log" : "", printable(lines[i].substr(0, kMaxLogLineBytes)));
+  }
+  return text;
+}
+
+std::string cell_text(const Tally& tally) {
+  if (tally.failed > 0) return fmt::format("{} FAIL", tally.failed);
+  if (tally.cases == 0) return "not run";
+  if (tally.refused == tally.cases) return "refused";
+  const uint64_t passed = tally.cases - std::min(tally.cases, tally.known + tally.refused);
+  return fmt::format("{} ok{}{}", passed, tally.refused > 0 ? " r" : "",
+                     tally.known > 0 ? " k" : "");
+}
+
+std::string table(const Report& report) {
+  std::vector<OpCode> ops;
+  std::set<DataType> present;
+  for (const CellReport& cell : report.cells) {
+    if (ops.empty() || ops.back() != cell.op) ops.push_back(cell.op);
+    present.insert(cell.type);
+  }
+  std::vector<DataType> types;
+  for (const DataType type : cases::kAllTypes) {
+    if (present.erase(type) != 0) types.push_back(type);
+  }
+  types.insert(types.end(), present.begin(), present.end());
+
+  size_t width = 0;
+  for (const OpCode op : ops) width = std::max(width, op_name(op).size());
+  std::string text(width, ' ');
+  for (const DataType type : types) text += fmt::format(" {:>13}", type_name(type));
+  for (const OpCode op : ops) {
+    text += fmt::format("\n{:<{}}", op_name(op), width);
+    for (const DataType type : types) {
+      const auto cell = std::ranges::find_if(
+          report.cells, [&](const CellReport& one) { return one.op == op && one.type == type; });
+      text += fmt::format(" {:>13}", cell == report.cells.end() ? "-" : cell_text(cell->tally));
+    }
+  }
+  if (text.contains("ok r") || text.contains("ok k")) {
+    text += "\n(r: other cases were refused; k: other cases are known failures)";
+  }
+  return text + '\n';
+}
+
+std::string refusals(const Report& report) {
+  std::string text;
+  for (const CellReport& cell : report.cells) {
+    for (size_t i = 0; i < std::min(cell.refusals.size(), kMaxRefusalLines); ++i) {
+      text += fmt::format("refused  {}, {} cases: {}\n", cell_name(cell.op, cell.type),
+                          cell.refusals[i].count, cell.refusals[i].reason);
+    }
+    if (cell.refusals.size() > kMaxRefusalLines) {
+      text += fmt::format("         and for {} more reasons, which --json lists\n",
+                          cell.refusals.size() - kMaxRefusalLines);
+    }
+  }
+  return text;
+}
+
+std::string known_line(const KnownReport& known) {
+  const KnownFailure& entry = known.entry;
+  const std::string name = fmt::format("{} {} (line {})", cell_name(entry.op, entry.type),
+                                       kind_name(entry.kind), entry.line);
+  if (known.hits > 0)
+    return fmt::format("known    {}, {} cases: {}\n", name, known.hits, entry.reason);
+  if (!known.is_stale())
+    return fmt::format("unused   {}: no case that it describes passed or failed so\n", name);
+  return fmt::format(
+      "stale    {} no longer fails: {} cases that it describes passed. Its reason: {}\n", name,
+      known.passes, entry.reason);
+}
+
+std::string notes(const Report& report) {
+  std::string text;
+  for (const KnownReport& known : report.known) text += known_line(known);
+  for (const CellReport& cell : report.cells) {
+    if (cell.stopped.empty()) continue;
+    text += fmt::format("stopped  {} after {} cases: {}\n", cell_name(cell.op, cell.type),
+                        cell.tally.cases, cell.stopped);
+  }
+  for (const std::string& remark : report.remarks) text += fmt::format("note     {}\n", remark);
+  return text;
+}
+
+std::string summary(const Report& report) {
+  const Tally total = report.total();
+  const size_t findings = report.findings.size();
+  std::string verdict = "PASSED";
+  if (findings > 0) {
+    verdict = fmt::format("FAILED with {} finding{}", findings, findings == 1 ? "" : "s");
+  } else if (total.checked == 0) {
+    verdict = "NOTHING CHECKED";
+  } else if (report.exit_status() != 0) {
+    verdict = "INCOMPLETE";
+  }
+  std::string text = fmt::format("{}{}: {} cases and {} values checked ({} saturated), {} refused",
+                                 verdict, report.interrupted ? ", interrupted" : "", total.checked,
+                                 total.values, total.saturated, total.refused);
+  if (total.known > 0) text += fmt::format(", {} known failures", total.known);
+  if (total.skipped > 0)
+    text += fmt::format(", {} skipped as known to crash or hang", total.skipped);
+  text += fmt::format(", in {:.1f} s", report.seconds);
+  if (report.seed) text += fmt::format(", seed {}", *report.seed);
+  return text + '\n';
+}
+
+}  // namespace
+
+std::string to_text(const Finding& finding, uint64_t out_of) {
+  std::string text =
+      fmt::format("FAIL  {}   {}, {}   {}\n", cell_name(finding.op, finding.type),
+                  kind_name(finding.kind), oracle::tier_name(finding.tier),
+                  finding.source.empty() ? fmt::format("{} of {} cases", finding.count, out_of)
+                                         : printable_line(finding.source));
+  if (!finding.conditions.empty()) {
+    text += labelled("only when", fmt::format("{}", fmt::join(finding.conditions, " and ")));
+  }
+  for (const cases::Line& line : finding.words) text += labelled(line.label, line.text);
+  text += labelled("wrong", finding.detail);
+  if (!finding.remark.empty()) text += labelled("note", finding.remark);
+  text += log_excerpt(finding.log);
+  if (!finding.replay.empty()) text += labelled("replay", printable_line(finding.replay));
+  return text;
+}
+
+std::string to_text(const Report& report) {
+  if (report.cells.empty() && !report.errors.empty()) return "";
+  std::vector<std::string> blocks;
+  if (!report.cells.empty()) blocks = {table(report), refusals(report), notes(report)};
+  for (const Finding& finding : report.findings) {
+    const auto cell = std::ranges::find_if(report.cells, [&](const CellReport& one) {
+      return one.op == finding.op && one.type == finding.type;
+    });
+    blocks.push_back(
+        to_text(finding, cell == report.cells.end() ? finding.count : cell->tally.cases));
+  }
+  blocks.push_back(summary(report));
+  std::erase(blocks, "");
+  return fmt::format("{}", fmt::join(blocks, "\n"));
+}
+
+}  // namespace litecheck::harness

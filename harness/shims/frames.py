@@ -1,0 +1,53 @@
+"""The target's side of the exec: protocol, for runtimes that ship as Python wheels."""
+
+import os
+import struct
+from collections.abc import Callable, Sequence
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+MAGIC = b"LCK1"
+RUN = 0
+DONE, REFUSED = 0, 1
+HEADER = struct.Struct("<4sII")
+LENGTH = struct.Struct("<I")
+
+Array = NDArray[Any]
+Runner = Callable[[bytes, Sequence[bytes]], Sequence[Array]]
+
+
+def as_array(data: bytes, details: dict[str, Any]) -> Array:
+    return np.frombuffer(data, details["dtype"]).reshape(details["shape"])
+
+
+def read_blob(requests: BinaryIO) -> bytes:
+    (length,) = LENGTH.unpack(requests.read(LENGTH.size))
+    return requests.read(length)
+
+
+def answer(run: Runner, tag: int, blobs: list[bytes]) -> tuple[int, list[bytes]]:
+    if tag != RUN:
+        return REFUSED, [b"unknown tag"]
+    try:
+        outputs = run(blobs[0], blobs[1:])
+    except (RuntimeError, ValueError) as refusal:  # How both runtimes report an error status.
+        return REFUSED, [" ".join(str(refusal).split()).encode()]
+    reply = []
+    for output in outputs:
+        reply += [struct.pack(f"<{output.ndim}i", *output.shape), output.tobytes()]
+    return DONE, reply
+
+
+def serve(run: Runner) -> None:
+    """Answers requests with `run(model, inputs)` until standard input ends."""
+    with open(0, "rb") as requests, open(os.dup(1), "wb") as replies:
+        os.dup2(2, 1)  # What the runtime prints must not land inside a frame.
+        while header := requests.read(HEADER.size):
+            _, tag, count = HEADER.unpack(header)
+            tag, blobs = answer(run, tag, [read_blob(requests) for _ in range(count)])
+            replies.write(HEADER.pack(MAGIC, tag, len(blobs)))
+            for blob in blobs:
+                replies.write(LENGTH.pack(len(blob)) + blob)
+            replies.flush()

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "model/model.h"
+
+namespace litecheck::harness {
+
+using Seconds = std::chrono::duration<double>;
+
+// What came of running one model on a target.
+struct Outcome {
+  enum class Kind : uint8_t {
+    kDone,
+    kRefused,
+    kCrash,
+    kTimeout,
+    kGarbled,
+    kNotRun,  // The run was interrupted, or the target could not be started again.
+  };
+
+  Kind kind;
+  std::vector<Shape> shapes{};
+  std::vector<Buffer> outputs{};
+  // The reason for a refusal, or what went wrong.
+  std::string detail{};
+  // What the target wrote while it had this model.
+  std::string log{};
+
+  // An answer in the shapes that the model declares.
+  static Outcome done(const Model& model, std::vector<Buffer> outputs) {
+    Outcome outcome{.kind = Kind::kDone, .outputs = std::move(outputs)};
+    outcome.shapes.reserve(model.outputs.size());
+    for (const int32_t index : model.outputs) outcome.shapes.push_back(model.tensor(index).shape);
+    return outcome;
+  }
+};
+
+}  // namespace litecheck::harness

@@ -1,0 +1,144 @@
+#include "harness/targets/protocol.h"
+
+#include <cstring>
+#include <utility>
+
+#include "model/file_io.h"
+#include "model/text.h"
+#include "model/validate.h"
+#include "model/writer.h"
+
+namespace litecheck::harness {
+namespace {
+
+constexpr std::string_view kMagic = "LCK1";
+constexpr size_t kHeaderBytes = 12;
+constexpr size_t kLengthBytes = 4;
+constexpr size_t kMaxReasonBytes = 1000;
+
+void append_u32(std::string& bytes, size_t value) {
+  const auto word = static_cast<uint32_t>(value);
+  bytes.append(reinterpret_cast<const char*>(&word), sizeof word);
+}
+
+Outcome garbled(std::string detail) {
+  return {.kind = Outcome::Kind::kGarbled, .detail = std::move(detail)};
+}
+
+}  // namespace
+
+std::string encode(const Frame& frame) {
+  std::string bytes(kMagic);
+  append_u32(bytes, frame.tag);
+  append_u32(bytes, frame.blobs.size());
+  for (const Buffer& blob : frame.blobs) {
+    append_u32(bytes, blob.size());
+    bytes += as_text(blob.bytes());
+  }
+  return bytes;
+}
+
+void FrameReader::feed(std::string_view bytes) {
+  pending_.erase(0, std::exchange(position_, 0));
+  pending_ += bytes;
+}
+
+uint32_t FrameReader::peek_u32(size_t offset) const {
+  uint32_t word = 0;
+  std::memcpy(&word, &pending_[position_ + offset], sizeof word);
+  return word;
+}
+
+void FrameReader::skip_to_magic() {
+  const std::string_view rest = std::string_view(pending_).substr(position_);
+  size_t start = rest.find(kMagic);
+  if (start == std::string_view::npos) {
+    // The last few bytes may be the start of a magic.
+    start = rest.size() - std::min(rest.size(), kMagic.size() - 1);
+    while (!kMagic.starts_with(rest.substr(start))) ++start;
+  }
+  log_ += rest.substr(0, start);
+  position_ += start;
+}
+
+Result<std::optional<Frame>> FrameReader::next(uint64_t max_bytes) {
+  const auto available = [this] { return pending_.size() - position_; };
+  if (!frame_) {
+    skip_to_magic();
+    if (available() < kHeaderBytes) return std::nullopt;
+    frame_ = Frame{peek_u32(4)};
+    blob_count_ = peek_u32(8);
+    frame_bytes_ = uint64_t{blob_count_} * kLengthBytes;
+    position_ += kHeaderBytes;
+  }
+  LITECHECK_REQUIRE(blob_count_ <= 2 * kMaxTableCount && frame_bytes_ <= max_bytes,
+                    "a frame claims {} blobs", blob_count_);
+  while (frame_->blobs.size() < blob_count_) {
+    if (available() < kLengthBytes) return std::nullopt;
+    const size_t length = peek_u32(0);
+    LITECHECK_REQUIRE(frame_bytes_ + length <= max_bytes,
+                      "a frame claims a blob of {} bytes, far more than is due", length);
+    if (available() < kLengthBytes + length) return std::nullopt;
+    frame_->blobs.push_back(
+        Buffer::copy_of(std::string_view(pending_).substr(position_ + kLengthBytes, length)));
+    frame_bytes_ += length;
+    position_ += kLengthBytes + length;
+  }
+  return std::exchange(frame_, std::nullopt);
+}
+
+std::string FrameReader::take_log() { return std::exchange(log_, {}); }
+
+std::string FrameReader::take_rest() {
+  if (!frame_) log_ += std::string_view(pending_).substr(position_);
+  position_ = pending_.size();
+  return take_log();
+}
+
+Frame run_request(const Model& model) {
+  Frame request{kRunTag, {write_model(model)}};
+  for (const int32_t index : model.inputs) request.blobs.push_back(model.tensor(index).data);
+  return request;
+}
+
+Frame refusal(std::string_view reason) { return {kRefusedTag, {Buffer::copy_of(reason)}}; }
+
+Frame to_reply(const Outcome& outcome) {
+  if (outcome.kind != Outcome::Kind::kDone) return refusal(outcome.detail);
+  Frame reply{kDoneTag};
+  for (size_t i = 0; i < outcome.outputs.size(); ++i) {
+    reply.blobs.push_back(Buffer::copy_of(outcome.shapes[i]));
+    reply.blobs.push_back(outcome.outputs[i]);
+  }
+  return reply;
+}
+
+Outcome from_reply(Frame reply) {
+  if (reply.tag == kRefusedTag) {
+    if (reply.blobs.size() != 1) {
+      return garbled(fmt::format("a refusal has {} blobs, not one reason", reply.blobs.size()));
+    }
+    const std::string_view reason = trimmed(as_text(reply.blobs[0].bytes()));
+    return {.kind = Outcome::Kind::kRefused,
+            .detail = printable_line(reason.substr(0, kMaxReasonBytes))};
+  }
+  if (reply.tag != kDoneTag)
+    return garbled(fmt::format("a reply has the unknown tag {}", reply.tag));
+  if (reply.blobs.size() % 2 != 0) {
+    return garbled(
+        fmt::format("a reply has {} blobs, where each output takes two", reply.blobs.size()));
+  }
+  Outcome outcome{Outcome::Kind::kDone};
+  for (size_t i = 0; i < reply.blobs.size(); i += 2) {
+    const Buffer& shape = reply.blobs[i];
+    if (shape.size() % sizeof(int32_t) != 0 || shape.size() > 64 * sizeof(int32_t)) {
+      return garbled(
+          fmt::format("a shape of {} bytes is not a list of int32 extents", shape.size()));
+    }
+    outcome.shapes.emplace_back(shape.as<int32_t>().begin(), shape.as<int32_t>().end());
+    outcome.outputs.push_back(std::move(reply.blobs[i + 1]));
+  }
+  return outcome;
+}
+
+}  // namespace litecheck::harness

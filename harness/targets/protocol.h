@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/targets/outcome.h"
+#include "model/result.h"
+
+// The frames of the exec: protocol, as docs/targets.md lays them down.
+namespace litecheck::harness {
+
+struct Frame {
+  uint32_t tag;
+  std::vector<Buffer> blobs{};
+
+  friend bool operator==(const Frame&, const Frame&) = default;
+};
+
+// Requests.
+inline constexpr uint32_t kRunTag = 0;
+inline constexpr uint32_t kHelloTag = 1;
+// Spoken only between litecheck and its own workers; see screen.h.
+inline constexpr uint32_t kScreenTag = 0x100;
+// Replies.
+inline constexpr uint32_t kDoneTag = 0;
+inline constexpr uint32_t kRefusedTag = 1;
+
+std::string encode(const Frame& frame);
+
+// Finds frames in a stream that arrives in pieces of any size.
+class FrameReader {
+ public:
+  void feed(std::string_view bytes);
+
+  // The next whole frame, if there is one yet. Refuses one that claims over `max_bytes`, after
+  // which the stream is out of step.
+  Result<std::optional<Frame>> next(uint64_t max_bytes);
+
+  // The bytes that `next` has found between frames.
+  std::string take_log();
+  [[nodiscard]] bool is_inside_frame() const { return frame_.has_value(); }
+  // What is left when the stream ends: the log, and the start of a frame's magic.
+  std::string take_rest();
+
+ private:
+  [[nodiscard]] uint32_t peek_u32(size_t offset) const;
+  void skip_to_magic();
+
+  std::string pending_;
+  size_t position_ = 0;
+  std::string log_;
+  // The frame that is being read.
+  std::optional<Frame> frame_;
+  uint32_t blob_count_ = 0;
+  uint64_t frame_bytes_ = 0;
+};
+
+Frame run_request(const Model& model);
+Frame refusal(std::string_view reason);
+// For an outcome that is done or refused.
+Frame to_reply(const Outcome& outcome);
+// Done, refused, or garbled with what is wrong.
+Outcome from_reply(Frame reply);
+
+}  // namespace litecheck::harness

@@ -1,0 +1,86 @@
+#include "harness/targets/target_choice.h"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "model/text.h"
+
+namespace litecheck::harness {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Stays valid even if the program is rebuilt during a run.
+constexpr const char* kThisProgram = "/proc/self/exe";
+
+struct Shim {
+  std::string_view target;
+  std::string_view script;
+  std::string_view argument;
+};
+constexpr std::array kShims{
+    Shim{"litert:ref", "litert.py", "BUILTIN_REF"},
+    Shim{"litert:builtin", "litert.py", "BUILTIN_WITHOUT_DEFAULT_DELEGATES"},
+    Shim{"litert:xnnpack", "litert.py", "BUILTIN"},
+    Shim{"tflm", "tflm.py", ""},
+};
+
+TargetChoice shim_target(const Shim& shim) {
+  const fs::path prefix = fs::read_symlink(kThisProgram).parent_path().parent_path();
+  const char* chosen_python = std::getenv("LITECHECK_PYTHON");
+  const fs::path python =
+      chosen_python != nullptr ? chosen_python : prefix.parent_path() / "venv/bin/python";
+  TargetChoice choice{
+      .name = std::string(shim.target),
+      .command = {python, prefix / "share/litecheck/shims" / shim.script},
+      .advice = fmt::format("`./dev run check --target {}` installs the runtime, or set "
+                            "LITECHECK_PYTHON to a Python that has it",
+                            shim.target)};
+  if (!shim.argument.empty()) choice.command.emplace_back(shim.argument);
+  return choice;
+}
+
+}  // namespace
+
+const kernels::KernelSet* find_kernel_set(std::string_view name) {
+  const auto sets = kernels::kernel_sets();
+  const auto set = std::ranges::find(sets, lower_case(name), &kernels::KernelSet::name);
+  return set == sets.end() ? nullptr : &*set;
+}
+
+Result<TargetChoice> choose_target(const std::string& name, kernels::Rounding rounding,
+                                   const Limits& limits) {
+  const std::string plain = lower_case(name);
+  if (find_kernel_set(plain) != nullptr) {
+    return TargetChoice{
+        .name = plain,
+        .origin = TargetChoice::Origin::kBuiltIn,
+        .command = {kThisProgram, "serve", "--target", plain, "--rounding",
+                    rounding == kernels::Rounding::kSingle ? "single" : "double",
+                    "--max-tensor-bytes", std::to_string(limits.tensor_bytes)},
+        .advice = "check that /proc is mounted and that this user may start processes"};
+  }
+  if (plain == "recorded") return TargetChoice{plain, TargetChoice::Origin::kRecorded};
+  if (const auto* shim = std::ranges::find(kShims, plain, &Shim::target); shim != kShims.end()) {
+    return shim_target(*shim);
+  }
+  constexpr std::string_view kExec = "exec:";
+  if (plain.starts_with(kExec)) {
+    const std::string command = name.substr(kExec.size());
+    LITECHECK_REQUIRE(!trimmed(command).empty(), "exec: needs a command, as in exec:./my_runner");
+    return TargetChoice{.name = name,
+                        .command = {"/bin/sh", "-c", command},
+                        .advice =
+                            "check that the command runs from this folder and answers the "
+                            "hello frame (docs/targets.md)"};
+  }
+  std::vector<std::string_view> names;
+  for (const kernels::KernelSet& set : kernels::kernel_sets()) names.push_back(set.name);
+  for (const Shim& shim : kShims) names.push_back(shim.target);
+  return fail("unknown target '{}'; use {}, recorded or exec:COMMAND", printable_line(name),
+              fmt::join(names, ", "));
+}
+
+}  // namespace litecheck::harness

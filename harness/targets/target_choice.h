@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/targets/outcome.h"
+#include "kernels/interpreter.h"
+
+namespace litecheck::harness {
+
+// What `--target` names, and how to start it.
+struct TargetChoice {
+  std::string name;
+  enum class Origin : uint8_t { kBuiltIn, kExternal, kRecorded } origin = Origin::kExternal;
+  // Speaks the exec: protocol. A built-in target is this program's own `serve`.
+  std::vector<std::string> command{};
+  // What to try when it does not start.
+  std::string advice{};
+  Seconds timeout{10};
+  Seconds startup_timeout{60};
+};
+
+// The kernel set of a built-in target, or null.
+const kernels::KernelSet* find_kernel_set(std::string_view name);
+
+// `rounding` and `limits` are passed to a built-in target.
+Result<TargetChoice> choose_target(const std::string& name, kernels::Rounding rounding,
+                                   const Limits& limits);
+
+}  // namespace litecheck::harness

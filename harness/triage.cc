@@ -1,0 +1,217 @@
+#include "harness/triage.h"
+
+#include "cases/causes.h"
+#include "harness/interrupt.h"
+#include "model/file_io.h"
+#include "model/text.h"
+
+namespace litecheck::harness {
+namespace {
+
+// How many variants may take the target down, for one docket.
+constexpr int kMaxRestarts = 300;
+constexpr int kMaxTimeouts = 60;
+
+// Runs variants, and says whether they fail with the docket's symptom.
+class Prober {
+ public:
+  Prober(const Docket& docket, ExecTarget& target, const RunSettings& settings)
+      : docket_(docket), target_(target), settings_(settings), timeout_(settings.target.timeout) {
+    // Shrinking a hang would take all day at the full timeout. The result is confirmed at that.
+    if (docket.symptom.kind == FailureKind::kTimeout) {
+      timeout_ = std::min(timeout_, std::max(timeout_ / 20, Seconds{0.2}));
+    }
+  }
+
+  cases::Response operator()(const cases::Trial& trial) {
+    using cases::Response;
+    if (restarts_ >= kMaxRestarts || timeouts_ >= kMaxTimeouts || !is_worth_running(trial)) {
+      return Response::kUnknown;
+    }
+    const Outcome outcome = target_.run(trial.model, timeout_);
+    if (outcome.kind == Outcome::Kind::kNotRun) return Response::kUnknown;
+    restarts_ += outcome.kind == Outcome::Kind::kCrash || outcome.kind == Outcome::Kind::kGarbled;
+    if (outcome.kind == Outcome::Kind::kTimeout) timeouts_ += is_about_hangs() ? 1 : 12;
+    const std::optional<Failure> failure = assess(trial, outcome).failure;
+    if (!failure) return Response::kPasses;
+    if (failure->symptom != docket_.symptom) return Response::kUnknown;
+    return failure->is_gross ? Response::kFailsGrossly : Response::kFailsSubtly;
+  }
+
+ private:
+  [[nodiscard]] bool is_about_hangs() const {
+    return docket_.symptom.kind == FailureKind::kTimeout;
+  }
+
+  [[nodiscard]] bool is_worth_running(const cases::Trial& trial) const {
+    const oracle::Tier tier = trial.expectation.tier;
+    if (!oracle::has_one_answer(tier)) {
+      const FailureKind kind = docket_.symptom.kind;
+      const bool needs_an_answer = kind == FailureKind::kMismatch || kind == FailureKind::kShape ||
+                                   kind == FailureKind::kRefused;
+      if (needs_an_answer || !docket_.tiers.contains(tier)) return false;
+    }
+    // A new failure must not shrink into a known one.
+    const cases::Spec spec = cases::describe(trial);
+    return std::ranges::none_of(settings_.known, [&](const KnownFailure& entry) {
+      return entry.kind == docket_.symptom.kind && entry.describes(spec);
+    });
+  }
+
+  const Docket& docket_;
+  ExecTarget& target_;
+  const RunSettings& settings_;
+  Seconds timeout_;
+  int restarts_ = 0;
+  int timeouts_ = 0;
+};
+
+// Invalid cases have no parameters to shrink, so they come back as one cause without a case.
+std::vector<cases::Cause> causes_of(const Docket& docket, ExecTarget& target,
+                                    const RunSettings& settings) {
+  const std::vector<FailedCase>& failed = docket.group.cases;
+  std::vector<size_t> valid;
+  cases::Cause invalid;
+  Prober prober(docket, target, settings);
+  cases::Inquiry inquiry{
+      .failures = {},
+      .passes = {},
+      .recreate = [&](size_t i) { return docket.recreate(failed[valid[i]].index); },
+      .run = std::ref(prober),
+      .always_fails = docket.always_fails};
+  for (size_t i = 0; i < failed.size(); ++i) {
+    const cases::Trial trial = docket.recreate(failed[i].index);
+    if (trial.expectation.is_valid()) {
+      valid.push_back(i);
+      inquiry.failures.push_back({cases::describe(trial), failed[i].is_gross});
+    } else {
+      invalid.members.push_back(i);
+    }
+  }
+  std::vector<cases::Spec> passes;
+  for (const uint64_t index : docket.passes) {
+    const cases::Trial trial = docket.recreate(index);
+    if (oracle::has_one_answer(trial.expectation.tier)) passes.push_back(cases::describe(trial));
+  }
+  inquiry.passes = passes;
+
+  std::vector<cases::Cause> causes;
+  if (!valid.empty()) causes = cases::find_causes(inquiry);
+  for (cases::Cause& cause : causes) {
+    for (size_t& member : cause.members) member = valid[member];
+  }
+  if (!invalid.members.empty()) causes.push_back(std::move(invalid));
+  return causes;
+}
+
+// The finding, if the case fails in the same way in a process that has seen no other.
+std::optional<Finding> confirm(const cases::Trial& trial, const Symptom& symptom,
+                               ExecTarget& target) {
+  target.stop();
+  const Outcome outcome = target.run(trial.model);
+  if (outcome.kind == Outcome::Kind::kNotRun) return std::nullopt;
+  const std::optional<Failure> failure = assess(trial, outcome).failure;
+  if (!failure || failure->symptom != symptom) return std::nullopt;
+  return finding_of(trial, outcome);
+}
+
+cases::Trial smallest_member(const Docket& docket, const std::vector<size_t>& members) {
+  const auto recreate = [&](size_t member) {
+    return docket.recreate(docket.group.cases[member].index);
+  };
+  return recreate(std::ranges::min(
+      members, {}, [&](size_t member) { return cases::input_values(recreate(member).model); }));
+}
+
+void count_members(Finding& finding, const Docket& docket, const std::vector<size_t>& members) {
+  finding.count = members.size();
+  finding.tier = oracle::Tier::kMalformed;
+  for (const size_t member : members) {
+    finding.tier = std::min(finding.tier, docket.group.cases[member].tier);
+  }
+}
+
+std::string shell_word(const std::string& word) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@";
+  if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+}  // namespace
+
+Finding finding_of(const cases::Trial& trial, const Outcome& outcome) {
+  const Node node(trial.model);
+  const Failure failure = assess(trial, outcome).failure.value_or(Failure{});
+  const bool has_outputs = failure.symptom.kind == FailureKind::kMismatch;
+  return {.op = node.code(),
+          .type = cases::type_of(node),
+          .kind = failure.symptom.kind,
+          .tier = trial.expectation.tier,
+          .detail = failure.detail,
+          .log = printable(outcome.log),
+          .words = cases::case_text(trial),
+          .input_values = cases::input_values(trial.model),
+          .smallest = {trial.model, has_outputs ? outcome.outputs : std::vector<Buffer>{}}};
+}
+
+std::vector<Finding> triage(const Docket& docket, ExecTarget& target, const RunSettings& settings) {
+  std::vector<Finding> findings;
+  std::vector<size_t> unconfirmed;
+  for (const cases::Cause& cause : causes_of(docket, target, settings)) {
+    std::optional<Finding> finding;
+    if (cause.smallest) finding = confirm(*cause.smallest, docket.symptom, target);
+    if (!finding) {
+      unconfirmed.insert(unconfirmed.end(), cause.members.begin(), cause.members.end());
+      continue;
+    }
+    for (const cases::Condition& condition : cause.conditions) {
+      finding->conditions.push_back(cases::to_text(condition));
+    }
+    count_members(*finding, docket, cause.members);
+    findings.push_back(std::move(*finding));
+  }
+  if (unconfirmed.empty()) return findings;
+
+  std::optional<Finding> rest =
+      confirm(smallest_member(docket, unconfirmed), docket.symptom, target);
+  if (!rest) {
+    rest =
+        finding_of(docket.recreate(docket.group.cases.front().index), docket.group.first_outcome);
+    rest->remark = is_interrupted() || !target.fatal_error().empty()
+                       ? "not shrunk, as the run was cut short"
+                       : "did not fail again in a fresh process: it may depend on earlier cases, "
+                         "on memory or on timing";
+  }
+  count_members(*rest, docket, unconfirmed);
+  findings.push_back(std::move(*rest));
+  return findings;
+}
+
+void set_reproducer(Finding& finding, const std::filesystem::path& path,
+                    const RunSettings& settings) {
+  finding.reproducer = path.string();
+  finding.replay = "litecheck replay --target " + shell_word(settings.target.name);
+  for (const std::string& option : settings.replay_options)
+    finding.replay += ' ' + shell_word(option);
+  finding.replay += ' ' + shell_word(finding.reproducer.starts_with('-') ? "./" + finding.reproducer
+                                                                         : finding.reproducer);
+}
+
+Status save_reproducer(Finding& finding, const RunSettings& settings) {
+  const Buffer file = write_case(finding.smallest);
+  const auto hash = static_cast<uint32_t>(std::hash<std::string_view>{}(as_text(file.bytes())));
+  const std::filesystem::path path =
+      settings.reproducer_folder / fmt::format("{}-{}-{:08x}.tflite",
+                                               lower_case(op_name(finding.op)),
+                                               type_name(finding.type), hash);
+  const Status written = write_file_atomically(path, file.bytes());
+  LITECHECK_REQUIRE(written, "cannot write {}: {}; choose another --out",
+                    printable_line(path.string()), written.error());
+  set_reproducer(finding, path, settings);
+  return {};
+}
+
+}  // namespace litecheck::harness

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <type_traits>
+
+#include "model/model.h"
+#include "model/result.h"
+
+namespace litecheck::kernels {
+
+// The limits of an output. Float kernels use the real pair, integer kernels the codes.
+struct ActivationRange {
+  float real_min;
+  float real_max;
+  int32_t min;
+  int32_t max;
+};
+
+// The nearest code, with ties away from zero, saturated to the range. The scale must be positive.
+int32_t quantize(float real, float scale, int32_t zero_point, CodeRange range);
+float dequantize(int32_t code, float scale, int32_t zero_point);
+
+// The output's quantization must have been checked. Refuses an activation that is not a clamp.
+Result<ActivationRange> activation_range(Activation activation, const Tensor& output);
+
+template <typename T, typename Value>
+constexpr T clamp_output(Value value, const ActivationRange& range) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::min(std::max(value, range.real_min), range.real_max);
+  } else {
+    return static_cast<T>(std::clamp<int64_t>(value, range.min, range.max));
+  }
+}
+
+}  // namespace litecheck::kernels

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "model/model.h"
+
+namespace litecheck::kernels {
+
+inline constexpr size_t kArenaAlignment = 16;
+
+struct ArenaPlan {
+  // By tensor index. Meaningless for constants, which stay in the model.
+  std::vector<size_t> offsets;
+  size_t size = 0;
+};
+
+// Tensors that are never alive together share memory. Graph inputs and outputs stay alive
+// throughout. A gap follows each tensor, where a sanitizer can see an overrun.
+ArenaPlan plan_arena(const Model& model);
+
+}  // namespace litecheck::kernels

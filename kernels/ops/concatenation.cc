@@ -1,0 +1,92 @@
+#include "kernels/ops/concatenation.h"
+
+#include <cmath>
+
+#include "kernels/operands.h"
+
+namespace litecheck::kernels {
+namespace {
+
+// What one input gives to each row of the output.
+struct Piece {
+  size_t bytes;
+  bool rescales;
+  int32_t zero_point;
+  double scale_ratio;
+};
+
+struct ConcatenationPlan {
+  std::vector<Piece> pieces;
+  int64_t rows;
+  int32_t output_zero_point;
+};
+
+Result<ConcatenationPlan> plan_concatenation(const Node& node) {
+  LITECHECK_TRY(check_arity(node, std::max<size_t>(node.input_count(), 1), 0, 1));
+  const auto* stored = node.options<schema::ConcatenationOptionsT>();
+  const schema::ConcatenationOptionsT options =
+      stored == nullptr ? schema::ConcatenationOptionsT{} : *stored;
+  LITECHECK_REQUIRE(options.activation == Activation::NONE, "it takes no fused activation");
+  const Tensor& output = node.output();
+  LITECHECK_TRY(check_activation(output, /*allow_int32=*/true));
+  const Result<size_t> axis = resolve_axis(options.axis, output);
+  LITECHECK_TRY(axis);
+
+  ConcatenationPlan plan{.pieces = {},
+                         .rows = element_count(std::span(output.shape).first(*axis)),
+                         .output_zero_point = zero_point_of(output)};
+  int64_t joined_extent = 0;
+  for (size_t i = 0; i < node.input_count(); ++i) {
+    const Tensor& input = node.input(i);
+    LITECHECK_TRY(check_activation_of(input, output.type));
+    LITECHECK_REQUIRE(input.rank() == output.rank(), "input {} differs from the output in rank", i);
+    for (size_t other = 0; other < input.shape.size(); ++other) {
+      LITECHECK_REQUIRE(other == *axis || input.shape[other] == output.shape[other],
+                        "input {} differs from the output on axis {}", i, other);
+    }
+    joined_extent += input.shape[*axis];
+    const Status same = check_same_quantization(input, output, 0);
+    if (output.type != DataType::UINT8) LITECHECK_TRY(same);
+    const auto count = static_cast<size_t>(element_count(std::span(input.shape).subspan(*axis)));
+    plan.pieces.push_back({.bytes = count * element_size(input.type),
+                           .rescales = !same,
+                           .zero_point = zero_point_of(input),
+                           .scale_ratio = static_cast<double>(input.scale()) / output.scale()});
+  }
+  LITECHECK_REQUIRE(joined_extent == output.shape[*axis],
+                    "the inputs join to an extent of {}, not {}", joined_extent,
+                    output.shape[*axis]);
+  if (output.count() == 0) plan.rows = 0;
+  return plan;
+}
+
+void concatenate(const ConcatenationPlan& plan, const Operands& operands) {
+  auto* output = operands.output<uint8_t>();
+  for (size_t row = 0; row < static_cast<size_t>(plan.rows); ++row) {
+    for (size_t i = 0; i < plan.pieces.size(); ++i) {
+      const Piece& piece = plan.pieces[i];
+      const uint8_t* input = operands.input<uint8_t>(i) + row * piece.bytes;
+      if (!piece.rescales) {
+        output = std::copy_n(input, piece.bytes, output);
+        continue;
+      }
+      output = std::transform(input, input + piece.bytes, output, [&](uint8_t code) {
+        const double steps = std::round((code - piece.zero_point) * piece.scale_ratio);
+        return static_cast<uint8_t>(std::clamp(steps + plan.output_zero_point, 0.0, 255.0));
+      });
+    }
+  }
+}
+
+}  // namespace
+
+Result<Eval> reference_concatenation(const Node& node, Rounding /*rounding*/) {
+  Result<ConcatenationPlan> plan = plan_concatenation(node);
+  LITECHECK_TRY(plan);
+  return [plan = std::move(*plan)](const Operands& operands) {
+    concatenate(plan, operands);
+    return EvalStatus{};
+  };
+}
+
+}  // namespace litecheck::kernels

@@ -1,0 +1,110 @@
+#include "kernels/ops/pool.h"
+
+#include <cmath>
+#include <limits>
+
+#include "kernels/operands.h"
+
+namespace litecheck::kernels {
+namespace {
+
+// What both runtimes allow between the input's scale and the output's.
+constexpr double kScaleTolerance = 1e-6;
+
+template <typename T>
+struct Average {
+  std::conditional_t<std::is_floating_point_v<T>, float, int64_t> sum = 0;
+
+  void add(T value) { sum += value; }
+  [[nodiscard]] auto result(int64_t cells) const {
+    if constexpr (std::is_floating_point_v<T>) {
+      return sum / static_cast<float>(cells);
+    } else {
+      // Ties go away from the code 0, not from the zero point.
+      return (sum < 0 ? sum - cells / 2 : sum + cells / 2) / cells;
+    }
+  }
+};
+
+template <typename T>
+struct Maximum {
+  T largest = std::numeric_limits<T>::lowest();
+
+  void add(T value) { largest = std::max(largest, value); }
+  [[nodiscard]] T result(int64_t /*cells*/) const { return largest; }
+};
+
+template <typename T>
+struct RootMeanSquare {
+  Average<T> squares;
+
+  void add(T value) { squares.add(value * value); }
+  [[nodiscard]] T result(int64_t cells) const { return std::sqrt(squares.result(cells)); }
+};
+
+template <typename Reduction, typename T>
+void pool(const PoolParams params, const T* input, T* output) {
+  const int64_t height = params.window.height.sweep.input;
+  const int64_t width = params.window.width.sweep.input;
+  for_each_pixel(params.window, [&](int64_t batch, Taps rows, Taps columns) {
+    const int64_t cells = (rows.end - rows.first) * (columns.end - columns.first);
+    for (int64_t channel = 0; channel < params.channels; ++channel) {
+      Reduction reduction;
+      for (int64_t row = rows.first; row < rows.end; ++row) {
+        const int64_t row_start = (batch * height + rows.origin + row) * width + columns.origin;
+        for (int64_t column = columns.first; column < columns.end; ++column) {
+          reduction.add(input[(row_start + column) * params.channels + channel]);
+        }
+      }
+      *output++ = clamp_output<T>(reduction.result(cells), params.range);
+    }
+  });
+}
+
+template <template <typename> typename Reduction, typename... Ts>
+Result<Eval> bind_pool(const Node& node) {
+  return bind_eval<Ts...>(node, plan_pool(node),
+                          []<typename T>(T, const PoolParams& params, const Operands& operands) {
+                            pool<Reduction<T>>(params, operands.input<T>(0), operands.output<T>());
+                            return EvalStatus{};
+                          });
+}
+
+}  // namespace
+
+Result<PoolParams> plan_pool(const Node& node) {
+  LITECHECK_TRY(check_arity(node, 1, 0, 1));
+  const auto* options = node.options<schema::PoolOptionsT>();
+  LITECHECK_REQUIRE(options != nullptr, "the options table is missing");
+  const Tensor& input = node.input(0);
+  const Tensor& output = node.output();
+  LITECHECK_REQUIRE(node.code() != OpCode::L2_POOL_2D || input.type == DataType::FLOAT32,
+                    "L2 pooling takes only float32");
+  LITECHECK_TRY(check_activation(input));
+  LITECHECK_TRY(check_activation_of(output, input.type));
+  LITECHECK_TRY(check_same_quantization(input, output, kScaleTolerance));
+  LITECHECK_REQUIRE(input.rank() == 4 && input.shape[3] > 0,
+                    "the input must be [N,H,W,C] with a channel or more");
+  const Result<Window> window =
+      plan_window(input.shape[0], {input.shape[1], options->filter_h, options->stride_h},
+                  {input.shape[2], options->filter_w, options->stride_w}, options->padding);
+  LITECHECK_TRY(window);
+  LITECHECK_TRY(check_shape(
+      output, {window->batches, window->height.output, window->width.output, input.shape[3]}));
+  const Result<ActivationRange> range = activation_range(options->activation, output);
+  LITECHECK_TRY(range);
+  return PoolParams{*window, input.shape[3], *range};
+}
+
+Result<Eval> reference_pool(const Node& node, Rounding /*rounding*/) {
+  switch (node.code()) {
+    case OpCode::AVERAGE_POOL_2D:
+      return bind_pool<Average, float, uint8_t, int8_t, int16_t>(node);
+    case OpCode::MAX_POOL_2D:
+      return bind_pool<Maximum, float, uint8_t, int8_t, int16_t>(node);
+    default:
+      return bind_pool<RootMeanSquare, float>(node);
+  }
+}
+
+}  // namespace litecheck::kernels

@@ -1,0 +1,63 @@
+#include "kernels/ops/split.h"
+
+#include "kernels/operands.h"
+
+namespace litecheck::kernels {
+namespace {
+
+// Each row of the input gives one piece to each output.
+struct SplitParams {
+  size_t rows;
+  size_t piece_bytes;
+};
+
+Result<SplitParams> plan_split(const Node& node) {
+  const auto* options = node.options<schema::SplitOptionsT>();
+  LITECHECK_REQUIRE(options != nullptr && options->parts > 0, "it needs one part or more");
+  LITECHECK_TRY(check_arity(node, 2, 0, static_cast<size_t>(options->parts)));
+  const Tensor& axis_tensor = node.input(0);
+  const Tensor& input = node.input(1);
+  LITECHECK_REQUIRE(
+      axis_tensor.is_constant && axis_tensor.type == DataType::INT32 && axis_tensor.count() == 1,
+      "the axis must be one constant int32");
+  LITECHECK_TRY(check_activation(input, /*allow_int32=*/true));
+  const Result<size_t> axis = resolve_axis(axis_tensor.data.as<int32_t>()[0], input);
+  LITECHECK_TRY(axis);
+  LITECHECK_REQUIRE(input.shape[*axis] % options->parts == 0,
+                    "an extent of {} does not split into {} parts", input.shape[*axis],
+                    options->parts);
+  Shape part = input.shape;
+  part[*axis] /= options->parts;
+  for (size_t i = 0; i < node.output_count(); ++i) {
+    LITECHECK_TRY(check_activation_of(node.output(i), input.type));
+    LITECHECK_TRY(check_same_quantization(input, node.output(i), 0));
+    LITECHECK_TRY(check_shape(node.output(i), part));
+  }
+  const auto rows = static_cast<size_t>(element_count(std::span(part).first(*axis)));
+  const auto piece = static_cast<size_t>(element_count(std::span(part).subspan(*axis)));
+  return SplitParams{piece == 0 ? 0 : rows, piece * element_size(input.type)};
+}
+
+void split(SplitParams params, const Operands& operands) {
+  const auto* input = operands.input<uint8_t>(1);
+  for (size_t row = 0; row < params.rows; ++row) {
+    for (size_t i = 0; i < operands.outputs.size(); ++i) {
+      std::copy_n(input, params.piece_bytes,
+                  operands.output<uint8_t>(i) + row * params.piece_bytes);
+      input += params.piece_bytes;
+    }
+  }
+}
+
+}  // namespace
+
+Result<Eval> reference_split(const Node& node, Rounding /*rounding*/) {
+  const Result<SplitParams> params = plan_split(node);
+  LITECHECK_TRY(params);
+  return [params = *params](const Operands& operands) {
+    split(params, operands);
+    return EvalStatus{};
+  };
+}
+
+}  // namespace litecheck::kernels

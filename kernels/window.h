@@ -1,0 +1,68 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "model/model.h"
+#include "model/result.h"
+
+namespace litecheck::kernels {
+
+// How a filter slides along one spatial axis.
+struct Sweep {
+  int32_t input;
+  int32_t filter;
+  int32_t stride;
+  int32_t dilation = 1;
+};
+
+struct WindowAxis {
+  Sweep sweep;
+  int32_t output;
+  int32_t pad_before;
+  // One more than `pad_before` where the total is odd.
+  int32_t pad_after;
+};
+
+struct Window {
+  int32_t batches;
+  WindowAxis height;
+  WindowAxis width;
+};
+
+// Works out the output size and the padding. Refuses sizes below 1, an unknown padding, a VALID
+// filter that does not fit and a dilated filter past int32; nothing else can overflow.
+Result<WindowAxis> plan_axis(Sweep sweep, Padding padding);
+Result<Window> plan_window(int32_t batches, Sweep height, Sweep width, Padding padding);
+
+// The filter taps [first, end) that fall inside the input; tap t reads origin + t * dilation.
+struct Taps {
+  int64_t origin;
+  int64_t first;
+  int64_t end;
+};
+
+constexpr Taps taps_at(const WindowAxis& axis, int64_t output_position) {
+  const Sweep& sweep = axis.sweep;
+  const int64_t origin = output_position * sweep.stride - axis.pad_before;
+  const auto taps_before = [&](int64_t position) {
+    const int64_t distance = std::max<int64_t>(position - origin, 0);
+    return sweep.dilation == 1 ? distance : (distance + sweep.dilation - 1) / sweep.dilation;
+  };
+  return {origin, taps_before(0), std::min<int64_t>(taps_before(sweep.input), sweep.filter)};
+}
+
+// Calls `visit(batch, rows, columns)` for each output pixel, in the order of storage.
+template <typename Visit>
+void for_each_pixel(const Window& window, Visit visit) {
+  for (int64_t batch = 0; batch < window.batches; ++batch) {
+    for (int64_t y = 0; y < window.height.output; ++y) {
+      const Taps rows = taps_at(window.height, y);
+      for (int64_t x = 0; x < window.width.output; ++x) {
+        visit(batch, rows, taps_at(window.width, x));
+      }
+    }
+  }
+}
+
+}  // namespace litecheck::kernels

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "model/model.h"
+#include "model/reader.h"
+
+namespace litecheck {
+
+// A model whose graph inputs carry their data.
+struct Case {
+  Model model;
+  // What some target returned for each graph output; empty if nothing is recorded.
+  std::vector<Buffer> recorded{};
+
+  friend bool operator==(const Case&, const Case&) = default;
+};
+
+// Gives each graph input its bytes, which must have the declared size.
+Status feed_inputs(Model& model, std::span<const Buffer> inputs);
+
+// Takes inputs and recorded outputs from the `litecheck/input/N` and `litecheck/output/N` entries.
+Result<Case> to_case(ModelFile file);
+Buffer write_case(const Case& test);
+
+}  // namespace litecheck

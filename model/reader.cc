@@ -1,0 +1,219 @@
+#include "model/reader.h"
+
+#include <cstring>
+
+#include "model/text.h"
+
+namespace litecheck {
+namespace {
+
+constexpr uint32_t kFormatVersion = 3;
+
+// An absent vector and an empty one mean the same.
+template <typename T>
+uint32_t length(const flatbuffers::Vector<T>* vector) {
+  return vector == nullptr ? 0 : vector->size();
+}
+
+// Old converters store 0 or a stale value, which some kernels would trust.
+void mend_depth_multiplier(const Model& model, Operator& op, std::set<std::string>& deviations) {
+  schema::DepthwiseOptionsT* options = op.options.AsDepthwiseOptions();
+  if (options == nullptr || op.inputs.size() < 2) return;
+  if (op.inputs[0] == kAbsent || op.inputs[1] == kAbsent) return;
+  const Shape& input = model.tensor(op.inputs[0]).shape;
+  const Shape& filter = model.tensor(op.inputs[1]).shape;
+  if (input.size() != 4 || filter.size() != 4 || input[3] == 0) return;
+  if (filter[3] % input[3] != 0 || options->depth_multiplier == filter[3] / input[3]) return;
+  options->depth_multiplier = filter[3] / input[3];
+  deviations.insert("a stale depth multiplier was worked out from the shapes");
+}
+
+class Reader {
+ public:
+  Reader(ByteSpan bytes, const Limits& limits)
+      : bytes_(bytes),
+        file_(*schema::GetFile(bytes.data())),
+        limits_(limits),
+        copy_budget_(4 * bytes.size() + (size_t{1} << 20)) {}
+
+  Result<ModelFile> read() && {
+    LITECHECK_REQUIRE(file_.version() == kFormatVersion,
+                      "the format version is {}; only version 3 exists", file_.version());
+    LITECHECK_REQUIRE(length(file_.graphs()) > 0, "the model has no subgraph");
+    const schema::Graph& graph = *file_.graphs()->Get(0);
+    LITECHECK_REQUIRE(
+        std::max({length(graph.tensors()), length(graph.operators()), length(file_.buffers()),
+                  length(file_.metadata())}) <= kMaxTableCount,
+        "the model has more than {} tensors, operators, buffers or metadata entries",
+        kMaxTableCount);
+
+    Model& model = result_.model;
+    for (uint32_t i = 0; i < length(graph.tensors()); ++i) {
+      LITECHECK_TRY(read_tensor(*graph.tensors()->Get(i), model.tensors.emplace_back()));
+    }
+    for (uint32_t i = 0; i < length(graph.operators()); ++i) {
+      LITECHECK_TRY(read_operator(*graph.operators()->Get(i), model.operators.emplace_back()));
+    }
+    LITECHECK_TRY(copy(graph.inputs(), model.inputs));
+    LITECHECK_TRY(copy(graph.outputs(), model.outputs));
+    // Only now that every declared size is within the limits is any tensor data allocated.
+    for (uint32_t i = 0; i < length(graph.tensors()); ++i) {
+      LITECHECK_TRY(read_constant(graph.tensors()->Get(i)->buffer(), model.tensors[i]));
+    }
+    LITECHECK_TRY(validate(model, limits_));
+    for (Operator& op : model.operators) mend_depth_multiplier(model, op, result_.deviations);
+    LITECHECK_TRY(read_metadata());
+    return std::move(result_);
+  }
+
+ private:
+  // A small file can point at one large vector from many places.
+  Status spend(size_t bytes) {
+    LITECHECK_REQUIRE(
+        bytes <= copy_budget_,
+        "the file reuses its tables so often that it unpacks to over 4 times its size");
+    copy_budget_ -= bytes;
+    return {};
+  }
+
+  // By memcpy, because files do not always align their vectors.
+  template <typename T, typename Container>
+  Status copy(const flatbuffers::Vector<T>* from, Container& to) {
+    const size_t bytes = size_t{length(from)} * sizeof(T);
+    if (bytes == 0) return {};
+    LITECHECK_TRY(spend(bytes));
+    to.resize(from->size());
+    std::memcpy(to.data(), from->Data(), bytes);
+    return {};
+  }
+
+  Status read_tensor(const schema::Tensor& stored, Tensor& tensor) {
+    tensor.type = stored.type();
+    tensor.is_variable = stored.is_variable();
+    LITECHECK_TRY(copy(stored.name(), tensor.name));
+    LITECHECK_TRY(copy(stored.shape(), tensor.shape));
+    LITECHECK_TRY(account_for(tensor, limits_, tensor_bytes_));
+    LITECHECK_REQUIRE(stored.sparsity() == nullptr,
+                      "tensor '{}' is sparse, which is not supported; convert without sparsity",
+                      printable_line(tensor.name));
+    LITECHECK_REQUIRE(stored.external_buffer() == 0,
+                      "tensor '{}' has its data in another file, which is not supported",
+                      printable_line(tensor.name));
+    if (stored.quantization() == nullptr) return {};
+    LITECHECK_REQUIRE(stored.quantization()->scheme() == 0,
+                      "tensor '{}' has blockwise or custom quantization, which is not supported",
+                      printable_line(tensor.name));
+    return read_quantization(*stored.quantization(), tensor);
+  }
+
+  Status read_quantization(const schema::Quantization& stored, Tensor& tensor) {
+    Quantization& quantization = tensor.quantization;
+    LITECHECK_TRY(copy(stored.scales(), quantization.scales));
+    const size_t channels = quantization.scales.size();
+    if (channels == 0) return {};
+    LITECHECK_TRY(copy(stored.zero_points(), quantization.zero_points));
+    if (quantization.zero_points.size() == 1 && channels > 1) {
+      quantization.zero_points.resize(channels, tensor.zero_point());
+      result_.deviations.insert("a single zero point was repeated for every channel");
+    }
+    quantization.axis = stored.axis();
+    if (tensor.rank() == 1 && quantization.axis != 0) {
+      quantization.axis = 0;
+      result_.deviations.insert("the quantized axis of a vector was taken as 0");
+    }
+    return {};
+  }
+
+  Status read_operator(const schema::Operator& stored, Operator& op) {
+    LITECHECK_REQUIRE(stored.kind_index() < length(file_.kinds()),
+                      "operator code index {} is out of range", stored.kind_index());
+    const schema::OperatorKind& kind = *file_.kinds()->Get(stored.kind_index());
+    op.code = std::max(kind.code(), static_cast<OpCode>(kind.byte_code()));
+    op.version = kind.version();
+    LITECHECK_TRY(copy(kind.custom_name(), op.custom_name));
+    LITECHECK_TRY(copy(stored.inputs(), op.inputs));
+    LITECHECK_TRY(copy(stored.outputs(), op.outputs));
+    if (stored.options() != nullptr) {
+      op.options.value =
+          schema::OptionsUnion::UnPack(stored.options(), stored.options_type(), nullptr);
+      if (op.options.value != nullptr) op.options.type = stored.options_type();
+    }
+    return {};
+  }
+
+  [[nodiscard]] Result<ByteSpan> locate_buffer(uint32_t index) const {
+    if (index == 0) return ByteSpan{};  // The format's "no data", whatever is stored there.
+    LITECHECK_REQUIRE(index < length(file_.buffers()), "buffer index {} is out of range", index);
+    const schema::Buffer& buffer = *file_.buffers()->Get(index);
+    if (length(buffer.data()) > 0) return ByteSpan(buffer.data()->Data(), buffer.data()->size());
+    if (buffer.offset() <= 1) return ByteSpan{};  // 1 is the exporter's placeholder.
+    LITECHECK_REQUIRE(
+        buffer.size() <= bytes_.size() && buffer.offset() <= bytes_.size() - buffer.size(),
+        "buffer {} lies past the end of the file, which may be truncated", index);
+    return bytes_.subspan(buffer.offset(), buffer.size());
+  }
+
+  // Tied weights share one copy.
+  Status share(ByteSpan stored, Buffer& buffer) {
+    const auto [entry, is_new] = copies_.try_emplace({stored.data(), stored.size()});
+    if (is_new) {
+      LITECHECK_TRY(spend(stored.size()));
+      entry->second = Buffer::copy_of(stored);
+    }
+    buffer = entry->second;
+    return {};
+  }
+
+  Status read_constant(uint32_t buffer_index, Tensor& tensor) {
+    Result<ByteSpan> stored = locate_buffer(buffer_index);
+    LITECHECK_TRY(stored);
+    if (stored->empty()) return {};
+    if (element_size(tensor.type) != 0 && stored->size() > tensor.byte_size()) {
+      stored = stored->first(tensor.byte_size());
+      result_.deviations.insert("bytes past the end of a constant were ignored");
+    }
+    tensor.is_constant = !stored->empty();
+    return share(*stored, tensor.data);
+  }
+
+  Status read_metadata() {
+    for (uint32_t i = 0; i < length(file_.metadata()); ++i) {
+      const schema::Metadata& entry = *file_.metadata()->Get(i);
+      std::string name;
+      LITECHECK_TRY(copy(entry.name(), name));
+      const Result<ByteSpan> stored = locate_buffer(entry.buffer());
+      LITECHECK_TRY(stored);
+      LITECHECK_REQUIRE(!name.starts_with("litecheck/") || !result_.metadata.contains(name),
+                        "the metadata entry '{}' appears twice", printable_line(name));
+      LITECHECK_TRY(share(*stored, result_.metadata[name]));
+    }
+    return {};
+  }
+
+  ByteSpan bytes_;
+  const schema::File& file_;
+  Limits limits_;
+  size_t copy_budget_;
+  uint64_t tensor_bytes_ = 0;
+  std::map<std::pair<const uint8_t*, size_t>, Buffer> copies_;
+  ModelFile result_;
+};
+
+}  // namespace
+
+Result<ModelFile> read_model(ByteSpan bytes, const Limits& limits) {
+  LITECHECK_REQUIRE(bytes.size() >= 8 && schema::FileBufferHasIdentifier(bytes.data()),
+                    "not a .tflite file (bytes 4 to 7 are not TFL3)");
+  // The verifier checks alignment from the start of the buffer, not in memory.
+  if (reinterpret_cast<uintptr_t>(bytes.data()) % alignof(uint64_t) != 0) {
+    return read_model(Buffer::copy_of(bytes).bytes(), limits);
+  }
+  // Buffers may follow the flatbuffer, beyond the 2 GiB that it can address.
+  const size_t flatbuffer_size = std::min<size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
+  flatbuffers::Verifier verifier(bytes.data(), flatbuffer_size);
+  LITECHECK_REQUIRE(schema::VerifyFileBuffer(verifier),
+                    "the flatbuffer is truncated or corrupt; copy or convert the file again");
+  return Reader(bytes, limits).read();
+}
+
+}  // namespace litecheck

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/buffer.h"
+#include "schema_generated.h"
+
+namespace litecheck {
+
+using schema::DataType;
+using Shape = std::vector<int32_t>;
+
+// Calls `function(T{})` with the C++ type of a type for which `is_numeric` holds.
+template <typename Function>
+decltype(auto) with_type(DataType type, Function&& function) {
+  switch (type) {
+    case DataType::FLOAT32:
+      return function(float{});
+    case DataType::UINT8:
+      return function(uint8_t{});
+    case DataType::INT8:
+      return function(int8_t{});
+    case DataType::INT16:
+      return function(int16_t{});
+    case DataType::INT32:
+      return function(int32_t{});
+    case DataType::INT64:
+      return function(int64_t{});
+    default:
+      std::abort();
+  }
+}
+
+// Whether litecheck computes with the type. Tensors of other types are only carried.
+bool is_numeric(DataType type);
+// Whether activations of the type are codes that stand for scale * (code - zero point).
+bool is_quantized(DataType type);
+// 0 where elements have no whole, known size.
+size_t element_size(DataType type);
+std::string type_name(DataType type);
+std::optional<DataType> parse_type(std::string_view name);
+
+struct CodeRange {
+  int32_t min;
+  int32_t max;
+};
+// For uint8, int8 and int16; any other type gets the range of int32.
+CodeRange code_range(DataType type);
+
+// No scales means not quantized. Values are as the file has them, so they may be absurd.
+struct Quantization {
+  std::vector<float> scales;
+  std::vector<int64_t> zero_points;
+  int32_t axis = 0;
+
+  static Quantization per_tensor(float scale, int64_t zero_point) {
+    return {.scales = {scale}, .zero_points = {zero_point}};
+  }
+  friend bool operator==(const Quantization&, const Quantization&) = default;
+};
+
+// Saturates at INT64_MAX. Extents must not be negative.
+int64_t element_count(std::span<const int32_t> shape);
+std::string shape_text(std::span<const int32_t> shape);
+
+struct Tensor {
+  DataType type = DataType::FLOAT32;
+  Shape shape{};
+  Quantization quantization{};
+  // A constant's value, or the value that a case feeds to a graph input.
+  Buffer data{};
+  bool is_constant = false;
+  bool is_variable = false;
+  std::string name{};
+
+  [[nodiscard]] int rank() const { return static_cast<int>(shape.size()); }
+  [[nodiscard]] size_t count() const { return static_cast<size_t>(element_count(shape)); }
+  [[nodiscard]] size_t byte_size() const { return count() * element_size(type); }
+  // The first channel's; 1 and 0 where there is none.
+  [[nodiscard]] float scale() const {
+    return quantization.scales.empty() ? 1.0F : quantization.scales.front();
+  }
+  [[nodiscard]] int64_t zero_point() const {
+    return quantization.zero_points.empty() ? 0 : quantization.zero_points.front();
+  }
+
+  friend bool operator==(const Tensor&, const Tensor&) = default;
+};
+
+// Stored elements as doubles, without dequantizing. The type must be numeric.
+std::vector<double> to_doubles(DataType type, const Buffer& data);
+// The reverse. Integer types saturate and take NaN as 0.
+Buffer from_doubles(DataType type, std::span<const double> values);
+
+}  // namespace litecheck

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <charconv>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace litecheck {
+
+// ASCII only: names in the format are ASCII.
+std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
+
+std::string_view trimmed(std::string_view text);
+
+// Empty unless all of the text is one finite, decimal number that fits T.
+template <typename T>
+std::optional<T> parse_number(std::string_view text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc{} || end != text.end() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+// Valid UTF-8 that a terminal, JSON or XML shows as text: control characters other than newline
+// and tab, and bytes that are not UTF-8, become \xNN.
+std::string printable(std::string_view text);
+// As `printable`, with newlines escaped too.
+std::string printable_line(std::string_view text);
+
+// Replaces each number with '#', so that messages that differ only in sizes or addresses compare
+// equal. Digits inside a word, as in "int8", stay.
+std::string without_numbers(std::string_view text);
+
+}  // namespace litecheck

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/model.h"
+
+namespace litecheck::oracle {
+
+// The size of one step: the scale of a quantized tensor, else 1.
+double step_of(const Tensor& tensor);
+// The code that stands for 0.
+double origin_of(const Tensor& tensor);
+
+// Each element in steps from the origin, times `step`.
+std::vector<double> scaled_values(const Tensor& tensor, double step);
+// The real values of a tensor with one scale or none.
+std::vector<double> real_values(const Tensor& tensor);
+
+std::vector<double> magnitudes(std::vector<double> values);
+double largest_magnitude(std::span<const double> values);
+bool has_denormal(const Tensor& tensor);
+
+struct Interval {
+  double low;
+  double high;
+};
+Interval activation_limits(Activation activation);
+
+}  // namespace litecheck::oracle
