@@ -11,6 +11,8 @@ constexpr int kMaxShrinks = 24;
 // Sets of values that must all pass before a knob's variant counts as passing.
 constexpr int kDrawsForEachKnob = 12;
 constexpr int kDrawsOfValues = 40;
+constexpr int kRoamingSteps = 1000;
+constexpr size_t kRoamingFailures = 60;
 
 struct Suspect {
   Specimen smallest;
@@ -48,6 +50,17 @@ std::vector<double> neighbours(const Parameter& knob, double value) {
   return distinct;
 }
 
+Spec with_other_sizes(Spec spec, Random& random) {
+  const Spec old = spec;
+  for (const auto& [knob, value] : old.entries()) {
+    if (!knob->is_knob() || knob->kind != Parameter::Kind::kCount) continue;
+    if (random.below(value == knob->simplest ? 8 : 3) != 0) continue;
+    const double change = static_cast<double>(random.below(7)) - 2;
+    spec.set(*knob, std::max(value + change, knob->simplest));
+  }
+  return spec;
+}
+
 class Investigator {
  public:
   explicit Investigator(const Inquiry& inquiry) : inquiry_(inquiry) {}
@@ -68,9 +81,14 @@ class Investigator {
       }
     }
     if (suspects_.empty()) return {Cause{{}, std::nullopt, std::move(order)}};
-    for (const size_t failure : order) adopt_if_uncovered(inquiry_.failures[failure].spec);
-    merge_suspects();
-    for (Suspect& suspect : suspects_) tighten(suspect);
+    for (int pass = 0; pass < 2; ++pass) {
+      merge_suspects(/*all_are_covered=*/true);
+      for (const size_t failure : order) adopt_if_uncovered(inquiry_.failures[failure].spec);
+      // Latest first: those were shrunk while kept away from the earlier ones.
+      for (size_t i = suspects_.size(); i-- > 0;) {
+        if (!tighten(suspects_[i])) suspects_.erase(suspects_.begin() + static_cast<ptrdiff_t>(i));
+      }
+    }
     return conclude();
   }
 
@@ -113,8 +131,9 @@ class Investigator {
       vary_knobs(suspect);
     }
     suspect.explanation = explain_with(suspect.evidence, suspect.is_gross);
+    roam(suspect);
     suspects_.push_back(std::move(suspect));
-    merge_suspects();
+    merge_suspects(/*all_are_covered=*/false);
     return true;
   }
 
@@ -146,7 +165,9 @@ class Investigator {
             knobs, suspect.smallest.trial.model, kDrawsForEachKnob, [&](const Specimen& variant) {
               if (variant.spec.get(*knob) == value) return false;  // The layout undid the change.
               const Response response = probe(variant);
-              if (is_failure(response, suspect.is_gross)) return true;
+              // A clamp or a scale that is added can mask a gross error without curing it.
+              const bool is_addition = value == knob->simplest;
+              if (is_failure(response, suspect.is_gross && !is_addition)) return true;
               if (response != Response::kUnknown) passing = variant.spec;
               return false;
             });
@@ -159,24 +180,84 @@ class Investigator {
     }
   }
 
-  // Two suspects are one cause if one needs no more kinds of thing than the other, or if one set
-  // of conditions tells their failing variants from their passing ones as well as two did.
-  bool try_merge(Suspect& first, Suspect& second) const {
+  // A fault that needs its sizes just so passes when any one of them changes, and would seem to
+  // need exactly these. Changing several at once finds its other forms.
+  void roam(Suspect& suspect) const {
+    Conditions needs = suspect.explanation.conditions;
+    const auto is_size_bound = [](const Condition& one) {
+      return one.parameter->kind == Parameter::Kind::kCount &&
+             one.relation != Condition::Relation::kGreater;
+    };
+    if (std::ranges::none_of(needs, is_size_bound)) return;
+    // Variants must keep what the suspect needs, or they could fail for another reason.
+    std::erase_if(needs, [](const Condition& one) { return !is_need(one); });
+    const auto keeps_needs = [&](const Spec& spec) {
+      return std::ranges::all_of(needs, [&](const Condition& one) {
+        return spec.get(*one.parameter) != one.parameter->simplest;
+      });
+    };
+    Random random(0);
+    std::vector<Spec> failing{suspect.smallest.spec};
+    for (int step = 0; step < kRoamingSteps && failing.size() < kRoamingFailures; ++step) {
+      const Result<Trial> trial =
+          build(with_other_sizes(failing[random.below(failing.size())], random),
+                {.seed = random.next(), .pattern = Pattern::kSmall});
+      if (!trial) continue;
+      const Specimen variant(*trial);
+      if (!keeps_needs(variant.spec) || suspect.covers(variant.spec)) continue;
+      if (is_failure(probe(variant), suspect.is_gross)) failing.push_back(variant.spec);
+    }
+    std::ranges::move(failing, std::back_inserter(suspect.evidence.failing));
+    suspect.explanation = explain_with(suspect.evidence, suspect.is_gross);
+  }
+
+  // Whether conditions that cover both suspects' failures would take in many passing cases, and
+  // few failing ones, that no suspect covers now.
+  [[nodiscard]] bool overreaches(Conditions joint, const Suspect& first,
+                                 const Suspect& second) const {
+    for (const Failure& failure : inquiry_.failures) {
+      if (!first.covers(failure.spec) && !second.covers(failure.spec)) continue;
+      std::erase_if(joint, [&](const Condition& one) { return !one.holds(failure.spec); });
+    }
+    Counts covered;
+    Counts gained;
+    const auto counts_for = [&](const Spec& spec) -> Counts& {
+      return is_covered(spec) ? covered : gained;
+    };
+    for (const Failure& failure : inquiry_.failures) {
+      if (all_hold(joint, failure.spec)) ++counts_for(failure.spec).failing;
+    }
+    for (const Spec& spec : inquiry_.passes) {
+      if (all_hold(joint, spec)) ++counts_for(spec).passing;
+    }
+    return gained.total() > covered.total() / 6 && gained.total() * covered.failure_rate() >= 5 &&
+           gained.failure_rate() < covered.failure_rate() / 3;
+  }
+
+  // Two suspects are one cause if they need the same kinds of thing, if one set of conditions
+  // tells their failing variants from their passing ones as well as two did, or if one needs less
+  // than the other and their failures lie together. That last is only clear once all are covered.
+  bool try_merge(Suspect& first, Suspect& second, bool all_are_covered) const {
     const Explanation& a = first.explanation;
     const Explanation& b = second.explanation;
-    if (first.is_gross != second.is_gross && a.families != b.families) return false;
+    const bool need_the_same = a.needs == b.needs;
+    // A subtle fault that needs less than a gross one is no form of it.
+    const auto lies_within = [](const Suspect& inner, const Suspect& outer) {
+      return std::ranges::includes(inner.explanation.needs, outer.explanation.needs) &&
+             (outer.is_gross || !inner.is_gross);
+    };
+    const bool are_nested = lies_within(first, second) || lies_within(second, first);
     Evidence evidence = first.evidence;
     evidence.add(second.evidence);
     const bool is_gross = first.is_gross || second.is_gross;
     Explanation joint = explain_with(evidence, is_gross);
-    const bool are_nested = std::ranges::includes(a.families, b.families) ||
-                            std::ranges::includes(b.families, a.families);
-    const auto has_needs = [](const Suspect& one) {
-      return one.explanation.unexplained < one.evidence.passing_knobs.size();
-    };
     const bool explains_both =
-        has_needs(first) && has_needs(second) && joint.unexplained <= a.unexplained + b.unexplained;
-    if (!are_nested && !explains_both) return false;
+        !joint.needs.empty() && joint.unexplained <= a.unexplained + b.unexplained;
+    const bool are_alike = first.is_gross == second.is_gross;
+    const bool may_lie_together = need_the_same || (are_nested && all_are_covered);
+    const bool is_one_cause = (need_the_same && !a.needs.empty()) || (explains_both && are_alike) ||
+                              (may_lie_together && !overreaches(joint.conditions, first, second));
+    if (!is_one_cause) return false;
 
     if (input_values(second.smallest.trial.model) < input_values(first.smallest.trial.model)) {
       first.smallest = std::move(second.smallest);
@@ -187,12 +268,12 @@ class Investigator {
     return true;
   }
 
-  void merge_suspects() {
+  void merge_suspects(bool all_are_covered) {
     for (size_t later = 1; later < suspects_.size(); ++later) {
       for (size_t earlier = 0; earlier < later; ++earlier) {
-        if (!try_merge(suspects_[earlier], suspects_[later])) continue;
+        if (!try_merge(suspects_[earlier], suspects_[later], all_are_covered)) continue;
         suspects_.erase(suspects_.begin() + static_cast<ptrdiff_t>(later));
-        return merge_suspects();
+        return merge_suspects(all_are_covered);
       }
     }
   }
@@ -211,18 +292,22 @@ class Investigator {
     nearest.explanation = explain_with(nearest.evidence, nearest.is_gross);
   }
 
-  // Explains the suspect again, now bound by every failure that no other suspect covers.
-  void tighten(Suspect& suspect) const {
+  // Explains the suspect again, now bound by every failure that no other suspect covers. Returns
+  // whether there is any.
+  bool tighten(Suspect& suspect) const {
     Background background{.failing = {}, .passing = inquiry_.passes};
     for (const Failure& failure : inquiry_.failures) {
       const auto is_other_cover = [&](const Suspect& other) {
-        return &other != &suspect && other.covers(failure.spec);
+        return &other != &suspect && other.covers(failure.spec) &&
+               (other.is_gross || !failure.is_gross || !suspect.covers(failure.spec));
       };
       if (std::ranges::any_of(suspects_, is_other_cover)) continue;
       background.failing.push_back(&failure.spec);
       suspect.evidence.failing.push_back(failure.spec);
     }
-    if (!background.failing.empty()) suspect.explanation = explain(suspect.evidence, background);
+    if (background.failing.empty()) return false;
+    suspect.explanation = explain(suspect.evidence, background);
+    return true;
   }
 
   std::vector<Cause> conclude() {

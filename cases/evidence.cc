@@ -73,14 +73,6 @@ Conditions true_of_all(const std::vector<Spec>& failing) {
   return conditions;
 }
 
-struct Counts {
-  double failing = 0;
-  double passing = 0;
-
-  [[nodiscard]] double total() const { return failing + passing; }
-  [[nodiscard]] double failure_rate() const { return failing / std::max(total(), 1.0); }
-};
-
 Counts count_meeting(const Conditions& conditions, const Background& background) {
   Counts counts;
   for (const Spec* spec : background.failing) counts.failing += all_hold(conditions, *spec);
@@ -93,6 +85,9 @@ double separation(Counts before, Counts after) {
   return after.failing / std::max(before.failing, 1.0) -
          after.passing / std::max(before.passing, 1.0);
 }
+
+// What a condition must gain to be chosen over a plain lower bound.
+double handicap(const Condition& condition) { return condition.modulus != 0 ? 0.05 : 0; }
 
 size_t count_admitted(const Conditions& conditions, const std::vector<Spec>& specs) {
   return static_cast<size_t>(
@@ -108,7 +103,8 @@ Conditions cover(const Conditions& candidates, const Evidence& evidence,
   std::multimap<double, Condition, std::greater<>> ranked;
   for (const Condition& candidate : candidates) {
     if (candidate.parameter->use == Use::kData) continue;
-    const double score = separation(all, count_meeting({candidate}, background));
+    const double score =
+        separation(all, count_meeting({candidate}, background)) - handicap(candidate);
     ranked.emplace(score - (candidate.parameter->use == Use::kDerived ? 2 : 0), candidate);
   }
 
@@ -119,6 +115,9 @@ Conditions cover(const Conditions& candidates, const Evidence& evidence,
     if (std::exchange(admitted, count_admitted(chosen, passing)) == admitted) chosen.pop_back();
   }
   for (size_t i = chosen.size(); i-- > 0;) {
+    // An option stays even where a derived condition implies it: it is what users look for.
+    if (chosen[i].parameter->kind == Kind::kChoice && chosen[i].parameter->use == Use::kKnob)
+      continue;
     Conditions fewer = chosen;
     fewer.erase(fewer.begin() + static_cast<ptrdiff_t>(i));
     if (count_admitted(fewer, passing) == admitted) chosen = std::move(fewer);
@@ -131,15 +130,18 @@ const Condition* sharpest(const Conditions& candidates, Conditions chosen,
                           const Background& background) {
   const Counts before = count_meeting(chosen, background);
   const Condition* best = nullptr;
-  double best_score = 0.25;
+  double best_score = 0.2;
   for (const Condition& candidate : candidates) {
     chosen.push_back(candidate);
     const Counts kept = count_meeting(chosen, background);
     chosen.pop_back();
-    const Counts cut{before.failing - kept.failing, before.passing - kept.passing};
-    const bool is_clear =
-        cut.total() * before.failure_rate() >= 8 && cut.failure_rate() <= kept.failure_rate() / 4;
-    const double score = separation(before, kept);
+    const Counts cut = before - kept;
+    // Values are varied with the knobs held still, which is firm evidence. So for them a part will
+    // do that is only cleaner, as it is when a second fault fills it.
+    const double contrast = candidate.parameter->use == Use::kData ? 1.3 : 4;
+    const bool is_clear = cut.total() * before.failure_rate() >= 8 &&
+                          cut.failure_rate() * contrast <= kept.failure_rate();
+    const double score = separation(before, kept) - handicap(candidate);
     if (is_clear && score > best_score) {
       best = &candidate;
       best_score = score;
@@ -148,7 +150,37 @@ const Condition* sharpest(const Conditions& candidates, Conditions chosen,
   return best;
 }
 
+// Drops each condition for which `is_useless(condition, kept, cut)` holds. Of the cases that meet
+// the other conditions, `kept` counts those that meet this one too and `cut` the rest.
+template <typename Test>
+void drop_if(Conditions& conditions, const Background& background, Test is_useless) {
+  for (size_t i = conditions.size(); i-- > 0;) {
+    Conditions others = conditions;
+    others.erase(others.begin() + static_cast<ptrdiff_t>(i));
+    const Counts kept = count_meeting(conditions, background);
+    if (is_useless(conditions[i], kept, count_meeting(others, background) - kept)) {
+      conditions = std::move(others);
+    }
+  }
+}
+
+// A smallest case often stops failing when a scale changes, only because its few values move.
+bool is_chance_scale(const Condition& condition, Counts kept, Counts cut) {
+  return condition.parameter->kind == Kind::kReal && cut.failing >= 5 &&
+         cut.failure_rate() >= kept.failure_rate() / 2;
+}
+
+// A bound that hardly any case breaks only makes the conditions brittle.
+bool is_idle_bound(const Condition& condition, Counts kept, Counts cut) {
+  return !is_need(condition) && kept.total() >= 50 && cut.total() <= 0.03 * kept.total();
+}
+
 }  // namespace
+
+bool is_need(const Condition& condition) {
+  const Parameter& parameter = *condition.parameter;
+  return parameter.kind != Kind::kReal && !condition.holds_for(parameter.simplest);
+}
 
 void Evidence::add(const Evidence& other) {
   std::ranges::copy(other.failing, std::back_inserter(failing));
@@ -165,21 +197,18 @@ Explanation explain(const Evidence& evidence, const Background& background) {
            std::ranges::all_of(evidence.passing_values, holds);
   });
 
-  Explanation explanation{.conditions = cover(confirmed, evidence, background), .families = {}};
+  Explanation explanation{.conditions = cover(confirmed, evidence, background), .needs = {}};
   Conditions& conditions = explanation.conditions;
   explanation.unexplained = count_admitted(conditions, evidence.passing_knobs);
+
   for (const Condition& condition : conditions) {
-    explanation.families.push_back(condition.parameter->family);
+    if (is_need(condition)) explanation.needs.insert(condition.parameter->family);
   }
+  drop_if(conditions, background, is_chance_scale);
   while (const Condition* extra = sharpest(confirmed, conditions, background)) {
     conditions.push_back(*extra);
-    if (extra->parameter->use == Use::kData)
-      explanation.families.push_back(extra->parameter->family);
   }
-
-  std::vector<std::string_view>& families = explanation.families;
-  std::ranges::sort(families);
-  families.erase(std::ranges::unique(families).begin(), families.end());
+  drop_if(conditions, background, is_idle_bound);
   std::ranges::sort(conditions, {},
                     [&](const Condition& condition) { return std::ranges::find(hull, condition); });
   return explanation;

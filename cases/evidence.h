@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <vector>
 
@@ -26,11 +27,26 @@ struct Background {
   std::span<const Spec> passing;
 };
 
+struct Counts {
+  double failing = 0;
+  double passing = 0;
+
+  friend Counts operator-(Counts a, Counts b) {
+    return {a.failing - b.failing, a.passing - b.passing};
+  }
+  [[nodiscard]] double total() const { return failing + passing; }
+  [[nodiscard]] double failure_rate() const { return failing / std::max(total(), 1.0); }
+};
+
+// Whether it makes an option, a size or a zero point leave its simplest value. Scales and values
+// are left out, because one fault has many smallest forms in those.
+bool is_need(const Condition& condition);
+
 struct Explanation {
   // Each holds for every failing case of the evidence, and not for some passing variant.
   Conditions conditions;
-  // The families of the parameters that the failure needs, sorted.
-  std::vector<std::string_view> families;
+  // The families of the conditions that are needs.
+  std::set<std::string_view> needs;
   // The passing knob variants that meet the conditions all the same.
   size_t unexplained = 0;
 };

@@ -14,28 +14,38 @@ struct ByAxis {
   Parameter larger;
 };
 
-constexpr ByAxis by_axis(std::string_view height, std::string_view width, std::string_view larger,
-                         Use use = Use::kKnob) {
-  return {in_family(larger, count_parameter(height, use)),
-          in_family(larger, count_parameter(width, use)),
-          count_parameter(larger, use == Use::kKnob ? Use::kSummary : use)};
+constexpr ByAxis knobs_by_axis(std::string_view height, std::string_view width,
+                               std::string_view larger) {
+  return {in_family(larger, count_parameter(height)), in_family(larger, count_parameter(width)),
+          count_parameter(larger, Use::kSummary)};
+}
+
+// A derived parameter joins the family of the knob that drives it most.
+constexpr Parameter derived(const ByAxis& source, std::string_view name) {
+  return in_family(source.larger.name, count_parameter(name, Use::kDerived));
+}
+
+constexpr ByAxis derived_by_axis(const ByAxis& source, std::string_view height,
+                                 std::string_view width, std::string_view larger) {
+  return {derived(source, height), derived(source, width), derived(source, larger)};
 }
 
 constexpr std::array<std::string_view, 2> kPaddingLabels{"VALID", "SAME"};
 constexpr Parameter kPadding = choice_parameter("padding", kPaddingLabels);
 constexpr Parameter kBatch = count_parameter("batch");
-constexpr ByAxis kInputSize = by_axis("input_h", "input_w", "input_size");
-constexpr ByAxis kFilter = by_axis("filter_h", "filter_w", "filter_size");
-constexpr ByAxis kStride = by_axis("stride_h", "stride_w", "stride");
-constexpr ByAxis kDilation = by_axis("dilation_h", "dilation_w", "dilation");
-constexpr ByAxis kOutputSize = by_axis("output_h", "output_w", "output_size", Use::kDerived);
+constexpr ByAxis kInputSize = knobs_by_axis("input_h", "input_w", "input_size");
+constexpr ByAxis kFilter = knobs_by_axis("filter_h", "filter_w", "filter_size");
+constexpr ByAxis kStride = knobs_by_axis("stride_h", "stride_w", "stride");
+constexpr ByAxis kDilation = knobs_by_axis("dilation_h", "dilation_w", "dilation");
+constexpr ByAxis kOutputSize = derived_by_axis(kInputSize, "output_h", "output_w", "output_size");
 // Cells of padding on an axis, both ends together.
-constexpr ByAxis kPad = by_axis("pad_h", "pad_w", "pad", Use::kDerived);
+constexpr ByAxis kPad = derived_by_axis(kFilter, "pad_h", "pad_w", "pad");
 // Cells at the end of an axis that no window reads.
-constexpr ByAxis kUnread = by_axis("unread_h", "unread_w", "unread", Use::kDerived);
-constexpr Parameter kTaps = count_parameter("taps", Use::kDerived);
-constexpr Parameter kOddPad = flag_parameter("odd_pad", Use::kDerived);
-constexpr Parameter kFilterPassesInput = flag_parameter("filter_passes_input", Use::kDerived);
+constexpr ByAxis kUnread = derived_by_axis(kStride, "unread_h", "unread_w", "unread");
+constexpr Parameter kTaps = derived(kFilter, "taps");
+constexpr Parameter kOddPad = in_family("padding", flag_parameter("odd_pad", Use::kDerived));
+constexpr Parameter kFilterPassesInput =
+    in_family("filter_size", flag_parameter("filter_passes_input", Use::kDerived));
 
 using Axis = WindowLayout::Axis;
 
@@ -65,7 +75,7 @@ void set_both(const ByAxis& parameters, int64_t height, int64_t width, Spec& spe
 }  // namespace
 
 void draw_window(Choices& choices, WindowLimits limits, Spec& spec) {
-  const bool is_same = choices.percent(55);
+  bool is_same = choices.percent(50);
   int32_t channels = draw_channels(choices);
   Axis height = draw_slide(choices, limits);
   Axis width = draw_slide(choices, limits);
@@ -87,7 +97,17 @@ void draw_window(Choices& choices, WindowLimits limits, Spec& spec) {
     output_height = std::min(output_height, 2);
     if (choices.percent(40)) std::swap(output_height, output_width);
     channels = std::min(channels, std::max(output_height, output_width) > 40 ? 2 : 9);
-  } else if (emphasis >= 72) {
+  } else if (emphasis >= 83) {
+    // Deep padding: several windows hang over each end, or over both at once.
+    is_same = true;
+    const bool is_tall = choices.percent(60);
+    const bool is_wide = !is_tall || choices.percent(30);
+    if (is_tall) height.filter = choices.between(6, 13);
+    if (is_wide) width.filter = choices.between(6, 13);
+    (is_tall ? height : width).stride = choices.between(1, 3);
+    (is_tall ? output_height : output_width) = choices.between(2, 6);
+    channels = std::min(channels, is_tall && is_wide ? 3 : 9);
+  } else if (emphasis >= 62) {
     // What image models use, and so what has fast paths.
     height.filter = choices.pick({3, 3, 3, 1, 2, 5});
     height.stride = choices.between(1, 2);

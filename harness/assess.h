@@ -25,6 +25,12 @@ inline std::string_view kind_name(FailureKind kind) {
   return kFailureKindNames[static_cast<size_t>(kind)];
 }
 
+// Whether the target has to be started again after it.
+inline bool takes_target_down(FailureKind kind) {
+  return kind == FailureKind::kCrash || kind == FailureKind::kTimeout ||
+         kind == FailureKind::kProtocol;
+}
+
 // Failures with different symptoms are never one finding.
 struct Symptom {
   FailureKind kind;
@@ -54,7 +60,7 @@ struct Tally {
   // Failures that are findings, and those that a known-failures entry describes.
   uint64_t failed = 0;
   uint64_t known = 0;
-  // Cases that were not run because they are known to crash or hang.
+  // Cases that were not run because they meet the conditions of a crash or hang already seen.
   uint64_t skipped = 0;
   // Checked cases, by tier.
   std::array<uint64_t, oracle::kTiers.size()> tiers{};

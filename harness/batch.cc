@@ -1,7 +1,5 @@
 #include "harness/batch.h"
 
-#include <set>
-
 #include "harness/interrupt.h"
 
 namespace litecheck::harness {
@@ -13,7 +11,7 @@ struct Allowance {
   uint64_t restarts;
   uint64_t timeouts;
 };
-constexpr Allowance kAllowance{60, 5};
+constexpr Allowance kAllowance{40, 5};
 constexpr Allowance kAllowanceWithoutAnAnswer{12, 3};
 // In each batch, for each known-failures entry. After that, cases that it describes are skipped.
 constexpr Allowance kAllowanceWhenKnown{5, 1};
@@ -23,20 +21,19 @@ constexpr Seconds kLeastScreeningTime{5};
 
 bool is_spent(const KnownFailure& entry, uint64_t hits) {
   if (entry.kind == FailureKind::kTimeout) return hits >= kAllowanceWhenKnown.timeouts;
-  const bool restarts = entry.kind == FailureKind::kCrash || entry.kind == FailureKind::kProtocol;
-  return restarts && hits >= kAllowanceWhenKnown.restarts;
+  return takes_target_down(entry.kind) && hits >= kAllowanceWhenKnown.restarts;
 }
 
 Result<Ledger> run_one_by_one(const cases::Series& series, const std::vector<uint64_t>& indices,
-                              ExecTarget& target, const RunSettings& settings, Ledger ledger) {
-  std::set<const KnownFailure*> spent;
+                              std::vector<cases::Conditions> avoided, ExecTarget& target,
+                              const RunSettings& settings, Ledger ledger = {}) {
   for (const uint64_t index : indices) {
     const Result<cases::Trial> trial = cases::generate(series, index);
     LITECHECK_TRY(trial);
-    if (!spent.empty()) {
+    if (!avoided.empty()) {
       const cases::Spec spec = cases::describe(*trial);
-      if (std::ranges::any_of(spent,
-                              [&](const KnownFailure* one) { return one->describes(spec); })) {
+      if (std::ranges::any_of(avoided,
+                              [&](const auto& one) { return cases::all_hold(one, spec); })) {
         ++ledger.tally.skipped;
         continue;
       }
@@ -45,7 +42,7 @@ Result<Ledger> run_one_by_one(const cases::Series& series, const std::vector<uin
     if (outcome.kind == Outcome::Kind::kNotRun) break;
     const std::optional<size_t> entry = ledger.book(index, *trial, std::move(outcome), settings);
     if (entry && is_spent(settings.known[*entry], ledger.known_hits[*entry])) {
-      spent.insert(&settings.known[*entry]);
+      avoided.push_back(settings.known[*entry].conditions);
     }
     if (reason_to_stop(ledger)) break;
   }
@@ -81,19 +78,20 @@ std::optional<std::string> reason_to_stop(const Ledger& ledger) {
   return std::nullopt;
 }
 
-Result<Ledger> run_batch(const Batch& batch, ExecTarget& target, const RunSettings& settings) {
+Result<Ledger> run_batch(const Batch& batch, const std::vector<cases::Conditions>& avoided,
+                         ExecTarget& target, const RunSettings& settings) {
   std::vector<uint64_t> indices(batch.count);
   for (uint64_t position = 0; position < batch.count; ++position) {
     indices[position] = batch.index(position);
   }
-  if (settings.target.origin != TargetChoice::Origin::kBuiltIn) {
-    return run_one_by_one(batch.series, indices, target, settings, {});
+  if (settings.target.origin != TargetChoice::Origin::kBuiltIn || !avoided.empty()) {
+    return run_one_by_one(batch.series, indices, avoided, target, settings);
   }
 
   std::expected<Screening, Outcome> screening =
       request_screening(target, batch, std::max(settings.target.timeout, kLeastScreeningTime));
   if (!screening) {
-    Result<Ledger> ledger = run_one_by_one(batch.series, indices, target, settings, {});
+    Result<Ledger> ledger = run_one_by_one(batch.series, indices, avoided, target, settings);
     if (screening.error().kind != Outcome::Kind::kCrash) return ledger;
     screening.error().detail +=
         fmt::format(" somewhere in the {} cases from this one on", batch.count);
@@ -108,7 +106,7 @@ Result<Ledger> run_batch(const Batch& batch, ExecTarget& target, const RunSettin
   }
   if (suspects.empty()) return passed;
   Result<Ledger> ledger =
-      run_one_by_one(batch.series, suspects, target, settings, std::move(passed));
+      run_one_by_one(batch.series, suspects, avoided, target, settings, std::move(passed));
   if (is_interrupted()) return ledger;
   return book_if_unrepeated(std::move(ledger), batch.series, suspects.front(),
                             {.kind = Outcome::Kind::kGarbled,

@@ -10,7 +10,9 @@ namespace litecheck::harness {
 // clock, so a run gives the same findings on any machine and with any number of jobs.
 std::optional<std::string> reason_to_stop(const Ledger& ledger);
 
-// Ends early on an interrupt, a target that cannot be started again, or a reason to stop.
-Result<Ledger> run_batch(const Batch& batch, ExecTarget& target, const RunSettings& settings);
+// Skips the cases that meet any of `avoided`. Ends early on an interrupt, a target that cannot be
+// started again, or a reason to stop.
+Result<Ledger> run_batch(const Batch& batch, const std::vector<cases::Conditions>& avoided,
+                         ExecTarget& target, const RunSettings& settings);
 
 }  // namespace litecheck::harness

@@ -13,22 +13,58 @@ namespace litecheck::harness {
 namespace {
 
 constexpr uint64_t kBatchSize = 500;
+// A cell that crashes too often stops. Once the crashes' conditions are known it goes on around
+// them, in another round.
+constexpr int kMaxRounds = 3;
+
+// The findings for one symptom, and how many failures there were when they were made.
+struct Triaged {
+  size_t failures = 0;
+  std::vector<Finding> findings;
+};
 
 // One op and type. Batches are booked in order, whichever job finishes first, so that where it
 // stops does not depend on the number of jobs.
 struct Cell {
   cases::Series series;
+  // Of the rounds that have ended.
   Ledger ledger{};
+  std::map<Symptom, Triaged> triaged{};
+  std::vector<cases::Conditions> avoided{};
   std::optional<std::string> stopped{};
-  uint64_t next_batch = 0;
-  std::map<uint64_t, Ledger> early_batches{};
+
+  struct Round {
+    Ledger ledger;
+    uint64_t next_batch = 0;
+    std::map<uint64_t, Ledger> early_batches;
+  } round{};
+
+  [[nodiscard]] uint64_t cases_done() const { return ledger.tally.cases + ledger.tally.skipped; }
 
   void book(uint64_t batch, Ledger result) {
-    early_batches.emplace(batch, std::move(result));
-    while (!stopped && early_batches.contains(next_batch)) {
-      ledger.append(std::move(early_batches.extract(next_batch++).mapped()));
-      stopped = reason_to_stop(ledger);
+    round.early_batches.emplace(batch, std::move(result));
+    while (!stopped && round.early_batches.contains(round.next_batch)) {
+      Ledger next = std::move(round.early_batches.extract(round.next_batch++).mapped());
+      stopped = reason_to_stop(next);
+      round.ledger.append(std::move(next));
+      if (!stopped) stopped = reason_to_stop(round.ledger);
     }
+  }
+
+  void end_round() { ledger.append(std::exchange(round, {}).ledger); }
+
+  // Possible if every crash and hang has conditions that other cases can miss.
+  bool resume() {
+    std::vector<cases::Conditions> conditions;
+    for (const auto& [symptom, result] : triaged) {
+      if (!takes_target_down(symptom.kind)) continue;
+      for (const Finding& finding : result.findings) conditions.push_back(finding.conditions);
+    }
+    const bool can_avoid = std::ranges::none_of(conditions, &cases::Conditions::empty);
+    if (!stopped || !can_avoid || conditions == avoided) return false;
+    avoided = std::move(conditions);
+    stopped.reset();
+    return true;
   }
 
   [[nodiscard]] cases::Trial recreate(uint64_t index) const {
@@ -39,10 +75,9 @@ struct Cell {
 class Campaign {
  public:
   Campaign(const CampaignPlan& plan, const RunSettings& settings)
-      : plan_(plan),
+      : shard_(plan.shard),
         settings_(settings),
-        cases_per_cell_((plan.cases + plan.shard.count - 1 - plan.shard.remainder) /
-                        plan.shard.count),
+        cases_per_cell_((plan.cases + shard_.count - 1 - shard_.remainder) / shard_.count),
         batches_per_cell_((cases_per_cell_ + kBatchSize - 1) / kBatchSize) {
     for (const cases::Series& series : plan.series) cells_.push_back({series});
     const uint64_t jobs = std::clamp<uint64_t>(batches_per_cell_ * cells_.size(), 1, plan.jobs);
@@ -50,23 +85,16 @@ class Campaign {
   }
 
   Result<Report> run(const std::function<void()>& on_start) && {
-    std::vector<Status> starts(targets_.size());
-    in_parallel(targets_.size(), [&](uint64_t job, ExecTarget&) {
-      starts[job] = targets_[job].start();
-      return true;
-    });
-    if (!is_interrupted()) {
-      for (const Status& start : starts) LITECHECK_TRY(start);
-    }
+    LITECHECK_TRY(start_targets());
     on_start();
-    // Round after round over all cells, so that an interrupted run has covered them evenly.
-    in_parallel(batches_per_cell_ * cells_.size(), [&](uint64_t task, ExecTarget& target) {
-      return run_task(cells_[task % cells_.size()], task / cells_.size(), target);
-    });
+    for (int round = 1;; ++round) {
+      run_round();
+      find_causes();
+      if (round == kMaxRounds || is_cut_short()) break;
+      if (std::ranges::count_if(cells_, [](Cell& cell) { return cell.resume(); }) == 0) break;
+    }
     stop_targets();
-    find_causes();
-    stop_targets();
-    for (const Cell& cell : cells_) summarize(cell);
+    for (Cell& cell : cells_) summarize(cell);
     return std::move(report_);
   }
 
@@ -85,18 +113,50 @@ class Campaign {
     }
   }
 
+  [[nodiscard]] bool is_cut_short() const { return is_interrupted() || !report_.errors.empty(); }
+
+  Status start_targets() {
+    std::vector<Status> starts(targets_.size());
+    in_parallel(targets_.size(), [&](uint64_t job, ExecTarget&) {
+      starts[job] = targets_[job].start();
+      return true;
+    });
+    if (is_interrupted()) return {};
+    for (const Status& start : starts) LITECHECK_TRY(start);
+    return {};
+  }
+
+  void stop_targets() {
+    in_parallel(targets_.size(), [&](uint64_t job, ExecTarget&) {
+      const std::optional<std::string> remark = targets_[job].stop();
+      const std::scoped_lock lock(mutex_);
+      if (remark) report_.remarks.insert(*remark);
+      return true;
+    });
+  }
+
+  // A batch of every cell, then the next, so that an interrupted run has covered them evenly.
+  void run_round() {
+    in_parallel(batches_per_cell_ * cells_.size(), [&](uint64_t task, ExecTarget& target) {
+      return run_task(cells_[task % cells_.size()], task / cells_.size(), target);
+    });
+    for (Cell& cell : cells_) cell.end_round();
+    stop_targets();
+  }
+
   bool run_task(Cell& cell, uint64_t number, ExecTarget& target) {
+    const auto start_of = [&](const Cell& one) { return one.cases_done() + number * kBatchSize; };
     {
       const std::scoped_lock lock(mutex_);
-      if (is_interrupted() || !report_.errors.empty()) return false;
-      if (cell.stopped)
-        return !std::ranges::all_of(cells_,
-                                    [](const Cell& one) { return one.stopped.has_value(); });
+      const auto is_over = [&](const Cell& one) {
+        return one.stopped || start_of(one) >= cases_per_cell_;
+      };
+      if (is_cut_short()) return false;
+      if (is_over(cell)) return !std::ranges::all_of(cells_, is_over);
     }
-    const uint64_t position = number * kBatchSize;
-    const Batch batch{cell.series, plan_.shard.remainder + position * plan_.shard.count,
-                      plan_.shard.count, std::min(kBatchSize, cases_per_cell_ - position)};
-    Result<Ledger> result = run_batch(batch, target, settings_);
+    const Batch batch{cell.series, shard_.remainder + start_of(cell) * shard_.count, shard_.count,
+                      std::min(kBatchSize, cases_per_cell_ - start_of(cell))};
+    Result<Ledger> result = run_batch(batch, cell.avoided, target, settings_);
 
     const std::scoped_lock lock(mutex_);
     if (!target.fatal_error().empty()) report_.errors.insert(target.fatal_error());
@@ -111,34 +171,34 @@ class Campaign {
     return true;
   }
 
-  void stop_targets() {
-    in_parallel(targets_.size(), [&](uint64_t job, ExecTarget&) {
-      const std::optional<std::string> remark = targets_[job].stop();
-      const std::scoped_lock lock(mutex_);
-      if (remark) report_.remarks.insert(*remark);
+  void find_causes() {
+    std::vector<std::pair<Docket, Triaged*>> work;
+    for (Cell& cell : cells_) {
+      const Tally& tally = cell.ledger.tally;
+      for (const auto& [symptom, group] : cell.ledger.failures) {
+        Triaged& result = cell.triaged[symptom];
+        if (std::exchange(result.failures, group.cases.size()) == group.cases.size()) continue;
+        work.emplace_back(
+            Docket{symptom, group, cell.ledger.passes,
+                   [&cell](uint64_t index) { return cell.recreate(index); }, cell.series.tiers,
+                   /*always_fails=*/tally.checked == 0 && group.cases.size() == tally.cases},
+            &result);
+      }
+    }
+    in_parallel(work.size(), [&](uint64_t task, ExecTarget& target) {
+      progress_.show(fmt::format("shrinking failure {} of {}", task + 1, work.size()));
+      work[task].second->findings = triage(work[task].first, target, settings_);
       return true;
     });
   }
 
-  void find_causes() {
-    std::vector<Docket> dockets;
-    for (const Cell& cell : cells_) {
-      const Tally& tally = cell.ledger.tally;
-      for (const auto& [symptom, group] : cell.ledger.failures) {
-        dockets.push_back(
-            {symptom, group, cell.ledger.passes,
-             [&cell](uint64_t index) { return cell.recreate(index); }, cell.series.tiers,
-             /*always_fails=*/tally.checked == 0 && group.cases.size() == tally.cases});
-      }
-    }
-    std::vector<std::vector<Finding>> results(dockets.size());
-    in_parallel(dockets.size(), [&](uint64_t task, ExecTarget& target) {
-      progress_.show(fmt::format("shrinking failure {} of {}", task + 1, dockets.size()));
-      results[task] = triage(dockets[task], target, settings_);
-      return true;
-    });
-    for (std::vector<Finding>& findings : results) {
-      for (Finding& finding : findings) {
+  void summarize(Cell& cell) {
+    add_cell(report_, cell.series.op, cell.series.type, cell.ledger, settings_.known,
+             [&](uint64_t index) { return cases::describe(cell.recreate(index)); });
+    if (cell.cases_done() < cases_per_cell_)
+      report_.cells.back().stopped = cell.stopped.value_or("");
+    for (auto& [symptom, result] : cell.triaged) {
+      for (Finding& finding : result.findings) {
         const Status saved = save_reproducer(finding, settings_);
         if (!saved) report_.errors.insert(saved.error());
         report_.findings.push_back(std::move(finding));
@@ -146,14 +206,7 @@ class Campaign {
     }
   }
 
-  void summarize(const Cell& cell) {
-    const bool was_cut = cell.ledger.tally.cases + cell.ledger.tally.skipped < cases_per_cell_;
-    add_cell(report_, cell.series.op, cell.series.type, cell.ledger, settings_.known,
-             [&](uint64_t index) { return cases::describe(cell.recreate(index)); });
-    if (was_cut) report_.cells.back().stopped = cell.stopped.value_or("");
-  }
-
-  const CampaignPlan& plan_;
+  Shard shard_;
   const RunSettings& settings_;
   uint64_t cases_per_cell_;
   uint64_t batches_per_cell_;

@@ -34,7 +34,12 @@ class Prober {
     if (outcome.kind == Outcome::Kind::kTimeout) timeouts_ += is_about_hangs() ? 1 : 12;
     const std::optional<Failure> failure = assess(trial, outcome).failure;
     if (!failure) return Response::kPasses;
-    if (failure->symptom != docket_.symptom) return Response::kUnknown;
+    if (failure->symptom != docket_.symptom) {
+      // A refusal or a wrong value still shows that the target stayed up.
+      const bool is_cured =
+          takes_target_down(docket_.symptom.kind) && !takes_target_down(failure->symptom.kind);
+      return is_cured ? Response::kPasses : Response::kUnknown;
+    }
     return failure->is_gross ? Response::kFailsGrossly : Response::kFailsSubtly;
   }
 
@@ -167,9 +172,7 @@ std::vector<Finding> triage(const Docket& docket, ExecTarget& target, const RunS
       unconfirmed.insert(unconfirmed.end(), cause.members.begin(), cause.members.end());
       continue;
     }
-    for (const cases::Condition& condition : cause.conditions) {
-      finding->conditions.push_back(cases::to_text(condition));
-    }
+    finding->conditions = cause.conditions;
     count_members(*finding, docket, cause.members);
     findings.push_back(std::move(*finding));
   }

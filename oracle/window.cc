@@ -33,6 +33,7 @@ void rate_slides(const Slides& slides, Standing& standing) {
   for (const Slide& slide : {slides.height, slides.width}) {
     standing.extreme_if(std::max({slide.span(), slide.stride, slide.dilation}) > INT16_MAX,
                         "a window past the 16-bit fields of the runtimes");
+    standing.edge_if(slide.span() > slide.input + slide.stride, "a filter well past the input");
     standing.edge_if(slide.stride > 1 && slide.dilation > 1, "a stride together with a dilation");
   }
 }

@@ -20,10 +20,13 @@ Json tally_json(const Tally& tally) {
 Json finding_json(const Finding& finding) {
   Json json{{"op", op_name(finding.op)},        {"type", type_name(finding.type)},
             {"kind", kind_name(finding.kind)},  {"tier", oracle::tier_name(finding.tier)},
-            {"count", finding.count},           {"conditions", finding.conditions},
+            {"count", finding.count},           {"conditions", Json::array()},
             {"reproducer", finding.reproducer}, {"input_values", finding.input_values},
             {"detail", finding.detail},         {"log", finding.log},
             {"replay", finding.replay}};
+  for (const cases::Condition& condition : finding.conditions) {
+    json["conditions"].push_back(cases::to_text(condition));
+  }
   if (!finding.remark.empty()) json["note"] = finding.remark;
   if (!finding.source.empty()) json["file"] = finding.source;
   return json;

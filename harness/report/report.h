@@ -20,7 +20,7 @@ struct Finding {
   // The lowest among its cases.
   oracle::Tier tier;
   uint64_t count = 1;
-  std::vector<std::string> conditions{};
+  cases::Conditions conditions{};
 
   // These are of the reproducer.
   std::string detail;
@@ -52,7 +52,8 @@ struct KnownReport {
   // Where there was no hit: how many cases that it describes were seen to pass.
   uint64_t passes;
 
-  [[nodiscard]] bool is_stale() const { return hits == 0 && passes > 0; }
+  // A fault seldom shows in every case that meets its conditions, so one pass says little.
+  [[nodiscard]] bool is_stale() const { return hits == 0 && passes >= 5; }
 };
 
 struct Report {

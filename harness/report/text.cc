@@ -100,7 +100,8 @@ std::string known_line(const KnownReport& known) {
   if (known.hits > 0)
     return fmt::format("known    {}, {} cases: {}\n", name, known.hits, entry.reason);
   if (!known.is_stale())
-    return fmt::format("unused   {}: no case that it describes passed or failed so\n", name);
+    return fmt::format(
+        "unused   {}: it matched no failure, but few cases that it describes were run\n", name);
   return fmt::format(
       "stale    {} no longer fails: {} cases that it describes passed. Its reason: {}\n", name,
       known.passes, entry.reason);
@@ -134,7 +135,7 @@ std::string summary(const Report& report) {
                                  total.values, total.saturated, total.refused);
   if (total.known > 0) text += fmt::format(", {} known failures", total.known);
   if (total.skipped > 0)
-    text += fmt::format(", {} skipped as known to crash or hang", total.skipped);
+    text += fmt::format(", {} skipped as bound to crash or hang", total.skipped);
   text += fmt::format(", in {:.1f} s", report.seconds);
   if (report.seed) text += fmt::format(", seed {}", *report.seed);
   return text + '\n';
@@ -149,7 +150,7 @@ std::string to_text(const Finding& finding, uint64_t out_of) {
                   finding.source.empty() ? fmt::format("{} of {} cases", finding.count, out_of)
                                          : printable_line(finding.source));
   if (!finding.conditions.empty()) {
-    text += labelled("only when", fmt::format("{}", fmt::join(finding.conditions, " and ")));
+    text += labelled("only when", cases::to_text(finding.conditions));
   }
   for (const cases::Line& line : finding.words) text += labelled(line.label, line.text);
   text += labelled("wrong", finding.detail);

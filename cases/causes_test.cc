@@ -1,0 +1,115 @@
+#include "cases/causes.h"
+
+#include <gmock/gmock.h>
+
+#include "cases/generator.h"
+
+namespace litecheck::cases {
+namespace {
+
+using testing::ElementsAre;
+using testing::UnorderedElementsAre;
+
+struct Fault {
+  std::string conditions;
+  Response response = Response::kFailsGrossly;
+};
+
+// The conditions of each cause that is found for a target which has exactly these faults.
+std::vector<std::string> causes_for(OpCode op, const std::vector<Fault>& faults) {
+  const Series series{1, op, DataType::INT8};
+  const Spec example = describe(generate(series, 0).value());
+  std::vector<std::pair<Conditions, Response>> rules;
+  rules.reserve(faults.size());
+  for (const Fault& fault : faults) {
+    rules.emplace_back(parse_conditions(fault.conditions, example).value(), fault.response);
+  }
+  std::vector<uint64_t> failed;
+  std::vector<Spec> passes;
+  Inquiry inquiry{
+      .failures = {},
+      .passes = {},
+      .recreate = [&](size_t failure) { return generate(series, failed[failure]).value(); },
+      .run =
+          [&](const Trial& trial) {
+            const Spec spec = describe(trial);
+            for (const auto& [conditions, response] : rules) {
+              if (all_hold(conditions, spec)) return response;
+            }
+            return Response::kPasses;
+          }};
+  for (uint64_t index = 0; index < 600; ++index) {
+    const Trial trial = generate(series, index).value();
+    const Response response = inquiry.run(trial);
+    if (response == Response::kPasses) {
+      passes.push_back(describe(trial));
+    } else {
+      failed.push_back(index);
+      inquiry.failures.push_back({describe(trial), response == Response::kFailsGrossly});
+    }
+  }
+  inquiry.passes = passes;
+
+  std::vector<std::string> texts;
+  size_t members = 0;
+  for (const Cause& cause : find_causes(inquiry)) {
+    texts.push_back(to_text(cause.conditions));
+    members += cause.members.size();
+    for (const size_t member : cause.members) {
+      EXPECT_TRUE(all_hold(cause.conditions, inquiry.failures[member].spec));
+    }
+    EXPECT_TRUE(cause.smallest && inquiry.run(*cause.smallest) != Response::kPasses &&
+                input_values(cause.smallest->model) <= 40);
+  }
+  EXPECT_EQ(members, failed.size());
+  return texts;
+}
+
+constexpr OpCode kDepthwise = OpCode::DEPTHWISE_CONV_2D;
+
+TEST(Causes, NamesTheConditionsOfOneFault) {
+  for (const char* conditions :
+       {"padding = SAME and dilation_w > 1", "activation != NONE", "bias != present",
+        "padding = VALID", "batch > 1 and input_zero_point < 0",
+        "channels > 8 and channels % 8 != 0", "depth_multiplier = 1 and stride_h > 1",
+        "per_channel = true", "multiplier > 1"}) {
+    EXPECT_THAT(causes_for(kDepthwise, {{conditions}}), ElementsAre(conditions));
+  }
+}
+
+TEST(Causes, AFaultOnEitherAxisIsOneCause) {
+  EXPECT_THAT(causes_for(kDepthwise, {{"padding = SAME and dilation_h > 1 and filter_h > 1"},
+                                      {"padding = SAME and dilation_w > 1 and filter_w > 1"}}),
+              ElementsAre("padding = SAME and dilation > 1 and filter_size > 1"));
+}
+
+TEST(Causes, AFaultWithSeveralSmallestFormsIsOneCause) {
+  EXPECT_THAT(causes_for(OpCode::RELU6, {{"rescales = true"}}), ElementsAre("rescales = true"));
+  EXPECT_THAT(causes_for(OpCode::DIV, {{"broadcast = true"}}), ElementsAre("broadcast = true"));
+}
+
+TEST(Causes, TwoFaultsAreTwoCauses) {
+  const std::vector<std::pair<std::string, std::string>> pairs{
+      {"activation != NONE", "padding = SAME and dilation_w > 1"},
+      {"batch > 1", "depth_multiplier > 1"},
+      {"stride_w > 1", "output_zero_point != 0"},
+      {"padding = SAME and input_zero_point != 0", "padding = SAME and dilation_h > 1"},
+      {"padding = VALID", "batch > 1"},
+      {"depth_multiplier = 1 and channels % 8 = 0", "activation = RELU6"}};
+  for (const auto& [first, second] : pairs) {
+    EXPECT_THAT(causes_for(kDepthwise, {{first}, {second}}), UnorderedElementsAre(first, second));
+  }
+}
+
+TEST(Causes, AFaultInValuesDoesNotHideOneInShapes) {
+  EXPECT_THAT(causes_for(OpCode::DIV, {{"smallest_result < 0.5"}, {"right_broadcast = true"}}),
+              UnorderedElementsAre("smallest_result < 0.5", "right_broadcast = true"));
+}
+
+TEST(Causes, ARoundingFaultEverywhereDoesNotHideAGrossOne) {
+  EXPECT_THAT(causes_for(kDepthwise, {{"stride_h > 1"}, {"", Response::kFailsSubtly}}),
+              UnorderedElementsAre("stride_h > 1", ""));
+}
+
+}  // namespace
+}  // namespace litecheck::cases

@@ -1,0 +1,76 @@
+#include "cases/generator.h"
+
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "model/case_file.h"
+
+namespace litecheck::cases {
+namespace {
+
+using oracle::Tier;
+using oracle::TierSet;
+
+template <typename Check>
+void for_each_series(TierSet tiers, Check check) {
+  for (const OpCases& op : all_ops()) {
+    for (const DataType type : op.types) {
+      SCOPED_TRACE(op_name(op.code) + ' ' + type_name(type));
+      check(Series{1, op.code, type, tiers});
+    }
+  }
+}
+
+// A printed seed must mean the same cases under any compiler. Change the number when, and only
+// when, the generator is meant to change.
+TEST(Generator, ASeedGivesTheSameCasesEverywhere) {
+  uint64_t digest = 0;
+  for_each_series(TierSet::all(), [&](const Series& series) {
+    for (uint64_t index = 0; index < 30; ++index) {
+      const Model model = generate(series, index).value().model;
+      for (const Tensor& tensor : model.tensors) {
+        digest = combine_seeds({digest, tensor.count(), std::bit_cast<uint32_t>(tensor.scale())});
+        for (const uint8_t byte : tensor.data.bytes()) digest = digest * 31 + byte;
+      }
+    }
+  });
+  EXPECT_EQ(digest, 9362992222515890137U);
+}
+
+TEST(Generator, ReachesEveryTier) {
+  for_each_series(TierSet::all(), [](const Series& series) {
+    std::map<Tier, int> counts;
+    for (uint64_t index = 0; index < 500; ++index)
+      ++counts[generate(series, index).value().expectation.tier];
+    for (const Tier tier : oracle::kTiers) EXPECT_GT(counts[tier], 0) << oracle::tier_name(tier);
+  });
+}
+
+TEST(Generator, MostResultsAreNotSaturated) {
+  for_each_series(TierSet::judged(), [](const Series& series) {
+    int saturating = 0;
+    for (uint64_t index = 0; index < 200; ++index) {
+      const Trial trial = generate(series, index).value();
+      ASSERT_TRUE(oracle::has_one_answer(trial.expectation.tier));
+      saturating += 2 * trial.expectation.saturated > Node(trial.model).output().count();
+    }
+    EXPECT_LT(saturating, 50);
+  });
+}
+
+// Shrinking starts from this, and known failures need the same parameters in every case.
+TEST(Describe, NamesTheKnobsThatBuildTheCaseAgain) {
+  for_each_series(TierSet::judged(), [](const Series& series) {
+    const size_t parameters = describe(generate(series, 0).value()).entries().size();
+    for (uint64_t index = 0; index < 100; ++index) {
+      const Trial trial = generate(series, index).value();
+      const Spec spec = describe(trial);
+      ASSERT_EQ(spec.entries().size(), parameters);
+      ASSERT_EQ(rebuild(spec, trial.model).value().model, trial.model) << index;
+    }
+  });
+}
+
+}  // namespace
+}  // namespace litecheck::cases

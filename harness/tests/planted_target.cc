@@ -1,0 +1,82 @@
+// An exec: target for the tests: the reference kernels with the faults that its arguments name.
+
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <set>
+
+#include "harness/serve.h"
+
+namespace litecheck::harness {
+namespace {
+
+using Faults = std::set<std::string, std::less<>>;
+
+// The kernel gets the layer as a careless Prepare would have read it.
+void misread(Model& model, const Faults& faults) {
+  schema::DepthwiseOptionsT* options = model.operators[0].options.AsDepthwiseOptions();
+  if (options == nullptr) return;
+  if (faults.contains("ignores-activation")) options->activation = Activation::NONE;
+  if (faults.contains("same-ignores-dilation") && options->padding == Padding::SAME) {
+    options->dilation_w = 1;
+  }
+}
+
+void write_now(const std::string& bytes) {
+  std::fwrite(bytes.data(), 1, bytes.size(), stdout);
+  std::fflush(stdout);
+}
+
+// These happen only with more than one batch, or where `always` is given, on every case.
+void misbehave(Outcome& outcome, const Faults& faults) {
+  if (faults.contains("abort")) {
+    std::fputs("Assertion `batches == 1' failed \x1b[2J<&>\xff\n", stderr);
+    std::abort();
+  }
+  if (faults.contains("exit")) _exit(0);
+  if (faults.contains("hang")) pause();
+  if (faults.contains("bad-tag")) write_now(encode({7}));
+  if (faults.contains("huge-blob"))
+    write_now(std::string("LCK1\0\0\0\0\2\0\0\0\xff\xff\xff\x7f", 16));
+  if (faults.contains("flat-shape"))
+    outcome.shapes[0] = {static_cast<int32_t>(element_count(outcome.shapes[0]))};
+  if (faults.contains("short-output")) outcome.outputs[0] = {};
+  if (faults.contains("refuse")) {
+    outcome = {.kind = Outcome::Kind::kRefused,
+               .detail = fmt::format("no room for {} batches", outcome.shapes[0][0])};
+  }
+}
+
+Outcome run(Model model, const Faults& faults) {
+  static int calls = 0;
+  ++calls;
+  if (faults.contains("chatter")) {
+    write_now("LCK not a frame\nLC");
+    std::fputs(std::string(100'000, '.').c_str(), stderr);
+  }
+  if (faults.contains("interrupt") && calls == 300) {
+    kill(getppid(), SIGINT);
+    pause();
+  }
+  misread(model, faults);
+  Outcome outcome = kernel_runner({})(model);
+  if (outcome.kind != Outcome::Kind::kDone) {
+    return faults.contains("never-refuses") ? Outcome{Outcome::Kind::kDone} : outcome;
+  }
+  const Shape& input = Node(model).input(0).shape;
+  if (faults.contains("always") || (input.size() == 4 && input[0] > 1)) misbehave(outcome, faults);
+  if (faults.contains("wears-out") && calls > 50) {
+    outcome.outputs[0] = Buffer::copy_of(std::string(outcome.outputs[0].size(), 'U'));
+  }
+  return outcome;
+}
+
+}  // namespace
+}  // namespace litecheck::harness
+
+int main(int count, char** words) {
+  using namespace litecheck;
+  const harness::Faults faults(words + 1, words + count);
+  return harness::serve([&](const Model& model) { return harness::run(model, faults); }) ? 0 : 1;
+}

@@ -1,0 +1,90 @@
+#include "harness/serve.h"
+#include "harness/settings.h"
+#include "harness/tests/cli.h"
+
+// The real wheels, which `./dev test` installs. They get well-formed models only.
+namespace litecheck::harness {
+namespace {
+
+using testing::HasSubstr;
+
+std::string known_file(std::string target) {
+  std::ranges::replace(target, ':', '-');
+  return LITECHECK_SOURCE_DIR "/harness/known/" + target + ".toml";
+}
+
+class Runtime : public Cli {
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::exists(choose_target("tflm", {}, {}).value().command[0])) {
+      GTEST_SKIP() << "`./dev test` installs the runtimes, or set LITECHECK_PYTHON";
+    }
+  }
+
+  void expect_clean(const std::string& target) {
+    const CliResult result = litecheck(fmt::format(
+        "check --cases 250 --jobs 1 --target {} --known '{}'", target, known_file(target)));
+    EXPECT_EQ(result.status, 0) << result.out << result.errors;
+    EXPECT_GT(result.report["checked"].get<int>() * 2, result.report["cases"]);
+    EXPECT_GT(result.report["known"], 0);
+  }
+
+  // With no hint, and the default seed and number of cases.
+  void expect_one_finding(const std::string& arguments, const std::string& condition) {
+    const CliResult result = litecheck("check --jobs 1 " + arguments);
+    ASSERT_EQ(result.findings().size(), 1U) << result.out;
+    const Json& finding = result.findings()[0];
+    EXPECT_THAT(conditions_of(finding), HasSubstr(condition));
+    EXPECT_LE(finding["input_values"], 16);
+    EXPECT_EQ(litecheck("replay " + finding["reproducer"].get<std::string>()).status, 0);
+  }
+};
+
+TEST_F(Runtime, LitertRefHasOnlyItsKnownFailures) { expect_clean("litert:ref"); }
+TEST_F(Runtime, LitertBuiltinHasOnlyItsKnownFailures) { expect_clean("litert:builtin"); }
+TEST_F(Runtime, LitertXnnpackHasOnlyItsKnownFailures) { expect_clean("litert:xnnpack"); }
+TEST_F(Runtime, TflmHasOnlyItsKnownFailures) { expect_clean("tflm"); }
+
+TEST_F(Runtime, LitertShowsItsDivFault) {
+  expect_one_finding("--target litert:ref --ops DIV --types uint8", "smallest_result < 0.5");
+}
+TEST_F(Runtime, XnnpackShowsItsPaddingFault) {
+  expect_one_finding("--target litert:xnnpack --ops AVERAGE_POOL_2D --types float32",
+                     "padding = SAME");
+}
+TEST_F(Runtime, TflmShowsItsRelu6AndDivFaults) {
+  expect_one_finding("--target tflm --ops RELU6 --types int8", "rescales = true");
+  expect_one_finding("--target tflm --ops DIV --types int8", "smallest_result < 0.5");
+}
+
+TEST_F(Runtime, TheReferenceEqualsTflmBitForBitOnIntegers) {
+  const KnownFailures known = load_known_failures(known_file("tflm")).value();
+  const TargetChoice choice = choose_target("tflm", {}, {}).value();
+  ExecTarget tflm(choice);
+  const Runner reference = kernel_runner({});
+  const char* asked = std::getenv("LITECHECK_BIT_EXACT_CASES");
+  const uint64_t count = asked == nullptr ? 400 : std::stoull(asked);
+  uint64_t compared = 0;
+  for (const cases::OpCases& op : cases::all_ops()) {
+    for (const DataType type : op.types) {
+      if (type == DataType::FLOAT32 || type == DataType::UINT8) continue;  // It has no uint8.
+      for (uint64_t index = 0; index < count; ++index) {
+        const cases::Trial trial = cases::generate({1, op.code, type}, index).value();
+        const cases::Spec spec = cases::describe(trial);
+        if (std::ranges::any_of(known,
+                                [&](const KnownFailure& one) { return one.describes(spec); }))
+          continue;
+        const Outcome theirs = tflm.run(trial.model);
+        if (theirs.kind == Outcome::Kind::kRefused) continue;
+        ASSERT_EQ(theirs.outputs, reference(trial.model).outputs)
+            << op_name(op.code) << ' ' << type_name(type) << " case " << index;
+        ++compared;
+      }
+    }
+  }
+  EXPECT_GT(compared, 12 * count);
+  RecordProperty("compared", std::to_string(compared));
+}
+
+}  // namespace
+}  // namespace litecheck::harness
