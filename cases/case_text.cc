@@ -47,11 +47,14 @@ std::string knob_text(const Spec& spec) {
 
 }  // namespace
 
-std::vector<Line> case_text(const Trial& trial) {
-  const Node node(trial.model);
+std::vector<Line> case_text(const Model& model) {
+  const Node node(model);
   std::vector<Line> lines;
-  if (std::string knobs = knob_text(describe(trial)); !knobs.empty()) {
-    lines.push_back({"with", std::move(knobs)});
+  if (const OpCases* op = find_op(node.code()); op != nullptr && oracle::check(node)) {
+    Spec spec(node.code(), type_of(node));
+    op->describe(node, spec);
+    if (std::string knobs = knob_text(spec); !knobs.empty())
+      lines.push_back({"with", std::move(knobs)});
   }
   for (size_t i = 0; i < std::min(node.input_count(), kMaxShownOperands); ++i) {
     lines.push_back(

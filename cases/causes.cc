@@ -20,6 +20,9 @@ struct Suspect {
   Evidence evidence{};
   Explanation explanation{};
 
+  [[nodiscard]] bool is_in_rounding() const {
+    return !is_gross && evidence.passing_values.size() >= 4;
+  }
   [[nodiscard]] bool covers(const Spec& spec) const {
     return all_hold(explanation.conditions, spec);
   }
@@ -50,13 +53,14 @@ std::vector<double> neighbours(const Parameter& knob, double value) {
   return distinct;
 }
 
-Spec with_other_sizes(Spec spec, Random& random) {
-  const Spec old = spec;
-  for (const auto& [knob, value] : old.entries()) {
-    if (!knob->is_knob() || knob->kind != Parameter::Kind::kCount) continue;
-    if (random.below(value == knob->simplest ? 8 : 3) != 0) continue;
+// Changes only sizes that `smallest` has turned up, as any other could bring in another fault.
+Spec with_other_sizes(Spec spec, const Spec& smallest, Random& random) {
+  for (const auto& [knob, value] : smallest.entries()) {
+    const bool is_turned_size =
+        knob->is_knob() && knob->kind == Parameter::Kind::kCount && value != knob->simplest;
+    if (!is_turned_size || random.below(2) == 0) continue;
     const double change = static_cast<double>(random.below(7)) - 2;
-    spec.set(*knob, std::max(value + change, knob->simplest));
+    spec.set(*knob, std::max(spec.get(*knob) + change, knob->simplest + 1));
   }
   return spec;
 }
@@ -80,7 +84,7 @@ class Investigator {
         if (!investigate(failure)) break;
       }
     }
-    if (suspects_.empty()) return {Cause{{}, std::nullopt, std::move(order)}};
+
     for (int pass = 0; pass < 2; ++pass) {
       merge_suspects(/*all_are_covered=*/true);
       for (const size_t failure : order) adopt_if_uncovered(inquiry_.failures[failure].spec);
@@ -107,12 +111,37 @@ class Investigator {
            (response == Response::kFailsSubtly && !must_be_gross);
   }
 
-  [[nodiscard]] Explanation explain_with(const Evidence& evidence, bool is_gross) const {
+  // Whether a suspect other than those in `own` accounts for the failure.
+  [[nodiscard]] bool is_taken(const Failure& failure,
+                              std::initializer_list<const Suspect*> own) const {
+    const bool is_ours =
+        std::ranges::any_of(own, [&](const Suspect* one) { return one->covers(failure.spec); });
+    return std::ranges::any_of(suspects_, [&](const Suspect& other) {
+      // A subtle suspect does not account for a gross failure that one of ours covers.
+      return std::ranges::count(own, &other) == 0 && other.covers(failure.spec) &&
+             (other.is_gross || !failure.is_gross || !is_ours);
+    });
+  }
+
+  [[nodiscard]] Explanation explain_with(const Evidence& evidence, bool is_gross,
+                                         std::initializer_list<const Suspect*> own = {}) const {
     Background background{.failing = {}, .passing = inquiry_.passes};
     for (const Failure& failure : inquiry_.failures) {
-      if (failure.is_gross || !is_gross) background.failing.push_back(&failure.spec);
+      if ((failure.is_gross || !is_gross) && !is_taken(failure, own))
+        background.failing.push_back(&failure.spec);
     }
     return explain(evidence, background);
+  }
+
+  // Binds the evidence to the failures that only these suspects cover. Returns how many they are.
+  size_t add_members(Evidence& evidence, std::initializer_list<const Suspect*> own) const {
+    const size_t before = evidence.failing.size();
+    for (const Failure& failure : inquiry_.failures) {
+      const auto covers = [&](const Suspect* one) { return one->covers(failure.spec); };
+      if (std::ranges::any_of(own, covers) && !is_taken(failure, own))
+        evidence.failing.push_back(failure.spec);
+    }
+    return evidence.failing.size() - before;
   }
 
   bool investigate(size_t failure) {
@@ -183,42 +212,28 @@ class Investigator {
   // A fault that needs its sizes just so passes when any one of them changes, and would seem to
   // need exactly these. Changing several at once finds its other forms.
   void roam(Suspect& suspect) const {
-    Conditions needs = suspect.explanation.conditions;
-    const auto is_size_bound = [](const Condition& one) {
+    const auto is_size_limit = [](const Condition& one) {
       return one.parameter->kind == Parameter::Kind::kCount &&
              one.relation != Condition::Relation::kGreater;
     };
-    if (std::ranges::none_of(needs, is_size_bound)) return;
-    // Variants must keep what the suspect needs, or they could fail for another reason.
-    std::erase_if(needs, [](const Condition& one) { return !is_need(one); });
-    const auto keeps_needs = [&](const Spec& spec) {
-      return std::ranges::all_of(needs, [&](const Condition& one) {
-        return spec.get(*one.parameter) != one.parameter->simplest;
-      });
-    };
+    if (std::ranges::none_of(suspect.explanation.conditions, is_size_limit)) return;
     Random random(0);
     std::vector<Spec> failing{suspect.smallest.spec};
     for (int step = 0; step < kRoamingSteps && failing.size() < kRoamingFailures; ++step) {
-      const Result<Trial> trial =
-          build(with_other_sizes(failing[random.below(failing.size())], random),
-                {.seed = random.next(), .pattern = Pattern::kSmall});
+      const Result<Trial> trial = build(
+          with_other_sizes(failing[random.below(failing.size())], suspect.smallest.spec, random),
+          {.seed = random.next(), .pattern = Pattern::kSmall});
       if (!trial) continue;
       const Specimen variant(*trial);
-      if (!keeps_needs(variant.spec) || suspect.covers(variant.spec)) continue;
+      if (suspect.covers(variant.spec)) continue;
       if (is_failure(probe(variant), suspect.is_gross)) failing.push_back(variant.spec);
     }
     std::ranges::move(failing, std::back_inserter(suspect.evidence.failing));
     suspect.explanation = explain_with(suspect.evidence, suspect.is_gross);
   }
 
-  // Whether conditions that cover both suspects' failures would take in many passing cases, and
-  // few failing ones, that no suspect covers now.
-  [[nodiscard]] bool overreaches(Conditions joint, const Suspect& first,
-                                 const Suspect& second) const {
-    for (const Failure& failure : inquiry_.failures) {
-      if (!first.covers(failure.spec) && !second.covers(failure.spec)) continue;
-      std::erase_if(joint, [&](const Condition& one) { return !one.holds(failure.spec); });
-    }
+  // Whether `joint` takes in many passing cases, and few failing ones, that no suspect covers now.
+  [[nodiscard]] bool overreaches(const Conditions& joint) const {
     Counts covered;
     Counts gained;
     const auto counts_for = [&](const Spec& spec) -> Counts& {
@@ -234,31 +249,69 @@ class Investigator {
            gained.failure_rate() < covered.failure_rate() / 3;
   }
 
-  // Two suspects are one cause if they need the same kinds of thing, if one set of conditions
-  // tells their failing variants from their passing ones as well as two did, or if one needs less
-  // than the other and their failures lie together. That last is only clear once all are covered.
-  bool try_merge(Suspect& first, Suspect& second, bool all_are_covered) const {
+  // Turns one knob at a time away from what the two smallest cases share, and looks for a variant
+  // that meets `joint` in a third way and never fails.
+  [[nodiscard]] bool has_counterexample(const Conditions& joint, const Suspect& first,
+                                        const Suspect& second) const {
+    Spec shared = first.smallest.spec;
+    for (const auto& [knob, value] : second.smallest.spec.entries()) {
+      if (shared.get(*knob) != value) shared.set(*knob, knob->simplest);
+    }
+    for (const auto& [knob, value] : shared.entries()) {
+      if (!knob->is_knob()) continue;
+      for (const double other : neighbours(*knob, value)) {
+        Spec knobs = shared;
+        knobs.set(*knob, other);
+        bool has_passed = false;
+        const auto fails = [&](const Specimen& variant) {
+          const Response response =
+              all_hold(joint, variant.spec) ? probe(variant) : Response::kUnknown;
+          has_passed |= response == Response::kPasses;
+          return is_failure(response, false);
+        };
+        if (!find_variant(knobs, first.smallest.trial.model, kDrawsForEachKnob, fails) &&
+            has_passed)
+          return true;
+      }
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool are_one_cause(const Suspect& first, const Suspect& second,
+                                   const Explanation& joint, bool all_are_covered) const {
     const Explanation& a = first.explanation;
     const Explanation& b = second.explanation;
-    const bool need_the_same = a.needs == b.needs;
-    // A subtle fault that needs less than a gross one is no form of it.
+    // Rounding goes wrong wherever the values happen to ask for it.
+    if (first.is_in_rounding() && second.is_in_rounding()) return true;
+    if (a.needs == b.needs) return !a.needs.empty() || !overreaches(joint.conditions);
+    // One needs less than the other, and their failures lie together, which is only clear once all
+    // are covered. A subtle fault that needs less than a gross one is no form of it.
     const auto lies_within = [](const Suspect& inner, const Suspect& outer) {
       return std::ranges::includes(inner.explanation.needs, outer.explanation.needs) &&
              (outer.is_gross || !inner.is_gross);
     };
-    const bool are_nested = lies_within(first, second) || lies_within(second, first);
+    if (all_are_covered && (lies_within(first, second) || lies_within(second, first)) &&
+        !overreaches(joint.conditions)) {
+      return true;
+    }
+    // One set of conditions tells their failing variants from their passing ones as well as two
+    // did.
+    return first.is_gross == second.is_gross && !joint.needs.empty() &&
+           joint.unexplained <= a.unexplained + b.unexplained &&
+           !has_counterexample(joint.conditions, first, second);
+  }
+
+  bool try_merge(Suspect& first, Suspect& second, bool all_are_covered) const {
     Evidence evidence = first.evidence;
     evidence.add(second.evidence);
+    const size_t variants = evidence.failing.size();
+    add_members(evidence, {&first, &second});
     const bool is_gross = first.is_gross || second.is_gross;
-    Explanation joint = explain_with(evidence, is_gross);
-    const bool explains_both =
-        !joint.needs.empty() && joint.unexplained <= a.unexplained + b.unexplained;
-    const bool are_alike = first.is_gross == second.is_gross;
-    const bool may_lie_together = need_the_same || (are_nested && all_are_covered);
-    const bool is_one_cause = (need_the_same && !a.needs.empty()) || (explains_both && are_alike) ||
-                              (may_lie_together && !overreaches(joint.conditions, first, second));
-    if (!is_one_cause) return false;
+    Explanation joint = explain_with(evidence, is_gross, {&first, &second});
+    if (!are_one_cause(first, second, joint, all_are_covered)) return false;
 
+    evidence.failing.erase(evidence.failing.begin() + static_cast<ptrdiff_t>(variants),
+                           evidence.failing.end());
     if (input_values(second.smallest.trial.model) < input_values(first.smallest.trial.model)) {
       first.smallest = std::move(second.smallest);
     }
@@ -278,49 +331,46 @@ class Investigator {
     }
   }
 
+  // Loosens the suspect that comes nearest, unless the failure lacks something that each one needs.
   void adopt_if_uncovered(const Spec& spec) {
-    if (is_covered(spec)) return;
-    Suspect& nearest = *std::ranges::min_element(suspects_, {}, [&](const Suspect& suspect) {
-      return std::ranges::count_if(suspect.explanation.conditions,
-                                   [&](const Condition& one) { return !one.holds(spec); });
-    });
-    // Its other members join too, so that the new conditions still cover them.
-    for (const Failure& failure : inquiry_.failures) {
-      if (nearest.covers(failure.spec)) nearest.evidence.failing.push_back(failure.spec);
-    }
+    if (suspects_.empty() || is_covered(spec)) return;
+    const auto distance = [&](const Suspect& suspect) {
+      const Conditions& conditions = suspect.explanation.conditions;
+      const auto is_lacking = [&](const Condition& one) {
+        return is_need(one) && spec.get(*one.parameter) == one.parameter->simplest;
+      };
+      return std::pair(std::ranges::any_of(conditions, is_lacking),
+                       std::ranges::count_if(
+                           conditions, [&](const Condition& one) { return !one.holds(spec); }));
+    };
+    Suspect& nearest = *std::ranges::min_element(suspects_, {}, distance);
+    if (distance(nearest).first) return;
     nearest.evidence.failing.push_back(spec);
-    nearest.explanation = explain_with(nearest.evidence, nearest.is_gross);
+    tighten(nearest);
   }
 
-  // Explains the suspect again, now bound by every failure that no other suspect covers. Returns
-  // whether there is any.
+  // Explains the suspect again, now bound by its members. Returns whether it has any.
   bool tighten(Suspect& suspect) const {
-    Background background{.failing = {}, .passing = inquiry_.passes};
-    for (const Failure& failure : inquiry_.failures) {
-      const auto is_other_cover = [&](const Suspect& other) {
-        return &other != &suspect && other.covers(failure.spec) &&
-               (other.is_gross || !failure.is_gross || !suspect.covers(failure.spec));
-      };
-      if (std::ranges::any_of(suspects_, is_other_cover)) continue;
-      background.failing.push_back(&failure.spec);
-      suspect.evidence.failing.push_back(failure.spec);
-    }
-    if (background.failing.empty()) return false;
-    suspect.explanation = explain(suspect.evidence, background);
-    return true;
+    Evidence evidence = suspect.evidence;
+    const size_t members = add_members(evidence, {&suspect});
+    suspect.explanation = explain_with(evidence, suspect.is_gross, {&suspect});
+    return members > 0;
   }
 
   std::vector<Cause> conclude() {
-    std::vector<Cause> causes(suspects_.size());
+    // The last is for failures that no suspect covers.
+    std::vector<Cause> causes(suspects_.size() + 1);
     for (size_t i = 0; i < inquiry_.failures.size(); ++i) {
       const Failure& failure = inquiry_.failures[i];
       const auto best = std::ranges::max_element(suspects_, {}, [&](const Suspect& suspect) {
         return std::tuple(suspect.covers(failure.spec), suspect.is_gross == failure.is_gross,
                           suspect.explanation.conditions.size());
       });
-      causes[static_cast<size_t>(best - suspects_.begin())].members.push_back(i);
+      const bool is_covered = best != suspects_.end() && best->covers(failure.spec);
+      causes[is_covered ? static_cast<size_t>(best - suspects_.begin()) : suspects_.size()]
+          .members.push_back(i);
     }
-    for (size_t i = 0; i < causes.size(); ++i) {
+    for (size_t i = 0; i < suspects_.size(); ++i) {
       if (causes[i].members.empty()) continue;
       Suspect& suspect = suspects_[i];
       const auto still_fails = [&](const Specimen& variant) {

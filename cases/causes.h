@@ -33,7 +33,7 @@ struct Inquiry {
 struct Cause {
   // Each was confirmed by a variant that passes without it, and every member meets all of them.
   Conditions conditions;
-  // Empty if no member failed again.
+  // Empty for the failures that are left unexplained, as when they do not happen again.
   std::optional<Trial> smallest;
   // Indices of failures. Each failure has one cause.
   std::vector<size_t> members;

@@ -95,6 +95,8 @@ TEST(Causes, TwoFaultsAreTwoCauses) {
       {"stride_w > 1", "output_zero_point != 0"},
       {"padding = SAME and input_zero_point != 0", "padding = SAME and dilation_h > 1"},
       {"padding = VALID", "batch > 1"},
+      {"channels > 8 and channels % 8 != 0", "batch > 1"},
+      {"input_zero_point != 0", "output_zero_point != 0"},
       {"depth_multiplier = 1 and channels % 8 = 0", "activation = RELU6"}};
   for (const auto& [first, second] : pairs) {
     EXPECT_THAT(causes_for(kDepthwise, {{first}, {second}}), UnorderedElementsAre(first, second));

@@ -173,6 +173,16 @@ void fill(Tensor& tensor, Role role, Pattern pattern, Random& random) {
   });
 }
 
+void fill_input(Tensor& tensor, Random& random) {
+  const auto [min, max] = code_range(tensor.type);
+  if (is_numeric(tensor.type) && tensor.zero_point() >= min && tensor.zero_point() <= max &&
+      (is_quantized(tensor.type) || tensor.zero_point() == 0)) {
+    fill(tensor, Role::kActivation, Pattern::kAny, random);
+  } else {
+    tensor.data = Buffer::copy_of(std::vector<uint8_t>(tensor.byte_size()));
+  }
+}
+
 void carry_over(const Tensor& donor, Tensor& tensor, Role role, Carry carry) {
   if (role == Role::kFixed) return;
   if (role == Role::kWeights) {

@@ -19,6 +19,9 @@ enum class Pattern : uint8_t {
 // Sets the tensor's data, and spreads the scales of per-channel weights.
 void fill(Tensor& tensor, Role role, Pattern pattern, Random& random);
 
+// For a graph input of any type and quantization, sound or not.
+void fill_input(Tensor& tensor, Random& random);
+
 // How values move to a tensor of another shape or zero point.
 struct Carry {
   // Whether an axis that shrinks keeps its end instead of its start. One that grows repeats.

@@ -49,7 +49,7 @@ Conditions vocabulary(const Parameter& parameter, double low, double high) {
       }
       add(kGreater, 1);
       add(kLess, 1);
-      if (std::isnormal(low)) add(kAtLeast, power_above(low) / 2);
+      if (std::isnormal(low)) add(kAtLeast, power_above(low) / 4);
       if (std::isnormal(high)) add(kLess, power_above(high));
       break;
   }

@@ -1,5 +1,7 @@
 #include "cases/generator.h"
 
+#include <map>
+
 #include "cases/damage.h"
 
 namespace litecheck::cases {
@@ -29,6 +31,20 @@ Trial draw_trial(Choices& choices, OpCode op, DataType type, oracle::TierSet tie
   if (!wants_damage || !choices.percent(35)) return trial;
   damage(trial.model, choices);
   return make_trial(std::move(trial.model));
+}
+
+const Spec& example_spec(OpCode op, DataType type) {
+  static const std::map<std::pair<OpCode, DataType>, Spec> kExamples = [] {
+    std::map<std::pair<OpCode, DataType>, Spec> examples;
+    for (const OpCases& cases : all_ops()) {
+      for (const DataType each : cases.types) {
+        examples.emplace(std::pair(cases.code, each),
+                         describe(generate({0, cases.code, each}, 0).value()));
+      }
+    }
+    return examples;
+  }();
+  return kExamples.at({op, type});
 }
 
 Result<Trial> generate(const Series& series, uint64_t index) {

@@ -16,6 +16,9 @@ struct Series {
   oracle::TierSet tiers = oracle::TierSet::judged();
 };
 
+// The description of some case. Every case of an op and type has the same parameters.
+const Spec& example_spec(OpCode op, DataType type);
+
 // Draws until the tier is one of the series'. Refuses if there seems to be no such case.
 Result<Trial> generate(const Series& series, uint64_t index);
 

@@ -42,6 +42,7 @@ constexpr ByAxis kOutputSize = derived_by_axis(kInputSize, "output_h", "output_w
 constexpr ByAxis kPad = derived_by_axis(kFilter, "pad_h", "pad_w", "pad");
 // Cells at the end of an axis that no window reads.
 constexpr ByAxis kUnread = derived_by_axis(kStride, "unread_h", "unread_w", "unread");
+constexpr Parameter kOutputElements = in_family("size", count_parameter("elements", Use::kDerived));
 constexpr Parameter kTaps = derived(kFilter, "taps");
 constexpr Parameter kOddPad = in_family("padding", flag_parameter("odd_pad", Use::kDerived));
 constexpr Parameter kFilterPassesInput =
@@ -147,8 +148,8 @@ WindowLayout window_of(const Spec& spec) {
           .width = width};
 }
 
-void describe_window(const Shape& input, const oracle::Slides& slides, bool has_dilation,
-                     Spec& spec) {
+void describe_window(const Shape& input, const oracle::Slides& slides, int64_t output_channels,
+                     bool has_dilation, Spec& spec) {
   using oracle::Slide;
   const auto describe = [&](const ByAxis& parameters, auto measure) {
     const int64_t height = std::invoke(measure, slides.height);
@@ -168,6 +169,8 @@ void describe_window(const Shape& input, const oracle::Slides& slides, bool has_
   describe(kOutputSize, &Slide::outputs);
   describe(kPad, [](const Slide& slide) { return std::max<int64_t>(slide.overhang(), 0); });
   describe(kUnread, [](const Slide& slide) { return std::max<int64_t>(-slide.overhang(), 0); });
+  spec.set(kOutputElements,
+           output_channels * input[0] * slides.height.outputs() * slides.width.outputs());
   spec.set(kTaps, slides.height.filter * slides.width.filter);
   spec.set(kOddPad, on_either_axis([](const Slide& slide) { return slide.overhang() % 2 == 1; }));
   spec.set(kFilterPassesInput,

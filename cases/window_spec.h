@@ -29,7 +29,7 @@ struct WindowLayout {
 // Under VALID padding the input grows until the filter fits.
 WindowLayout window_of(const Spec& spec);
 
-void describe_window(const Shape& input, const oracle::Slides& slides, bool has_dilation,
-                     Spec& spec);
+void describe_window(const Shape& input, const oracle::Slides& slides, int64_t output_channels,
+                     bool has_dilation, Spec& spec);
 
 }  // namespace litecheck::cases

@@ -1,17 +1,16 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
-find_package(tomlplusplus REQUIRED)
 find_package(Threads REQUIRED)
 
 litecheck_library(harness
   SOURCES assess.cc batch.cc campaign.cc case_loader.cc interrupt.cc known_failures.cc ledger.cc
           names.cc progress.cc replay.cc screen.cc serve.cc triage.cc
-          report/json.cc report/junit.cc report/report.cc report/text.cc
+          report/json.cc report/junit.cc report/junit_suite.cc report/report.cc report/text.cc
           targets/child_process.cc targets/exec_target.cc targets/protocol.cc
           targets/target_choice.cc
   USES litecheck_cases litecheck_kernels
-  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml tomlplusplus::tomlplusplus Threads::Threads)
+  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml ${LITECHECK_TOML} Threads::Threads)
 
 add_executable(litecheck main.cc command_line.cc plans.cc)
 target_link_libraries(litecheck PRIVATE litecheck_harness CLI11::CLI11)

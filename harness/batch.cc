@@ -13,38 +13,47 @@ struct Allowance {
 };
 constexpr Allowance kAllowance{40, 5};
 constexpr Allowance kAllowanceWithoutAnAnswer{12, 3};
-// In each batch, for each known-failures entry. After that, cases that it describes are skipped.
+// In each batch, for each known-failures entry.
 constexpr Allowance kAllowanceWhenKnown{5, 1};
 
 // A batch takes well under a second, so a worker that is silent for this long has hung.
 constexpr Seconds kLeastScreeningTime{5};
 
-bool is_spent(const KnownFailure& entry, uint64_t hits) {
-  if (entry.kind == FailureKind::kTimeout) return hits >= kAllowanceWhenKnown.timeouts;
-  return takes_target_down(entry.kind) && hits >= kAllowanceWhenKnown.restarts;
+// Whether the batch should skip what a known crash or hang describes. An entry that describes much
+// more than its fault gets the larger allowance, as skipping would leave good cases unchecked.
+bool is_spent(const KnownFailure& entry, uint64_t hits, uint64_t described) {
+  if (!takes_target_down(entry.kind)) return false;
+  const Allowance allowance = 2 * hits > described ? kAllowanceWhenKnown : kAllowance;
+  return hits >= (entry.kind == FailureKind::kTimeout ? allowance.timeouts : allowance.restarts);
 }
 
 Result<Ledger> run_one_by_one(const cases::Series& series, const std::vector<uint64_t>& indices,
                               std::vector<cases::Conditions> avoided, ExecTarget& target,
                               const RunSettings& settings, Ledger ledger = {}) {
+  std::vector<uint64_t> described(settings.known.size());
   for (const uint64_t index : indices) {
     const Result<cases::Trial> trial = cases::generate(series, index);
     LITECHECK_TRY(trial);
-    if (!avoided.empty()) {
-      const cases::Spec spec = cases::describe(*trial);
-      if (std::ranges::any_of(avoided,
-                              [&](const auto& one) { return cases::all_hold(one, spec); })) {
-        ++ledger.tally.skipped;
-        continue;
-      }
+    const bool needs_spec = !avoided.empty() || !settings.known.empty();
+    const cases::Spec spec =
+        needs_spec ? cases::describe(*trial) : cases::Spec(series.op, series.type);
+    if (std::ranges::any_of(avoided, [&](const auto& one) { return cases::all_hold(one, spec); })) {
+      ++ledger.tally.skipped;
+      continue;
     }
     Outcome outcome = target.run(trial->model);
     if (outcome.kind == Outcome::Kind::kNotRun) break;
-    const std::optional<size_t> entry = ledger.book(index, *trial, std::move(outcome), settings);
-    if (entry && is_spent(settings.known[*entry], ledger.known_hits[*entry])) {
-      avoided.push_back(settings.known[*entry].conditions);
-    }
+    ledger.book(index, *trial, std::move(outcome), settings);
     if (reason_to_stop(ledger)) break;
+    for (size_t i = 0; i < settings.known.size(); ++i) {
+      const KnownFailure& entry = settings.known[i];
+      if (!entry.describes(spec)) continue;
+      const auto hits = ledger.known_hits.find(i);
+      ++described[i];
+      if (hits != ledger.known_hits.end() && is_spent(entry, hits->second, described[i])) {
+        avoided.push_back(entry.conditions);
+      }
+    }
   }
   return ledger;
 }

@@ -1,18 +1,11 @@
 #include "harness/command_line.h"
 
-#include <sched.h>
-
 #include <CLI/CLI.hpp>
+
+#include "harness/targets/child_process.h"
 
 namespace litecheck::harness {
 namespace {
-
-// What this process may use, which in a container is less than the machine has.
-size_t available_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<size_t>(CPU_COUNT(&cores))
-                                                         : 1;
-}
 
 // Unlike CLI::Range, this refuses NaN.
 CLI::Validator seconds() {

@@ -66,8 +66,7 @@ Status add_entry(const toml::table& entry, KnownFailures& known) {
     LITECHECK_TRY(type);
     LITECHECK_REQUIRE(std::ranges::count(cases::find_op(*op)->types, *type) != 0,
                       "{} has no {} cases", op_name(*op), type_name(*type));
-    // Every case of an op and type has the same parameters.
-    const cases::Spec example = cases::describe(cases::generate({0, *op, *type}, 0).value());
+    const cases::Spec& example = cases::example_spec(*op, *type);
     cases::Conditions conditions;
     for (const std::string& text : (*fields)["conditions"]) {
       const Result<cases::Conditions> parsed = cases::parse_conditions(text, example);

@@ -16,42 +16,37 @@ void add_refusal(std::map<std::string, Refusal>& refusals, const std::string& si
   entry->second.count += refusal.count;
 }
 
-std::optional<size_t> find_known(const KnownFailures& known, const cases::Trial& trial,
-                                 FailureKind kind) {
-  if (known.empty()) return std::nullopt;
+// Every entry that describes it is credited, so that none of two that overlap seems stale.
+bool credit_known(const KnownFailures& known, const cases::Trial& trial, FailureKind kind,
+                  std::map<size_t, uint64_t>& hits) {
+  if (known.empty()) return false;
   const cases::Spec spec = cases::describe(trial);
+  bool is_known = false;
   for (size_t i = 0; i < known.size(); ++i) {
-    if (known[i].kind == kind && known[i].describes(spec)) return i;
+    if (known[i].kind != kind || !known[i].describes(spec)) continue;
+    is_known = true;
+    ++hits[i];
   }
-  return std::nullopt;
+  return is_known;
 }
 
 }  // namespace
 
-std::optional<size_t> Ledger::book(uint64_t index, const cases::Trial& trial, Outcome outcome,
-                                   const RunSettings& settings) {
+void Ledger::book(uint64_t index, const cases::Trial& trial, Outcome outcome,
+                  const RunSettings& settings) {
   const auto [counts, failure] = assess(trial, outcome);
   tally += counts;
-  if (!failure) {
-    book_pass(index);
-    return std::nullopt;
-  }
+  if (!failure) return book_pass(index);
   const Symptom& symptom = failure->symptom;
+  const bool is_known = credit_known(settings.known, trial, symptom.kind, known_hits);
   if (symptom.kind == FailureKind::kRefused) {
     add_refusal(refusals, symptom.signature, {failure->detail, 1});
-    if (!settings.refusals_fail) return std::nullopt;
+    if (!settings.refusals_fail) return;
   }
-  const std::optional<size_t> entry = find_known(settings.known, trial, symptom.kind);
-  if (entry) {
-    ++tally.known;
-    ++known_hits[*entry];
-  } else {
-    ++tally.failed;
-    const auto [group, is_new] =
-        failures.try_emplace(symptom, FailureGroup{{}, std::move(outcome)});
-    group->second.cases.push_back({index, trial.expectation.tier, failure->is_gross});
-  }
-  return entry;
+  ++(is_known ? tally.known : tally.failed);
+  if (is_known) return;
+  const auto [group, is_new] = failures.try_emplace(symptom, FailureGroup{{}, std::move(outcome)});
+  group->second.cases.push_back({index, trial.expectation.tier, failure->is_gross});
 }
 
 void Ledger::book_pass(uint64_t index) {

@@ -36,10 +36,9 @@ struct Ledger {
   // The first few thousand cases that passed.
   std::vector<uint64_t> passes;
 
-  // Judges the outcome, which must not be kNotRun, and books it. Returns the index of the
-  // known-failures entry that describes it, if it failed and one does.
-  std::optional<size_t> book(uint64_t index, const cases::Trial& trial, Outcome outcome,
-                             const RunSettings& settings);
+  // Judges the outcome, which must not be kNotRun, and books it.
+  void book(uint64_t index, const cases::Trial& trial, Outcome outcome,
+            const RunSettings& settings);
   void book_pass(uint64_t index);
   // `later` holds later cases.
   void append(Ledger later);

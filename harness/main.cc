@@ -1,5 +1,6 @@
 #include <cstdio>
 
+#include "harness/guarded_main.h"
 #include "harness/interrupt.h"
 #include "harness/plans.h"
 #include "harness/replay.h"
@@ -9,8 +10,6 @@
 
 namespace litecheck::harness {
 namespace {
-
-constexpr int kUsageStatus = 2;
 
 // Never throws: with a closed pipe on standard output, the report files must still be written.
 void print(std::FILE* stream, const std::string& text) {
@@ -42,19 +41,23 @@ void save(Report& report, const std::optional<std::string>& path,
   if (!written) report.errors.insert(fmt::format("cannot write {}: {}", *path, written.error()));
 }
 
-Result<int> run_and_report(const CommandLine& line) {
+Result<Report> run_command(const CommandLine& line) {
   const Result<RunSettings> settings = run_settings(line);
   LITECHECK_TRY(settings);
+  return line.command == "check" ? check(line, *settings)
+                                 : replay(line.paths, line.out.has_value(), *settings);
+}
+
+Result<int> run_and_report(const CommandLine& line) {
+  LITECHECK_TRY(check_destinations(line));
   catch_interrupts();
   const auto start = std::chrono::steady_clock::now();
-  Result<Report> result = line.command == "check"
-                              ? check(line, *settings)
-                              : replay(line.paths, line.out.has_value(), *settings);
+  Result<Report> result = run_command(line);
   // A run that could not start gets its report files too, or those of an earlier run would stay.
   Report report = result ? std::move(*result) : Report{};
   if (!result) report.errors.insert(result.error());
   report.command = line.command;
-  report.target = settings->target.name;
+  report.target = line.target;
   report.seconds = Seconds(std::chrono::steady_clock::now() - start).count();
   report.interrupted = is_interrupted();
 
@@ -88,12 +91,5 @@ Result<int> run(int count, const char* const* words) {
 
 int main(int count, char** words) {
   using namespace litecheck::harness;
-  try {
-    const litecheck::Result<int> status = run(count, words);
-    if (status) return *status;
-    print_error(status.error());
-  } catch (const std::exception& error) {
-    print_error(error.what());
-  }
-  return kUsageStatus;
+  return guarded_main("litecheck", [&] { return run(count, words); });
 }

@@ -79,6 +79,15 @@ Result<std::set<T>> parse_all(const std::vector<std::string>& names,
 
 }  // namespace
 
+Status check_destinations(const CommandLine& line) {
+  LITECHECK_TRY(check_writable("--out", line.out, /*is_folder=*/true));
+  LITECHECK_TRY(check_writable("--json", line.json, /*is_folder=*/false));
+  LITECHECK_TRY(check_writable("--junit", line.junit, /*is_folder=*/false));
+  LITECHECK_REQUIRE(!line.json || line.json != line.junit,
+                    "--json and --junit need different files");
+  return {};
+}
+
 Result<RunSettings> run_settings(const CommandLine& line) {
   Result<TargetChoice> target = choose_target(line.target, line.rounding, line.limits);
   LITECHECK_TRY(target);
@@ -88,11 +97,6 @@ Result<RunSettings> run_settings(const CommandLine& line) {
   const bool rounds_once = line.rounding == kernels::Rounding::kSingle;
   LITECHECK_REQUIRE(is_built_in || !rounds_once,
                     "--rounding is for built-in targets; leave it out");
-  LITECHECK_TRY(check_writable("--out", line.out, /*is_folder=*/true));
-  LITECHECK_TRY(check_writable("--json", line.json, /*is_folder=*/false));
-  LITECHECK_TRY(check_writable("--junit", line.junit, /*is_folder=*/false));
-  LITECHECK_REQUIRE(!line.json || line.json != line.junit,
-                    "--json and --junit need different files");
 
   RunSettings settings{.target = std::move(*target),
                        .refusals_fail = is_built_in || line.refusals_fail,

@@ -6,6 +6,8 @@
 // From what was typed to what is run. Each error names the option and what it takes.
 namespace litecheck::harness {
 
+// That reports and reproducers can be written where they are asked for.
+Status check_destinations(const CommandLine& line);
 Result<RunSettings> run_settings(const CommandLine& line);
 Result<CampaignPlan> campaign_plan(const CommandLine& line);
 

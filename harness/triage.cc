@@ -18,9 +18,8 @@ class Prober {
   Prober(const Docket& docket, ExecTarget& target, const RunSettings& settings)
       : docket_(docket), target_(target), settings_(settings), timeout_(settings.target.timeout) {
     // Shrinking a hang would take all day at the full timeout. The result is confirmed at that.
-    if (docket.symptom.kind == FailureKind::kTimeout) {
-      timeout_ = std::min(timeout_, std::max(timeout_ / 20, Seconds{0.2}));
-    }
+    if (is_about_hangs())
+      timeout_ = std::min(timeout_, std::max({timeout_ / 20, Seconds{0.2}, 3 * time_to_pass()}));
   }
 
   cases::Response operator()(const cases::Trial& trial) {
@@ -44,6 +43,19 @@ class Prober {
   }
 
  private:
+  // The longest of a few, so that a slow target's healthy variants are not taken for hangs.
+  Seconds time_to_pass() {
+    Seconds longest{0};
+    if (!target_.start()) return longest;
+    for (const uint64_t index : docket_.passes.first(std::min<size_t>(docket_.passes.size(), 3))) {
+      const cases::Trial trial = docket_.recreate(index);
+      const auto start = std::chrono::steady_clock::now();
+      target_.run(trial.model);
+      longest = std::max<Seconds>(longest, std::chrono::steady_clock::now() - start);
+    }
+    return longest;
+  }
+
   [[nodiscard]] bool is_about_hangs() const {
     return docket_.symptom.kind == FailureKind::kTimeout;
   }
@@ -136,15 +148,6 @@ void count_members(Finding& finding, const Docket& docket, const std::vector<siz
   }
 }
 
-std::string shell_word(const std::string& word) {
-  constexpr std::string_view kPlain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@";
-  if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) return word;
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
-}
-
 }  // namespace
 
 Finding finding_of(const cases::Trial& trial, const Outcome& outcome) {
@@ -157,7 +160,7 @@ Finding finding_of(const cases::Trial& trial, const Outcome& outcome) {
           .tier = trial.expectation.tier,
           .detail = failure.detail,
           .log = printable(outcome.log),
-          .words = cases::case_text(trial),
+          .words = cases::case_text(trial.model),
           .input_values = cases::input_values(trial.model),
           .smallest = {trial.model, has_outputs ? outcome.outputs : std::vector<Buffer>{}}};
 }
@@ -180,6 +183,10 @@ std::vector<Finding> triage(const Docket& docket, ExecTarget& target, const RunS
 
   std::optional<Finding> rest =
       confirm(smallest_member(docket, unconfirmed), docket.symptom, target);
+  if (rest && oracle::check(Node(rest->smallest.model))) {
+    rest->remark =
+        "not shrunk: no smaller case failed again, or the allowance for shrinking was spent";
+  }
   if (!rest) {
     rest =
         finding_of(docket.recreate(docket.group.cases.front().index), docket.group.first_outcome);
@@ -205,11 +212,11 @@ void set_reproducer(Finding& finding, const std::filesystem::path& path,
 
 Status save_reproducer(Finding& finding, const RunSettings& settings) {
   const Buffer file = write_case(finding.smallest);
-  const auto hash = static_cast<uint32_t>(std::hash<std::string_view>{}(as_text(file.bytes())));
+
   const std::filesystem::path path =
-      settings.reproducer_folder / fmt::format("{}-{}-{:08x}.tflite",
+      settings.reproducer_folder / fmt::format("{}-{}-{:.8}.tflite",
                                                lower_case(op_name(finding.op)),
-                                               type_name(finding.type), hash);
+                                               type_name(finding.type), content_name(file.bytes()));
   const Status written = write_file_atomically(path, file.bytes());
   LITECHECK_REQUIRE(written, "cannot write {}: {}; choose another --out",
                     printable_line(path.string()), written.error());

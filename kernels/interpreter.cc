@@ -11,13 +11,11 @@ Result<Interpreter> Interpreter::prepare(const Model& model, const Settings& set
   LITECHECK_REQUIRE(std::ranges::none_of(model.tensors, &Tensor::is_variable),
                     "variable tensors are not supported");
   Interpreter interpreter(model);
-  const std::span<const Kernel> kernels = settings.kernels->kernels;
+
   for (size_t step = 0; step < model.operators.size(); ++step) {
     const Node node(model, step);
-    const auto kernel = std::ranges::find(kernels, node.code(), &Kernel::code);
-    LITECHECK_REQUIRE(kernel != kernels.end(), "there is no kernel for {}", op_name(node.code()));
-    Result<Eval> eval = kernel->prepare(node, settings.rounding);
-    LITECHECK_REQUIRE(eval, "{}: {}", op_name(node.code()), eval.error());
+    Result<Eval> eval = prepare_node(node, *settings.kernels, settings.rounding);
+    LITECHECK_TRY(eval);
     interpreter.evals_.push_back(std::move(*eval));
     interpreter.inputs_.resize(std::max(interpreter.inputs_.size(), node.input_count()));
     interpreter.outputs_.resize(std::max(interpreter.outputs_.size(), node.output_count()));

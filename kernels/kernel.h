@@ -29,7 +29,7 @@ struct Operands {
 // Eval can refuse only what Prepare could not see: input values. Its reason is a literal, because
 // Eval allocates nothing.
 using EvalStatus = std::expected<void, std::string_view>;
-using Eval = std::move_only_function<EvalStatus(const Operands&) const>;
+using Eval = std::function<EvalStatus(const Operands&)>;
 
 // Validates the node in full, and returns its Eval with everything worked out.
 using Prepare = Result<Eval> (*)(const Node& node, Rounding rounding);
@@ -59,6 +59,9 @@ struct KernelSet {
   std::string_view name;
   std::span<const Kernel> kernels;
 };
+
+// By the set's first kernel for the op. The reason names the op.
+Result<Eval> prepare_node(const Node& node, const KernelSet& set, Rounding rounding);
 
 // Every built-in set; the first is "reference".
 std::span<const KernelSet> kernel_sets();

@@ -71,8 +71,4 @@ int32_t zero_point_of(const Tensor& tensor) {
   return is_quantized(tensor.type) ? static_cast<int32_t>(tensor.zero_point()) : 0;
 }
 
-double float_multiplier_or(float narrow, double exact) {
-  return std::abs(narrow - exact) <= exact * 0x1p-22 ? narrow : exact;
-}
-
 }  // namespace litecheck::kernels

@@ -26,8 +26,4 @@ Result<size_t> resolve_axis(int32_t axis, const Tensor& tensor);
 // The zero point of a checked activation; 0 for float32 and int32.
 int32_t zero_point_of(const Tensor& tensor);
 
-// TFLite forms some multipliers in float32, and bit-exact results need the same value. Where
-// float32 overflows or underflows, the exact one stands in.
-double float_multiplier_or(float narrow, double exact);
-
 }  // namespace litecheck::kernels

@@ -27,6 +27,14 @@ constexpr auto kSets = std::to_array<KernelSet>({{"reference", kReference}});
 
 }  // namespace
 
+Result<Eval> prepare_node(const Node& node, const KernelSet& set, Rounding rounding) {
+  const auto kernel = std::ranges::find(set.kernels, node.code(), &Kernel::code);
+  LITECHECK_REQUIRE(kernel != set.kernels.end(), "there is no kernel for {}", op_name(node.code()));
+  Result<Eval> eval = kernel->prepare(node, rounding);
+  LITECHECK_REQUIRE(eval, "{}: {}", op_name(node.code()), eval.error());
+  return eval;
+}
+
 std::span<const KernelSet> kernel_sets() { return kSets; }
 
 }  // namespace litecheck::kernels

@@ -12,7 +12,7 @@ add_custom_command(
 litecheck_library(model
   SOURCES ${generated}/schema_generated.h
           case_file.cc file_io.cc model.cc option_fields.cc reader.cc tensor.cc text.cc validate.cc writer.cc
-  USES fmt::fmt flatbuffers::flatbuffers)
+  USES ${LITECHECK_FMT} flatbuffers::flatbuffers)
 target_include_directories(litecheck_model SYSTEM PUBLIC ${generated})
 
 litecheck_test(model_test SOURCES file_io_test.cc reader_test.cc text_test.cc USES litecheck_model)

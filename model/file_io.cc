@@ -27,13 +27,17 @@ Status write_in_place(const fs::path& path, ByteSpan bytes, const char* mode) {
 
 }  // namespace
 
+std::string content_name(ByteSpan bytes) {
+  return fmt::format("{:016x}", std::hash<std::string_view>{}(as_text(bytes)));
+}
+
 Result<Buffer> read_file(const fs::path& path, uint64_t max_bytes) {
   std::error_code error;
   const uint64_t size = fs::file_size(path, error);
   LITECHECK_REQUIRE(!error, "{}", error.message());
   LITECHECK_REQUIRE(size <= max_bytes, "the file has {} bytes; the limit is {}", size, max_bytes);
   std::ifstream stream(path, std::ios::binary);
-  const Buffer content = Buffer::make<char>(size, [&](std::span<char> bytes) {
+  Buffer content = Buffer::make<char>(size, [&](std::span<char> bytes) {
     stream.read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
   });
   LITECHECK_REQUIRE(stream.good(), "{}", last_error());

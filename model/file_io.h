@@ -15,6 +15,9 @@ Result<Buffer> read_file(const std::filesystem::path& path, uint64_t max_bytes);
 // and pipes, such as /dev/stdout, are written in place.
 Status write_file_atomically(const std::filesystem::path& path, ByteSpan bytes);
 
+// A file name that follows from the content.
+std::string content_name(ByteSpan bytes);
+
 inline ByteSpan as_bytes(std::string_view text) {
   return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
 }

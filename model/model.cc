@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "model/text.h"
 
 namespace litecheck {
@@ -34,6 +36,28 @@ Model single_op_model(Operator op, std::vector<Tensor> inputs, std::vector<Tenso
   model.outputs = op.outputs;
   model.operators.push_back(std::move(op));
   return model;
+}
+
+Model cut_out(const Model& model, size_t operator_index) {
+  Model layer{
+      .tensors = {}, .operators = {model.operators[operator_index]}, .inputs = {}, .outputs = {}};
+  Operator& op = layer.operators[0];
+  std::map<int32_t, int32_t> new_indices{{kAbsent, kAbsent}};
+  for (int32_t& index : op.inputs) {
+    const auto [entry, is_new] = new_indices.try_emplace(index, layer.tensors.size());
+    if (is_new) {
+      layer.tensors.push_back(model.tensor(index));
+      layer.tensors.back().is_variable = false;
+      if (!layer.tensors.back().is_constant) layer.inputs.push_back(entry->second);
+    }
+    index = entry->second;
+  }
+  for (int32_t& index : op.outputs) {
+    layer.tensors.emplace_back(model.tensor(index)).data = {};
+    index = static_cast<int32_t>(layer.tensors.size() - 1);
+  }
+  layer.outputs = op.outputs;
+  return layer;
 }
 
 }  // namespace litecheck

@@ -50,6 +50,10 @@ struct Model {
 // constants become the graph's inputs.
 Model single_op_model(Operator op, std::vector<Tensor> inputs, std::vector<Tensor> outputs);
 
+// One operator of a valid model, alone. What it reads keeps its data, and is a graph input unless
+// it is a constant.
+Model cut_out(const Model& model, size_t operator_index);
+
 // One operator with its tensors, in a model that has passed `validate`.
 class Node {
  public:

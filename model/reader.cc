@@ -203,7 +203,8 @@ class Reader {
 
 Result<ModelFile> read_model(ByteSpan bytes, const Limits& limits) {
   LITECHECK_REQUIRE(bytes.size() >= 8 && schema::FileBufferHasIdentifier(bytes.data()),
-                    "not a .tflite file (bytes 4 to 7 are not TFL3)");
+                    "not a .tflite file (bytes 4 to 7 are not TFL3); give a TensorFlow Lite "
+                    "flatbuffer, unpacked");
   // The verifier checks alignment from the start of the buffer, not in memory.
   if (reinterpret_cast<uintptr_t>(bytes.data()) % alignof(uint64_t) != 0) {
     return read_model(Buffer::copy_of(bytes).bytes(), limits);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace litecheck {
 
@@ -13,6 +14,9 @@ std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
 
 std::string_view trimmed(std::string_view text);
+
+// Without the line ends.
+std::vector<std::string_view> split_lines(std::string_view text);
 
 // Empty unless all of the text is one finite, decimal number that fits T.
 template <typename T>
@@ -28,6 +32,9 @@ std::optional<T> parse_number(std::string_view text) {
 std::string printable(std::string_view text);
 // As `printable`, with newlines escaped too.
 std::string printable_line(std::string_view text);
+
+// As one word of a shell command.
+std::string shell_word(const std::string& word);
 
 // Replaces each number with '#', so that messages that differ only in sizes or addresses compare
 // equal. Digits inside a word, as in "int8", stay.

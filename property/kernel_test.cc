@@ -17,7 +17,7 @@ class KernelProperty : public testing::TestWithParam<cases::OpCases> {
     const std::span<const DataType> types = GetParam().types;
     const DataType type = types[choices.below(static_cast<uint32_t>(types.size()))];
     Trial trial = cases::draw_trial(choices, GetParam().code, type, tiers);
-    for (const cases::Line& line : cases::case_text(trial))
+    for (const cases::Line& line : cases::case_text(trial.model))
       RC_LOG() << line.label << ' ' << line.text << '\n';
     return trial;
   }

@@ -92,7 +92,7 @@ void describe_depthwise(const Node& node, Spec& spec) {
       input,
       {{input[1], filter.shape[1], options.stride_h, options.dilation_h, options.padding},
        {input[2], filter.shape[2], options.stride_w, options.dilation_w, options.padding}},
-      /*has_dilation=*/true, spec);
+      filter.shape[3], /*has_dilation=*/true, spec);
   spec.set(kOutputChannels, filter.shape[3]);
   if (!is_quantized(spec.type())) return;
   describe_quantization(node.input(0), kInput, spec);

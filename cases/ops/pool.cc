@@ -40,7 +40,7 @@ void describe_pool(const Node& node, Spec& spec) {
   describe_window(input.shape,
                   {{input.shape[1], options.filter_h, options.stride_h, 1, options.padding},
                    {input.shape[2], options.filter_w, options.stride_w, 1, options.padding}},
-                  /*has_dilation=*/false, spec);
+                  input.shape[3], /*has_dilation=*/false, spec);
   describe_quantization(input, kInput, spec);
   if (is_quantized(input.type)) spec.set(kScalesDiffer, input.scale() != node.output().scale());
 }

@@ -53,7 +53,7 @@ struct KnownReport {
   uint64_t passes;
 
   // A fault seldom shows in every case that meets its conditions, so one pass says little.
-  [[nodiscard]] bool is_stale() const { return hits == 0 && passes >= 5; }
+  [[nodiscard]] bool is_stale() const { return hits == 0 && passes >= 20; }
 };
 
 struct Report {
@@ -78,6 +78,9 @@ struct Report {
 void add_cell(Report& report, OpCode op, DataType type, const Ledger& ledger,
               const KnownFailures& known,
               const std::function<cases::Spec(uint64_t)>& describe_case);
+
+// One line of a finding.
+std::string labelled(std::string_view label, std::string_view text);
 
 std::string to_text(const Report& report);
 std::string to_text(const Finding& finding, uint64_t out_of);

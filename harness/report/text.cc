@@ -14,18 +14,9 @@ constexpr size_t kMaxRefusalLines = 3;
 
 std::string cell_name(OpCode op, DataType type) { return op_name(op) + ' ' + type_name(type); }
 
-std::string labelled(std::string_view label, std::string_view text) {
-  return fmt::format("  {:<11} {}\n", label, text);
-}
-
 // From the start of a sanitizer's report if there is one, else the end.
 std::string log_excerpt(std::string_view log) {
-  std::vector<std::string_view> lines;
-  for (log = trimmed(log); !log.empty();) {
-    const size_t end = std::min(log.find('\n'), log.size());
-    lines.push_back(log.substr(0, end));
-    log.remove_prefix(std::min(end + 1, log.size()));
-  }
+  const std::vector<std::string_view> lines = split_lines(trimmed(log));
   const auto report = std::ranges::find_if(lines, [](std::string_view line) {
     return line.contains("Sanitizer:") || line.contains("runtime error:");
   });
@@ -43,8 +34,8 @@ std::string cell_text(const Tally& tally) {
   if (tally.cases == 0) return "not run";
   if (tally.refused == tally.cases) return "refused";
   const uint64_t passed = tally.cases - std::min(tally.cases, tally.known + tally.refused);
-  return fmt::format("{} ok{}{}", passed, tally.refused > 0 ? " r" : "",
-                     tally.known > 0 ? " k" : "");
+  return fmt::format("{} ok{}{}{}", passed, tally.refused > 0 ? " r" : "",
+                     tally.known > 0 ? " k" : "", tally.skipped > 0 ? " s" : "");
 }
 
 std::string table(const Report& report) {
@@ -73,7 +64,8 @@ std::string table(const Report& report) {
     }
   }
   if (text.contains("ok r") || text.contains("ok k")) {
-    text += "\n(r: other cases were refused; k: other cases are known failures)";
+    text +=
+        "\n(other cases were r: refused, k: known failures, s: skipped as bound to crash or hang)";
   }
   return text + '\n';
 }
@@ -101,7 +93,8 @@ std::string known_line(const KnownReport& known) {
     return fmt::format("known    {}, {} cases: {}\n", name, known.hits, entry.reason);
   if (!known.is_stale())
     return fmt::format(
-        "unused   {}: it matched no failure, but few cases that it describes were run\n", name);
+        "unused   {}: it matched no failure, but only {} cases that it describes passed\n", name,
+        known.passes);
   return fmt::format(
       "stale    {} no longer fails: {} cases that it describes passed. Its reason: {}\n", name,
       known.passes, entry.reason);
@@ -142,6 +135,10 @@ std::string summary(const Report& report) {
 }
 
 }  // namespace
+
+std::string labelled(std::string_view label, std::string_view text) {
+  return fmt::format("  {:<11} {}\n", label, text);
+}
 
 std::string to_text(const Finding& finding, uint64_t out_of) {
   std::string text =

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -43,6 +44,12 @@ void read_some(FileDescriptor& from, std::string& into) {
 }
 
 }  // namespace
+
+size_t available_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<size_t>(CPU_COUNT(&cores))
+                                                         : 1;
+}
 
 void FileDescriptor::close() {
   if (is_open()) ::close(std::exchange(number_, -1));

@@ -12,6 +12,9 @@
 
 namespace litecheck::harness {
 
+// What this process may use, which in a container is less than the machine has.
+size_t available_cores();
+
 class FileDescriptor {
  public:
   explicit FileDescriptor(int number = -1) : number_(number) {}

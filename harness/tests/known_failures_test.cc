@@ -42,6 +42,18 @@ TEST_F(Known, AnEntryThatNoLongerFailsIsReported) {
   EXPECT_THAT(result.out, HasSubstr("(line 1) no longer fails"));
 }
 
+TEST_F(Known, EntriesThatOverlapAreBothCredited) {
+  folder_.write("known.toml",
+                entry("mismatch", "activation != NONE") + entry("mismatch", "activation = RELU6"));
+  const CliResult result = litecheck(kCheck + planted("ignores-activation"));
+  EXPECT_GT(result.report["known_failures"][1]["count"], 0);
+}
+
+TEST_F(Known, ACrashEntryThatDescribesTooMuchSkipsLittle) {
+  folder_.write("known.toml", entry("crash", ""));
+  EXPECT_GT(litecheck(kCheck + planted("exit")).report["checked"], 100);
+}
+
 TEST_F(Known, AKnownCrashIsNotRepeatedWithoutEnd) {
   folder_.write("known.toml", entry("crash", "batch > 1"));
   const CliResult result = litecheck(kCheck + planted("exit"));

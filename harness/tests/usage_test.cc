@@ -44,6 +44,12 @@ TEST_F(Usage, ATargetThatDoesNotStartSaysWhy) {
   EXPECT_THAT(result.errors, testing::HasSubstr("./dev run"));
 }
 
+TEST_F(Usage, AnEarlierPassDoesNotOutliveARunThatFailsToStart) {
+  folder_.write("old.json", R"({"exit_status": 0})");
+  expect_usage_error("check --target nope --json old.json", "unknown target");
+  EXPECT_EQ(Json::parse(folder_.read("old.json"))["exit_status"], 2);
+}
+
 TEST_F(Usage, HelpIsNoError) {
   const CliResult result = shell("litecheck check --help");
   EXPECT_EQ(result.status, 0);

@@ -66,9 +66,8 @@ Result<DivParams> plan_div(const Node& node, Rounding rounding) {
   LITECHECK_TRY(range);
   Result<Multiplier> multiplier{};
   if (is_quantized(left.type)) {
-    multiplier = quantize_multiplier(
-        float_multiplier_or(left.scale() / (right.scale() * output.scale()),
-                            left.scale() / (static_cast<double>(right.scale()) * output.scale())));
+    multiplier =
+        quantize_multiplier(left.scale() / (static_cast<double>(right.scale()) * output.scale()));
   }
   LITECHECK_TRY(multiplier);
   return DivParams{.broadcast = *broadcast,

@@ -32,8 +32,7 @@ Result<ReluParams> plan_relu(const Node& node, Rounding rounding) {
   LITECHECK_TRY(range);
   Result<Multiplier> multiplier{};
   if (is_quantized(input.type)) {
-    multiplier = quantize_multiplier(float_multiplier_or(
-        input.scale() / output.scale(), static_cast<double>(input.scale()) / output.scale()));
+    multiplier = quantize_multiplier(static_cast<double>(input.scale()) / output.scale());
   }
   LITECHECK_TRY(multiplier);
   return ReluParams{.count = element_count(input.shape),

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Builds the fuzzers for ClusterFuzzLite or OSS-Fuzz. Run it from the project's root, with CXX,
+# CXXFLAGS, LIB_FUZZING_ENGINE and OUT set; CMake reads the first two itself.
+set -euo pipefail
+
+folder=$(mktemp -d "${WORK:-${TMPDIR:-/tmp}}/litecheck-XXXXXX")
+trap 'rm -rf "$folder"' EXIT
+mkdir -p "$OUT"
+out=$(realpath "$OUT")
+
+cmake -S . -B "$folder" -G Ninja -DLITECHECK_TESTS=OFF -DLITECHECK_FUZZERS=ON \
+  -DLITECHECK_SELF_CONTAINED=ON -DLITECHECK_FUZZ_ENGINE="$LIB_FUZZING_ENGINE"
+cmake --build "$folder" --target fuzzers
+
+for fuzzer in "$folder"/bin/fuzz_*; do
+  name=$(basename "$fuzzer")
+  cp "$fuzzer" "$out/"
+  cp fuzz/litecheck.dict "$out/$name.dict"
+  (cd "corpus/${name#fuzz_}" && cmake -E tar cf "$out/${name}_seed_corpus.zip" --format=zip .)
+done

@@ -1,0 +1,27 @@
+name: Pre-merge
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 60
+    steps:
+      - run: apt-get update && apt-get install --yes --no-install-recommends git ca-certificates
+      - uses: actions/checkout@v4
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - run: .ci/run
+      - run: ./dev fuzz --seconds 120
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: findings
+          path: findings
+          if-no-files-found: ignore

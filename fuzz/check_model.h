@@ -1,0 +1,31 @@
+#pragma once
+
+#include "model/reader.h"
+
+namespace litecheck::fuzz {
+
+// Small, so that any input runs in milliseconds. The default limits have tests of their own.
+inline constexpr Limits kFuzzLimits{.tensor_bytes = 1 << 20};
+
+// How far an input got.
+enum class Reach : uint8_t { kRefusedAtReading, kPrepare, kEval };
+
+struct Checked {
+  Reach reach;
+  // The largest error seen, as a share of its bound.
+  double closest_call = 0;
+};
+
+// Holds every kernel set to all that is known of a model whose inputs carry data, and reports a
+// failure otherwise: Prepare takes exactly the operators that the oracle calls valid; Eval refuses
+// only extreme ones; each operator's outputs are inside their intervals, under both roundings; and
+// sharing the arena between tensors changes no result.
+Checked check_model(const Model& model);
+
+// The file's model, with its stored inputs, or with generated ones where those do not fit.
+Model with_inputs(ModelFile file);
+
+// Reads the bytes as a model, checks that it survives being written and read again, and checks it.
+Reach check_model_bytes(ByteSpan bytes);
+
+}  // namespace litecheck::fuzz

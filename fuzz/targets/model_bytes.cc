@@ -1,0 +1,68 @@
+#include <cstdio>
+
+#include "fuzz/check_model.h"
+#include "fuzz/graft.h"
+#include "fuzz/target.h"
+
+namespace litecheck::fuzz {
+namespace {
+
+// Printed at exit, in the manner of libFuzzer's -print_final_stats.
+class ReachCounts {
+ public:
+  ReachCounts() = default;
+  ReachCounts(const ReachCounts&) = delete;
+  ReachCounts& operator=(const ReachCounts&) = delete;
+  ~ReachCounts() {
+    std::fprintf(stderr, "stat::inputs: %zu\nstat::reached_prepare: %zu\nstat::reached_eval: %zu\n",
+                 inputs_, prepared_, evaluated_);
+  }
+
+  void add(Reach reach) {
+    ++inputs_;
+    prepared_ += reach >= Reach::kPrepare;
+    evaluated_ += reach >= Reach::kEval;
+  }
+
+ private:
+  size_t inputs_ = 0;
+  size_t prepared_ = 0;
+  size_t evaluated_ = 0;
+};
+
+void run(ByteSpan input) {
+  static ReachCounts counts;
+  counts.add(check_model_bytes(input));
+}
+
+std::optional<Model> decode(ByteSpan input) {
+  Result<ModelFile> file = read_model(input, kFuzzLimits);
+  return file ? std::optional(with_inputs(std::move(*file))) : std::nullopt;
+}
+
+std::string describe(ByteSpan input) {
+  const Result<ModelFile> file = read_model(input, kFuzzLimits);
+  return file ? "a model" : "bytes that the reader refuses: " + file.error();
+}
+
+std::vector<Buffer> make_seeds() {
+  std::vector<Buffer> seeds;
+  cases::SeededChoices choices(0);
+  for (const cases::OpCases& op : cases::all_ops()) {
+    for (const DataType type : op.types) {
+      Model model = small_model(choices, op.code, type);
+      seeds.push_back(write_case({model}));
+      graft(model, small_model(choices, op.code, type), choices);
+      seeds.push_back(write_case({model}));
+    }
+  }
+  return seeds;
+}
+
+}  // namespace
+
+FuzzTarget model_bytes_target(std::string_view name) {
+  return {name, 8192, run, decode, describe, make_seeds};
+}
+
+}  // namespace litecheck::fuzz

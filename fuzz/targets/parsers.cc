@@ -1,0 +1,120 @@
+#include "fuzz/check_model.h"
+#include "fuzz/graft.h"
+#include "fuzz/target.h"
+#include "harness/known_failures.h"
+#include "harness/serve.h"
+#include "model/file_io.h"
+#include "model/text.h"
+
+// Every input goes to each of our readers other than the model's. Most refuse it at once.
+namespace litecheck::fuzz {
+namespace {
+
+using harness::Frame;
+
+std::vector<Frame> read_frames(std::string_view stream, size_t piece) {
+  harness::FrameReader reader;
+  std::vector<Frame> frames;
+  for (size_t start = 0; start < stream.size(); start += piece) {
+    reader.feed(stream.substr(start, piece));
+    while (true) {
+      Result<std::optional<Frame>> frame = reader.next(1 << 16);
+      if (!frame) return frames;
+      if (!*frame) break;
+      frames.push_back(std::move(**frame));
+    }
+  }
+  require(reader.take_rest().size() <= stream.size(), "the log is longer than the stream");
+  return frames;
+}
+
+// The whole model's checks are those of the other targets; here it only has to arrive.
+harness::Outcome echo_inputs(const Model& model) {
+  harness::Outcome outcome{harness::Outcome::Kind::kDone};
+  for (const int32_t index : model.inputs) {
+    outcome.shapes.push_back(model.tensor(index).shape);
+    outcome.outputs.push_back(model.tensor(index).data);
+  }
+  return outcome;
+}
+
+void check_frames(std::string_view stream) {
+  const std::vector<Frame> frames = read_frames(stream, stream.size() + 1);
+  require(frames == read_frames(stream, 1 + stream.size() % 13),
+          "frames depend on how the bytes arrive");
+  for (const Frame& frame : frames) {
+    require(read_frames(encode(frame), 1 << 20) == std::vector{frame},
+            "a frame changes when it is sent");
+    std::ignore = harness::from_reply(frame);
+    const Frame reply = harness::answer(frame, echo_inputs, kFuzzLimits);
+    require(harness::from_reply(reply).kind != harness::Outcome::Kind::kGarbled,
+            "our own reply is garbled");
+  }
+}
+
+void check_conditions(const cases::Conditions& conditions, const cases::Spec& example) {
+  const Result<cases::Conditions> again = cases::parse_conditions(to_text(conditions), example);
+  require(again && *again == conditions, "conditions change when they are printed and read");
+  std::ignore = cases::all_hold(conditions, example);
+}
+
+void check_known_failures(std::string_view text) {
+  const Result<harness::KnownFailures> known = harness::parse_known_failures(text);
+  if (!known) {
+    require(known.error().starts_with("line ") && !known.error().contains('\n'),
+            "an error in a known-failures file is not one line with its place");
+    return;
+  }
+  for (const harness::KnownFailure& entry : *known) {
+    check_conditions(entry.conditions, cases::example_spec(entry.op, entry.type));
+  }
+}
+
+void check_text(std::string_view text) {
+  const std::string shown = printable(text);
+  require(
+      printable(shown) == shown && !shown.contains('\x1b') && !printable_line(text).contains('\n'),
+      "printable text is not printable");
+  require(without_numbers(text).size() <= text.size(), "hiding numbers made a text longer");
+  std::ignore = harness::diagnosis(text);
+}
+
+void run(ByteSpan input) {
+  const std::string_view text = as_text(input);
+  check_frames(text);
+  check_known_failures(text);
+  const cases::Spec& example = cases::example_spec(OpCode::DEPTHWISE_CONV_2D, DataType::INT8);
+  if (const auto conditions = cases::parse_conditions(text, example))
+    check_conditions(*conditions, example);
+  check_text(text);
+}
+
+std::vector<Buffer> make_seeds() {
+  cases::SeededChoices choices(0);
+  const Model model = small_model(choices, OpCode::RELU, DataType::INT8);
+  const std::vector<std::string> texts{
+      encode(Frame{harness::kHelloTag}) + "a log line\n" + encode(harness::run_request(model)),
+      encode(harness::to_reply(echo_inputs(model))) + encode(harness::refusal("größe 12")),
+      "padding = SAME and channels % 8 != 0 and multiplier < 0.25",
+      "[[known]]\nop = 'DIV'\ntype = ['int8', 'uint8']\nkind = 'crash'\nconditions = 'rank > "
+      "1'\nreason = 'x'\n"};
+  std::vector<Buffer> seeds;
+  std::ranges::transform(texts, std::back_inserter(seeds), Buffer::copy_of<std::string>);
+  return seeds;
+}
+
+}  // namespace
+
+FuzzTarget parsers_target() {
+  return {.name = "parsers",
+          .max_input_bytes = 2048,
+          .run = run,
+          .decode = [](ByteSpan) { return std::optional<Model>(); },
+          .describe =
+              [](ByteSpan input) {
+                return "the text " + printable_line(as_text(input).substr(0, 200));
+              },
+          .make_seeds = make_seeds};
+}
+
+}  // namespace litecheck::fuzz

@@ -1,0 +1,61 @@
+// For the tests alone: the reference kernels with an overflow, a wrong value and a hang.
+
+#include "fuzz/target.h"
+#include "kernels/ops/pool.h"
+#include "kernels/ops/relu.h"
+
+namespace litecheck::fuzz {
+namespace {
+
+using kernels::Eval;
+using kernels::EvalStatus;
+using kernels::Operands;
+using kernels::Rounding;
+
+// Clears the output two bytes at a time, with no tail.
+Result<Eval> overflowing_relu(const Node& node, Rounding rounding) {
+  Result<Eval> eval = kernels::reference_relu(node, rounding);
+  LITECHECK_TRY(eval);
+  return [eval = std::move(*eval), bytes = node.output().byte_size()](const Operands& operands) {
+    volatile uint8_t* output = operands.output<uint8_t>();
+    for (size_t i = 0; i < bytes; i += 2) output[i + 1] = 0;
+    return eval(operands);
+  };
+}
+
+// Runs RELU's kernel.
+Result<Eval> relu6_without_its_top(const Node& node, Rounding rounding) {
+  LITECHECK_TRY(kernels::plan_relu(node, rounding));
+  return kernels::reference_relu(
+      Node(single_op_model({OpCode::RELU}, {node.input(0)}, {node.output()})), rounding);
+}
+
+// Counts the channels of a large layer in a type that is too narrow.
+Result<Eval> hanging_pool(const Node& node, Rounding rounding) {
+  Result<Eval> eval = kernels::reference_pool(node, rounding);
+  LITECHECK_TRY(eval);
+  return [eval = std::move(*eval), channels = node.output().shape[3]](const Operands& operands) {
+    for (volatile int channel = 0; channel < channels;) channel = (channel + 1) % 8;
+    return eval(operands);
+  };
+}
+
+std::vector<kernels::Kernel> planted_kernels() {
+  const std::span<const kernels::Kernel> reference = kernels::kernel_sets()[0].kernels;
+  std::vector<kernels::Kernel> kernels{{OpCode::RELU, overflowing_relu},
+                                       {OpCode::RELU6, relu6_without_its_top},
+                                       {OpCode::L2_POOL_2D, hanging_pool}};
+  kernels.insert(kernels.end(), reference.begin(),
+                 reference.end());  // The first of a code is used.
+  return kernels;
+}
+
+}  // namespace
+
+std::span<const kernels::KernelSet> sets_under_test() {
+  static const std::vector<kernels::Kernel> kKernels = planted_kernels();
+  static const std::array kSets{kernels::KernelSet{"planted", kKernels}};
+  return kSets;
+}
+
+}  // namespace litecheck::fuzz

@@ -1,0 +1,96 @@
+#include "fuzz/tool/repro.h"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "fuzz/tool/inputs.h"
+#include "fuzz/tool/report.h"
+#include "harness/report/report.h"
+#include "model/text.h"
+
+namespace litecheck::fuzz {
+namespace {
+
+constexpr size_t kMaxInputsShownInFull = 5;
+
+struct Replayed {
+  Input input;
+  const FuzzTarget* target;
+  std::optional<Diagnosis> failure;
+};
+
+std::string in_full(const Replayed& one, const Fuzzers& fuzzers) {
+  const std::string head =
+      fmt::format("{}  {}   {}\n", one.failure ? "FAIL" : "ok  ", printable_line(one.input.name),
+                  one.failure ? one.failure->signature : std::string(one.target->name));
+  const std::string debugger =
+      fmt::format("gdb -ex run --args {} {}", shell_word(fuzzers.program(*one.target)),
+                  shell_word(fs::absolute(one.input.file)));
+  return head +
+         failure_text(one.failure.value_or(Diagnosis{}), in_words(*one.target, one.input.file)) +
+         harness::labelled(
+             "debug", printable_line("ASAN_OPTIONS=abort_on_error=1:detect_leaks=0 " + debugger)) +
+         '\n';
+}
+
+std::string by_cause(const std::vector<Replayed>& all) {
+  std::map<std::string, std::vector<const Replayed*>> causes;
+  for (const Replayed& one : all) {
+    if (one.failure) causes[one.failure->signature].push_back(&one);
+  }
+  std::string text;
+  for (const auto& [signature, inputs] : causes) {
+    const Replayed* smallest = std::ranges::min(
+        inputs, {}, [](const Replayed* one) { return fs::file_size(one->input.file); });
+    text += fmt::format("FAIL  {:>5} inputs   {}   smallest: {}\n", inputs.size(), signature,
+                        printable_line(smallest->input.name));
+  }
+  return text.empty() ? text
+                      : text + "Name one input, or add --each, for its stack and its case.\n";
+}
+
+}  // namespace
+
+Result<int> repro(const ReproPlan& plan) {
+  std::vector<std::string> errors;
+  std::map<const FuzzTarget*, std::vector<Input>> by_target;
+  for (const std::string& path : plan.paths) {
+    Result<std::vector<Input>> inputs = gather_inputs(path, plan.unzip_folder);
+    if (inputs && inputs->empty()) inputs = fail("it holds no inputs");
+    if (!inputs) errors.push_back(fmt::format("{}: {}", path, inputs.error()));
+    for (const Input& input : inputs.value_or(std::vector<Input>{})) {
+      by_target[plan.target != nullptr ? plan.target : guess_target(input)].push_back(input);
+    }
+  }
+  if (const auto unknown = by_target.extract(nullptr)) {
+    std::vector<std::string_view> names;
+    for (const FuzzTarget& target : all_targets()) names.push_back(target.name);
+    errors.push_back(fmt::format(
+        "cannot tell the fuzz target of {} ({} such inputs); add --target with one of {}",
+        unknown.mapped()[0].name, unknown.mapped().size(), fmt::join(names, ", ")));
+  }
+
+  std::vector<Replayed> all;
+  for (const auto& [target, inputs] : by_target) {
+    std::vector<fs::path> files;
+    std::ranges::transform(inputs, std::back_inserter(files), &Input::file);
+    const auto verdicts = plan.fuzzers.run_each(*target, files);
+    LITECHECK_TRY(verdicts);
+    for (size_t i = 0; i < inputs.size(); ++i) all.push_back({inputs[i], target, (*verdicts)[i]});
+  }
+  if (plan.shows_each || all.size() <= kMaxInputsShownInFull) {
+    for (const Replayed& one : all) fmt::print("{}", in_full(one, plan.fuzzers));
+  } else {
+    fmt::print("{}", by_cause(all));
+  }
+  const auto failed =
+      std::ranges::count_if(all, [](const Replayed& one) { return one.failure.has_value(); });
+  if (!all.empty()) fmt::print("{} of {} inputs fail\n", failed, all.size());
+  for (const std::string& error : errors)
+    fmt::print(stderr, "litecheck-fuzz: {}\n", printable_line(error));
+  if (failed > 0) return 1;
+  return errors.empty() ? 0 : 2;
+}
+
+}  // namespace litecheck::fuzz
