@@ -117,7 +117,7 @@ Result<Trial> build(const Spec& spec, const DataPlan& plan) {
   // evaluation serves both the fit and the judge.
   const Node node(*model);
   oracle::RealOutputs real = oracle::find_rule(spec.op())->evaluate(node);
-  if (spec.get(kMultiplier) == kFitted) {
+  if (spec.get(kMultiplier) == kFitted && layout.unit_scale > 0) {
     fit_output(spec, layout, plan.fit, real[0].values, model->tensors.back());
   }
   oracle::Expectation expectation = oracle::expect(node, std::move(real));

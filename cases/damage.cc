@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "model/option_fields.h"
+#include "model/validate.h"
 #include "oracle/expectation.h"
 
 namespace litecheck::cases {
@@ -161,7 +162,10 @@ void damage(Model& model, Choices& choices) {
                 damage_quantization, damage_all_scales, damage_type, damage_shape,
                 damage_operands})(model, choices);
   // Where the operator is still valid its stored shapes must be right; elsewhere none is.
-  std::ignore = oracle::infer_shapes(model);
+  // One that would now have a huge output keeps its old shapes, and so is malformed.
+  Model inferred = model;
+  if (oracle::infer_shapes(inferred) && validate(inferred, {.tensor_bytes = 1 << 20}))
+    model = std::move(inferred);
 }
 
 }  // namespace litecheck::cases

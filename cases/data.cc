@@ -18,9 +18,12 @@ struct Codes {
 
 Codes codes_for(const Tensor& tensor, Role role) {
   if (tensor.type == DataType::FLOAT32) return {-(1 << 23), 1 << 23, 0};
+  if (role == Role::kAddend) return {INT32_MIN / 2 + 1, INT32_MAX / 2, 0};
+  if (role == Role::kFactor) return {-23170, 23170, 0};
   const auto [min, max] = code_range(tensor.type);
   const bool is_narrow = role == Role::kWeights && tensor.type == DataType::INT8;
-  return {is_narrow ? -max : min, max, tensor.zero_point()};
+  const int64_t low = is_narrow ? -max : min;
+  return {low, max, std::max(tensor.zero_point(), low)};
 }
 
 Pattern draw_pattern(Random& random) {

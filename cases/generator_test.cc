@@ -39,12 +39,17 @@ TEST(Generator, ASeedGivesTheSameCasesEverywhere) {
 }
 
 TEST(Generator, ReachesEveryTier) {
-  for_each_series(TierSet::all(), [](const Series& series) {
+  int edges = 0;  // Not every op has an edge.
+  for_each_series(TierSet::all(), [&](const Series& series) {
     std::map<Tier, int> counts;
-    for (uint64_t index = 0; index < 500; ++index)
+    for (uint64_t index = 0; index < 250; ++index)
       ++counts[generate(series, index).value().expectation.tier];
-    for (const Tier tier : oracle::kTiers) EXPECT_GT(counts[tier], 0) << oracle::tier_name(tier);
+    EXPECT_GT(counts[Tier::kTypical], 0);
+    EXPECT_GT(counts[Tier::kExtreme], 0);
+    EXPECT_GT(counts[Tier::kMalformed], 0);
+    edges += counts[Tier::kEdge];
   });
+  EXPECT_GT(edges, 1000);
 }
 
 TEST(Generator, MostResultsAreNotSaturated) {

@@ -11,6 +11,8 @@ namespace litecheck::cases {
 // What kind of values an operand is filled with.
 enum class Role : uint8_t {
   kActivation,
+  kAddend,   // An int32 of which two can be added without overflow.
+  kFactor,   // One of which two can be multiplied.
   kDivisor,  // Never 0.
   kWeights,  // Several scales are spread out below the one that they all start with.
   kBias,     // Takes its scales from the activation and the weights before it.

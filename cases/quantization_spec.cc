@@ -74,6 +74,20 @@ void add_rescaled_output(const Spec& spec, double unit_scale, Activation activat
                                                  zero_point_for(spec, kOutputZeroPoint));
 }
 
+Layout lay_out_mover(const Spec& spec, Versions versions, Shape shape) {
+  Layout layout{make_operator(spec, versions)};
+  layout.add_input(Role::kActivation, make_tensor(spec, kInput, std::move(shape)));
+  layout.outputs.push_back(make_tensor(spec, kInput));
+  return layout;
+}
+
+void add_indices(Layout& layout, Shape shape, const std::vector<double>& values, DataType type) {
+  layout.add_input(Role::kFixed, {.type = type,
+                                  .shape = std::move(shape),
+                                  .data = from_doubles(type, values),
+                                  .is_constant = !values.empty()});
+}
+
 void draw_activation(Choices& choices, Spec& spec) {
   spec.set(kActivation, choices.percent(45) ? choices.between(1, 3) : 0);
 }

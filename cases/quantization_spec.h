@@ -39,6 +39,12 @@ Tensor make_tensor(const Spec& spec, const QuantizationKnobs& knobs, Shape shape
 void add_rescaled_output(const Spec& spec, double unit_scale, Activation activation,
                          Layout& layout);
 
+// An input of the spec's shape and an output quantized like it, for an op that moves data.
+Layout lay_out_mover(const Spec& spec, Versions versions, Shape shape);
+// A constant operand that the layout has worked out.
+void add_indices(Layout& layout, Shape shape, const std::vector<double>& values,
+                 DataType type = DataType::INT32);
+
 void draw_activation(Choices& choices, Spec& spec);
 inline Activation activation_of(const Spec& spec) {
   return static_cast<Activation>(spec.whole(kActivation));

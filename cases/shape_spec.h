@@ -7,12 +7,16 @@ namespace litecheck::cases {
 
 inline constexpr int32_t kMaxSpecRank = 6;
 
+// A hidden knob for each axis, counted from the last.
+using ForEachAxis = std::array<Parameter, kMaxSpecRank>;
+constexpr ForEachAxis for_each_axis(Parameter knob) {
+  knob.use = Use::kHiddenKnob;
+  return {knob, knob, knob, knob, knob, knob};
+}
+
 inline constexpr Parameter kRank = count_parameter("rank");
 // Counted from the last axis, so that an extent keeps its name when the rank shrinks.
-inline constexpr std::array<Parameter, kMaxSpecRank> kExtents{
-    count_parameter("extent_0", Use::kHiddenKnob), count_parameter("extent_1", Use::kHiddenKnob),
-    count_parameter("extent_2", Use::kHiddenKnob), count_parameter("extent_3", Use::kHiddenKnob),
-    count_parameter("extent_4", Use::kHiddenKnob), count_parameter("extent_5", Use::kHiddenKnob)};
+inline constexpr ForEachAxis kExtents = for_each_axis(count_parameter("extent"));
 inline constexpr Parameter kElements =
     in_family("size", count_parameter("elements", Use::kSummary));
 inline constexpr Parameter kLastExtent =

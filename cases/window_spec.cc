@@ -32,7 +32,7 @@ constexpr ByAxis derived_by_axis(const ByAxis& source, std::string_view height,
 
 constexpr std::array<std::string_view, 2> kPaddingLabels{"VALID", "SAME"};
 constexpr Parameter kPadding = choice_parameter("padding", kPaddingLabels);
-constexpr Parameter kBatch = count_parameter("batch");
+
 constexpr ByAxis kInputSize = knobs_by_axis("input_h", "input_w", "input_size");
 constexpr ByAxis kFilter = knobs_by_axis("filter_h", "filter_w", "filter_size");
 constexpr ByAxis kStride = knobs_by_axis("stride_h", "stride_w", "stride");

@@ -6,6 +6,7 @@
 // The parameters of a filter that slides over an NHWC input.
 namespace litecheck::cases {
 
+inline constexpr Parameter kBatch = count_parameter("batch");
 inline constexpr Parameter kChannels = count_parameter("channels");
 
 struct WindowLimits {

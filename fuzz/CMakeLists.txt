@@ -11,6 +11,7 @@ litecheck_library(fuzz
 # steer it.
 if(LITECHECK_FUZZ_ENGINE STREQUAL "-fsanitize=fuzzer" AND NOT CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   set(under_test ../cases/condition.cc ../harness/case_loader.cc ../harness/known_failures.cc
+                 ../harness/layers/model_rules.cc ../harness/layers/npy.cc
                  ../harness/serve.cc ../harness/targets/protocol.cc targets/utilities.cc)
   foreach(folder model kernels)
     get_target_property(sources litecheck_${folder} SOURCES)

@@ -4,6 +4,7 @@
 
 #include "fuzz/target.h"
 #include "harness/case_loader.h"
+#include "harness/layers/model_rules.h"
 #include "kernels/interpreter.h"
 #include "model/writer.h"
 
@@ -44,19 +45,6 @@ std::optional<double> check_verdicts(const Model& model, const Settings& setting
   return is_valid ? std::optional(terms) : std::nullopt;
 }
 
-double closest_call(const oracle::Expectation& expectation, const std::vector<Buffer>& outputs) {
-  double closest = 0;
-  const oracle::ExpectedOutput& expected = expectation.outputs[0];
-  const std::vector<double> values = to_doubles(expected.type, outputs[0]);
-  for (size_t i = 0; i < values.size(); ++i) {
-    const double error = std::abs(values[i] - expected.exact[i]);
-    // A larger one was clamped.
-    if (error > 0 && error <= expected.bounds[i])
-      closest = std::max(closest, error / expected.bounds[i]);
-  }
-  return closest;
-}
-
 // Runs and judges one operator after another, each alone, and leaves its results in the model.
 // Returns false if one is rightly refused.
 bool check_layers(Model& model, const Settings& settings, Checked& checked) {
@@ -73,7 +61,8 @@ bool check_layers(Model& model, const Settings& settings, Checked& checked) {
       const oracle::Verdict verdict = oracle::judge(expectation, *outputs);
       if (verdict.wrong > 0)
         report("wrong value", node, settings, cases::mismatch_text(expectation, verdict));
-      checked.closest_call = std::max(checked.closest_call, closest_call(expectation, *outputs));
+      checked.closest_call = std::max(checked.closest_call,
+                                      std::min(oracle::largest_error(expectation, *outputs), 1.0));
     }
     for (size_t j = 0; j < outputs->size(); ++j) {
       model.tensor(model.operators[i].outputs[j]).data = (*outputs)[j];
@@ -134,6 +123,9 @@ Reach check_model_bytes(ByteSpan bytes) {
   require(again->deviations.empty() && write_model(again->model, again->metadata) == written,
           "a model changes when it is written and read");
 
+  std::vector<harness::RuleWarning> warnings;
+  for (size_t i = 0; i < file->model.operators.size(); ++i)
+    harness::check_rules(file->model, i, warnings);
   const Reach reach = check_model(with_inputs(std::move(*file))).reach;
   std::ignore = harness::load_case(bytes, {.tensor_bytes = 1 << 14});
   return reach;

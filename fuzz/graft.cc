@@ -1,5 +1,7 @@
 #include "fuzz/graft.h"
 
+#include "model/validate.h"
+
 namespace litecheck::fuzz {
 namespace {
 
@@ -24,7 +26,9 @@ void try_to_connect(Model& model, size_t step, int32_t old, int32_t source) {
     if (quantization == trial.tensor(old).quantization)
       quantization = trial.tensor(source).quantization;
   }
-  if (!oracle::infer_shapes(trial, step) || tensor_bytes(trial) > 8 * kSmallModelBytes) return;
+  if (!oracle::infer_shapes(trial, step) ||
+      !validate(trial, {.tensor_bytes = 8 * kSmallModelBytes}))
+    return;
   model = std::move(trial);
 }
 

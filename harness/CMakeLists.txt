@@ -6,7 +6,8 @@ find_package(Threads REQUIRED)
 litecheck_library(harness
   SOURCES assess.cc batch.cc campaign.cc case_loader.cc interrupt.cc known_failures.cc ledger.cc
           names.cc progress.cc replay.cc screen.cc serve.cc triage.cc
-          report/json.cc report/junit.cc report/junit_suite.cc report/report.cc report/text.cc
+          layers/model_check.cc layers/model_loader.cc layers/model_rules.cc layers/npy.cc
+          report/html.cc report/json.cc report/junit.cc report/junit_suite.cc report/report.cc report/text.cc
           targets/child_process.cc targets/exec_target.cc targets/protocol.cc
           targets/target_choice.cc
   USES litecheck_cases litecheck_kernels

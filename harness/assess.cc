@@ -1,5 +1,7 @@
 #include "harness/assess.h"
 
+#include <cmath>
+
 #include "cases/case_text.h"
 #include "harness/targets/exec_target.h"
 #include "model/text.h"
@@ -39,6 +41,9 @@ std::optional<Failure> judge_answer(const oracle::Expectation& expectation, cons
     tally.values += output.exact.size();
   tally.saturated = expectation.saturated;
   const oracle::Verdict verdict = oracle::judge(expectation, outcome.outputs);
+  const double tenths =
+      std::ceil(10 * std::min(oracle::largest_error(expectation, outcome.outputs), 1.0));
+  ++tally.spread[verdict.wrong > 0 ? tally.spread.size() - 1 : static_cast<size_t>(tenths)];
   if (verdict.wrong == 0) return std::nullopt;
   return Failure{
       {FailureKind::kMismatch}, cases::mismatch_text(expectation, verdict), verdict.is_gross};
@@ -52,6 +57,7 @@ Tally& Tally::operator+=(const Tally& other) {
     this->*count += other.*count;
   }
   for (size_t i = 0; i < tiers.size(); ++i) tiers[i] += other.tiers[i];
+  for (size_t i = 0; i < spread.size(); ++i) spread[i] += other.spread[i];
   return *this;
 }
 

@@ -14,12 +14,13 @@ enum class FailureKind : uint8_t {
   kShape,     // Outputs of the wrong number, shape or size.
   kCrash,
   kTimeout,
-  kProtocol,  // A garbled reply.
-  kRefused,   // A valid case, where refusals count as failures.
-  kAccepted,  // A malformed case that was answered.
+  kProtocol,    // A garbled reply.
+  kRefused,     // A valid case, where refusals count as failures.
+  kWholeModel,  // A model whose layers are each right, but which is not.
+  kAccepted,    // A malformed case that was answered.
 };
-inline constexpr std::array<std::string_view, 7> kFailureKindNames{
-    "mismatch", "shape", "crash", "timeout", "protocol", "refused", "accepted"};
+inline constexpr std::array<std::string_view, 8> kFailureKindNames{
+    "mismatch", "shape", "crash", "timeout", "protocol", "refused", "whole-model", "accepted"};
 
 inline std::string_view kind_name(FailureKind kind) {
   return kFailureKindNames[static_cast<size_t>(kind)];
@@ -64,6 +65,9 @@ struct Tally {
   uint64_t skipped = 0;
   // Checked cases, by tier.
   std::array<uint64_t, oracle::kTiers.size()> tiers{};
+
+  // Cases whose values were judged, by their largest error: none, each tenth of the bound, outside.
+  std::array<uint64_t, 12> spread{};
 
   Tally& operator+=(const Tally& other);
 };

@@ -51,20 +51,25 @@ Status order_outputs(Case& test) {
   return {};
 }
 
-// Stored output shapes may be stale or empty, as LiteRT works them out itself.
-Status mend_shapes(Model& model, const Limits& limits, std::set<std::string>& deviations) {
-  const bool was_right = oracle::check(Node(model)).has_value();
-  const Result<oracle::Signature> signature = oracle::infer_shapes(model);
+}  // namespace
+
+uint64_t max_file_bytes(const Limits& limits) { return limits.tensor_bytes + kMaxOverheadBytes; }
+
+Status mend_shapes(Model& model, size_t layer, const Limits& limits,
+                   std::set<std::string>& deviations) {
+  const Node node(model, layer);
+  const bool was_right = oracle::check(node).has_value();
+  const Result<oracle::Signature> signature = oracle::infer_shapes(model, layer);
   if (!signature) return {};
   if (!was_right) deviations.insert("a stale output shape was worked out from the inputs");
-  LITECHECK_TRY(validate(model, limits));
-  const double terms = signature->terms * static_cast<double>(Node(model).output().count());
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < node.output_count(); ++i)
+    LITECHECK_TRY(account_for(node.output(i), limits, bytes));
+  const double terms = signature->terms * static_cast<double>(node.output().count());
   LITECHECK_REQUIRE(terms <= kMaxTerms, "the operator adds up {:.2g} terms; the limit is {:.0g}",
                     terms, kMaxTerms);
   return {};
 }
-
-}  // namespace
 
 std::vector<Result<fs::path>> list_case_files(std::span<const std::string> paths) {
   std::vector<Result<fs::path>> files;
@@ -86,8 +91,7 @@ Result<LoadedCase> load_case(ByteSpan bytes, const Limits& limits) {
   LITECHECK_TRY(file);
   const std::vector<Operator>& operators = file->model.operators;
   LITECHECK_REQUIRE(operators.size() == 1,
-                    "a model of {} operators, where a case file has one; give files that "
-                    "`litecheck check` saved, or that are made like them",
+                    "a model of {} operators, where a case file has one; use `litecheck model`",
                     operators.size());
   LITECHECK_TRY(supported_op(op_name(operators[0].code)));
   LITECHECK_REQUIRE(std::ranges::none_of(file->model.tensors, &Tensor::is_variable),
@@ -96,13 +100,14 @@ Result<LoadedCase> load_case(ByteSpan bytes, const Limits& limits) {
   Result<Case> test = to_case(std::move(*file));
   LITECHECK_TRY(test);
   LITECHECK_TRY(order_outputs(*test));
-  LITECHECK_TRY(mend_shapes(test->model, limits, deviations));
+  LITECHECK_TRY(mend_shapes(test->model, 0, limits, deviations));
+  LITECHECK_TRY(validate(test->model, limits));
   return LoadedCase{cases::make_trial(std::move(test->model)), std::move(test->recorded),
                     std::move(deviations)};
 }
 
 Result<LoadedCase> load_case(const fs::path& path, const Limits& limits) {
-  const Result<Buffer> content = read_file(path, limits.tensor_bytes + kMaxOverheadBytes);
+  const Result<Buffer> content = read_file(path, max_file_bytes(limits));
   LITECHECK_REQUIRE(content, "{}; give a case file or a folder of them", content.error());
   return load_case(content->bytes(), limits);
 }

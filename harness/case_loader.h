@@ -13,6 +13,13 @@ namespace litecheck::harness {
 // Errors name the path.
 std::vector<Result<std::filesystem::path>> list_case_files(std::span<const std::string> paths);
 
+uint64_t max_file_bytes(const Limits& limits);
+
+// Stored output shapes may be stale or empty, as LiteRT works them out itself. The layer's op must
+// be known. Refuses one that is too large to judge.
+Status mend_shapes(Model& model, size_t layer, const Limits& limits,
+                   std::set<std::string>& deviations);
+
 struct LoadedCase {
   cases::Trial trial;
   // In the order of the operator's outputs; empty if nothing is recorded.

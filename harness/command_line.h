@@ -23,6 +23,7 @@ struct CommandLine {
   std::optional<std::string> out;
   std::optional<std::string> json;
   std::optional<std::string> junit;
+  std::optional<std::string> html;
 
   // check
   std::vector<std::string> ops;
@@ -35,6 +36,11 @@ struct CommandLine {
 
   // replay
   std::vector<std::string> paths;
+
+  // model
+  std::string model;
+  std::vector<std::string> inputs;
+  bool allows_unchecked = false;
 };
 
 // The help or the version.

@@ -44,6 +44,11 @@ void save(Report& report, const std::optional<std::string>& path,
 Result<Report> run_command(const CommandLine& line) {
   const Result<RunSettings> settings = run_settings(line);
   LITECHECK_TRY(settings);
+  if (line.command == "model") {
+    const Result<ModelPlan> plan = model_plan(line);
+    LITECHECK_TRY(plan);
+    return check_model(*plan, *settings);
+  }
   return line.command == "check" ? check(line, *settings)
                                  : replay(line.paths, line.out.has_value(), *settings);
 }
@@ -63,6 +68,7 @@ Result<int> run_and_report(const CommandLine& line) {
 
   save(report, line.json, to_json);
   save(report, line.junit, to_junit);
+  save(report, line.html, to_html);
   print(stdout, to_text(report));
   for (const std::string& error : report.errors) print_error(error);
   return report.exit_status();

@@ -83,8 +83,20 @@ Status check_destinations(const CommandLine& line) {
   LITECHECK_TRY(check_writable("--out", line.out, /*is_folder=*/true));
   LITECHECK_TRY(check_writable("--json", line.json, /*is_folder=*/false));
   LITECHECK_TRY(check_writable("--junit", line.junit, /*is_folder=*/false));
-  LITECHECK_REQUIRE(!line.json || line.json != line.junit,
-                    "--json and --junit need different files");
+  LITECHECK_TRY(check_writable("--html", line.html, /*is_folder=*/false));
+  // A report must not be written over another, or over something that the run reads.
+  std::set<fs::path> taken;
+  const auto claim = [&](const std::string& path) {
+    std::error_code ignored;
+    return taken.insert(fs::weakly_canonical(fs::absolute(path, ignored), ignored)).second;
+  };
+  for (const auto& paths : {line.paths, line.inputs, {line.model, line.known.value_or("")}})
+    std::ranges::for_each(paths, claim);
+  for (const std::optional<std::string>& report : {line.json, line.junit, line.html}) {
+    LITECHECK_REQUIRE(!report || claim(*report),
+                      "{} is named twice; give each report a file of its own",
+                      printable_line(*report));
+  }
   return {};
 }
 
@@ -113,6 +125,12 @@ Result<RunSettings> run_settings(const CommandLine& line) {
     settings.replay_options.push_back(fmt::format("--timeout={}", line.timeout));
   }
   return settings;
+}
+
+Result<ModelPlan> model_plan(const CommandLine& line) {
+  const Result<uint64_t> seed = parse_seed(line.seed);
+  LITECHECK_TRY(seed);
+  return ModelPlan{line.model, line.inputs, *seed, line.allows_unchecked};
 }
 
 Result<CampaignPlan> campaign_plan(const CommandLine& line) {

@@ -81,13 +81,7 @@ class Replay {
     Finding finding = finding_of(trial, group.first_outcome);
     set_reproducer(finding, path, settings_);
     if (shrinks_) {
-      const Docket docket{symptom,
-                          group,
-                          {},
-                          [&](uint64_t) { return trial; },
-                          {trial.expectation.tier},
-                          /*always_fails=*/false};
-      Finding shrunk = triage(docket, target_, settings_).front();
+      Finding shrunk = shrink_one(trial, symptom, group, target_, settings_);
       if (const Status saved = save_reproducer(shrunk, settings_)) {
         finding = std::move(shrunk);
       } else {

@@ -148,6 +148,32 @@ void count_members(Finding& finding, const Docket& docket, const std::vector<siz
   }
 }
 
+// From the row of the worst element on, as far as fits a page.
+CellMap map_of(std::string_view what, const cases::Trial& trial, const Outcome& outcome) {
+  constexpr size_t kMaxColumns = 48;
+  constexpr size_t kMaxRows = 16;
+  const oracle::Verdict verdict = oracle::judge(trial.expectation, outcome.outputs);
+  const oracle::ExpectedOutput& expected = trial.expectation.outputs[verdict.output];
+  const std::vector<double> values = to_doubles(expected.type, outcome.outputs[verdict.output]);
+  const auto width = static_cast<size_t>(expected.shape.empty() ? 1 : expected.shape.back());
+  const size_t columns = std::min(width, kMaxColumns);
+  const size_t rows = std::min(values.size() / width, kMaxRows);
+  const size_t first_row =
+      std::min(verdict.index / width / rows * rows, values.size() / width - rows);
+  const size_t first_column = std::min(verdict.index % width / columns * columns, width - columns);
+  CellMap map{fmt::format("{} {}: {} of {} wrong; the last axis runs across, from element {}", what,
+                          shape_text(expected.shape), verdict.wrong, values.size(),
+                          first_row * width + first_column),
+              columns,
+              {}};
+  for (size_t cell = 0; cell < rows * columns; ++cell) {
+    const size_t i = (first_row + cell / columns) * width + first_column + cell % columns;
+    map.wrong.push_back(
+        !(values[i] >= expected.allowed(i).low && values[i] <= expected.allowed(i).high));
+  }
+  return map;
+}
+
 }  // namespace
 
 Finding finding_of(const cases::Trial& trial, const Outcome& outcome) {
@@ -162,7 +188,9 @@ Finding finding_of(const cases::Trial& trial, const Outcome& outcome) {
           .log = printable(outcome.log),
           .words = cases::case_text(trial.model),
           .input_values = cases::input_values(trial.model),
-          .smallest = {trial.model, has_outputs ? outcome.outputs : std::vector<Buffer>{}}};
+          .smallest = {trial.model, has_outputs ? outcome.outputs : std::vector<Buffer>{}},
+          .maps = has_outputs ? std::vector{map_of("the reproducer", trial, outcome)}
+                              : std::vector<CellMap>{}};
 }
 
 std::vector<Finding> triage(const Docket& docket, ExecTarget& target, const RunSettings& settings) {
@@ -177,6 +205,12 @@ std::vector<Finding> triage(const Docket& docket, ExecTarget& target, const RunS
     }
     finding->conditions = cause.conditions;
     count_members(*finding, docket, cause.members);
+    // The pattern of a fault shows better before shrinking.
+    if (docket.symptom.kind == FailureKind::kMismatch &&
+        std::ranges::count(cause.members, 0) != 0) {
+      finding->maps.push_back(map_of("as first seen", docket.recreate(docket.group.cases[0].index),
+                                     docket.group.first_outcome));
+    }
     findings.push_back(std::move(*finding));
   }
   if (unconfirmed.empty()) return findings;
@@ -200,10 +234,23 @@ std::vector<Finding> triage(const Docket& docket, ExecTarget& target, const RunS
   return findings;
 }
 
+Finding shrink_one(const cases::Trial& trial, const Symptom& symptom, const FailureGroup& group,
+                   ExecTarget& target, const RunSettings& settings) {
+  const Docket docket{symptom,
+                      group,
+                      {},
+                      [&](uint64_t) { return trial; },
+                      {trial.expectation.tier},
+                      /*always_fails=*/false};
+  return triage(docket, target, settings).front();
+}
+
 void set_reproducer(Finding& finding, const std::filesystem::path& path,
                     const RunSettings& settings) {
   finding.reproducer = path.string();
-  finding.replay = "litecheck replay --target " + shell_word(settings.target.name);
+  const bool is_one_op = finding.smallest.model.operators.size() <= 1;
+  finding.replay = fmt::format("litecheck {} --target {}", is_one_op ? "replay" : "model",
+                               shell_word(settings.target.name));
   for (const std::string& option : settings.replay_options)
     finding.replay += ' ' + shell_word(option);
   finding.replay += ' ' + shell_word(finding.reproducer.starts_with('-') ? "./" + finding.reproducer

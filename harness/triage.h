@@ -23,6 +23,10 @@ struct Docket {
 // an interrupt, or where nothing fails again, the finding has a case as it was first seen.
 std::vector<Finding> triage(const Docket& docket, ExecTarget& target, const RunSettings& settings);
 
+// For the one failure of a case that was not generated.
+Finding shrink_one(const cases::Trial& trial, const Symptom& symptom, const FailureGroup& group,
+                   ExecTarget& target, const RunSettings& settings);
+
 // A finding of one case as it is. The outcome must be a failure.
 Finding finding_of(const cases::Trial& trial, const Outcome& outcome);
 

@@ -1,7 +1,9 @@
 litecheck_library(kernels
-  SOURCES activation_range.cc arena_plan.cc broadcast.cc fixed_point.cc interpreter.cc operands.cc
-          registry.cc window.cc
-          ops/concatenation.cc ops/depthwise_conv.cc ops/div.cc ops/pool.cc ops/relu.cc ops/split.cc
+  SOURCES activation_range.cc arena_plan.cc broadcast.cc fixed_point.cc gather.cc interpreter.cc
+          operands.cc registry.cc weighted.cc window.cc
+          ops/batch_matmul.cc ops/batch_space.cc ops/binary.cc ops/concatenation.cc ops/conv.cc
+          ops/curve.cc ops/depthwise_conv.cc ops/fully_connected.cc ops/pool.cc ops/quantize.cc
+          ops/rearrange.cc ops/reduce.cc ops/relu.cc ops/resize.cc ops/split.cc
   USES litecheck_model)
 
 litecheck_test(kernels_test SOURCES fixed_point_test.cc interpreter_test.cc window_test.cc

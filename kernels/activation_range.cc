@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/operands.h"
+
 namespace litecheck::kernels {
 
 int32_t quantize(float real, float scale, int32_t zero_point, CodeRange range) {
@@ -14,6 +16,8 @@ int32_t quantize(float real, float scale, int32_t zero_point, CodeRange range) {
 float dequantize(int32_t code, float scale, int32_t zero_point) {
   return scale * static_cast<float>(int64_t{code} - zero_point);
 }
+
+RealCodec codec_of(const Tensor& tensor) { return {scale_of(tensor), zero_point_of(tensor)}; }
 
 Result<ActivationRange> activation_range(Activation activation, const Tensor& output) {
   float min = -std::numeric_limits<float>::infinity();

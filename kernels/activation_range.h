@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include "model/model.h"
@@ -32,5 +34,30 @@ constexpr T clamp_output(Value value, const ActivationRange& range) {
     return static_cast<T>(std::clamp<int64_t>(value, range.min, range.max));
   }
 }
+
+template <typename T>
+constexpr T saturate(int64_t value) {
+  return static_cast<T>(
+      std::clamp<int64_t>(value, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
+}
+
+// Between stored values and real ones, for kernels that compute in double.
+struct RealCodec {
+  double scale;
+  int32_t zero_point;
+
+  [[nodiscard]] double decode(double stored) const { return (stored - zero_point) * scale; }
+
+  // An integer type takes the nearest code; `real` must then not be NaN.
+  template <typename T>
+  [[nodiscard]] T encode(double real) const {
+    if constexpr (std::is_floating_point_v<T>) {
+      return static_cast<T>(real);
+    } else {
+      return saturate<T>(std::llround(std::clamp(real / scale, -0x1p40, 0x1p40)) + zero_point);
+    }
+  }
+};
+RealCodec codec_of(const Tensor& tensor);
 
 }  // namespace litecheck::kernels

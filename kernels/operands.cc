@@ -67,6 +67,22 @@ Result<size_t> resolve_axis(int32_t axis, const Tensor& tensor) {
   return static_cast<size_t>(axis < 0 ? axis + tensor.rank() : axis);
 }
 
+Result<std::vector<int64_t>> read_indices(const Tensor& tensor, bool allow_int64) {
+  const bool is_integer =
+      tensor.type == DataType::INT32 || (allow_int64 && tensor.type == DataType::INT64);
+  LITECHECK_REQUIRE(is_integer && (tensor.is_constant || tensor.count() == 0),
+                    "an operand of indices is not a constant of the right type");
+  return to_integers(tensor);
+}
+
+Status check_moved(const Tensor& input, const Tensor& output) {
+  LITECHECK_TRY(check_activation(input, /*allow_int32=*/true));
+  LITECHECK_TRY(check_activation_of(output, input.type));
+  return check_same_quantization(input, output, 0);
+}
+
+Multiplier multiplier_of(double ratio) { return quantize_multiplier(std::abs(ratio)).value(); }
+
 int32_t zero_point_of(const Tensor& tensor) {
   return is_quantized(tensor.type) ? static_cast<int32_t>(tensor.zero_point()) : 0;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/fixed_point.h"
 #include "model/model.h"
 #include "model/result.h"
 
@@ -22,6 +23,19 @@ Status check_same_quantization(const Tensor& input, const Tensor& output, double
 
 // Wraps a negative axis.
 Result<size_t> resolve_axis(int32_t axis, const Tensor& tensor);
+
+// The values of a constant int32 operand, or of an int64 one where that is allowed.
+Result<std::vector<int64_t>> read_indices(const Tensor& tensor, bool allow_int64 = false);
+
+// An input of any of the five types, and an output of its type and quantization.
+Status check_moved(const Tensor& input, const Tensor& output);
+
+// A tensor's scale, widened so that multipliers are formed in double.
+inline double scale_of(const Tensor& tensor) {
+  return is_quantized(tensor.type) ? tensor.scale() : 1.0;
+}
+// For a ratio of checked scales, which is always finite. The sign is dropped.
+Multiplier multiplier_of(double ratio);
 
 // The zero point of a checked activation; 0 for float32 and int32.
 int32_t zero_point_of(const Tensor& tensor);

@@ -1,26 +1,62 @@
 #include <array>
 
 #include "kernels/kernel.h"
-#include "kernels/ops/concatenation.h"
-#include "kernels/ops/depthwise_conv.h"
-#include "kernels/ops/div.h"
-#include "kernels/ops/pool.h"
-#include "kernels/ops/relu.h"
-#include "kernels/ops/split.h"
 
 namespace litecheck::kernels {
+
+// Each is defined in a file of its own under ops/.
+using PrepareFunction = Result<Eval>(const Node&, Rounding);
+PrepareFunction reference_arg_max, reference_batch_matmul, reference_batch_to_space,
+    reference_bilinear, reference_binary, reference_concatenation, reference_conv, reference_curve,
+    reference_depthwise_conv, reference_fully_connected, reference_leaky_relu, reference_nearest,
+    reference_pad, reference_pool, reference_quantize, reference_reduce, reference_relu,
+    reference_reshape, reference_softmax, reference_space_to_batch, reference_split,
+    reference_strided_slice, reference_transpose, reference_transpose_conv;
+
 namespace {
 
 constexpr auto kReference = std::to_array<Kernel>({
+    {OpCode::ADD, reference_binary},
+    {OpCode::ARG_MAX, reference_arg_max},
     {OpCode::AVERAGE_POOL_2D, reference_pool},
+    {OpCode::BATCH_MATMUL, reference_batch_matmul},
+    {OpCode::BATCH_TO_SPACE_ND, reference_batch_to_space},
     {OpCode::CONCATENATION, reference_concatenation},
+    {OpCode::CONV_2D, reference_conv},
     {OpCode::DEPTHWISE_CONV_2D, reference_depthwise_conv},
-    {OpCode::DIV, reference_div},
+    {OpCode::DEQUANTIZE, reference_quantize},
+    {OpCode::DIV, reference_binary},
+    {OpCode::FULLY_CONNECTED, reference_fully_connected},
+    {OpCode::HARD_SWISH, reference_curve},
     {OpCode::L2_POOL_2D, reference_pool},
+    {OpCode::LEAKY_RELU, reference_leaky_relu},
+    {OpCode::LOGISTIC, reference_curve},
+    {OpCode::MAXIMUM, reference_binary},
     {OpCode::MAX_POOL_2D, reference_pool},
+    {OpCode::MEAN, reference_reduce},
+    {OpCode::MINIMUM, reference_binary},
+    {OpCode::MUL, reference_binary},
+    {OpCode::PAD, reference_pad},
+    {OpCode::PADV2, reference_pad},
+    {OpCode::PRELU, reference_binary},
+    {OpCode::QUANTIZE, reference_quantize},
+    {OpCode::REDUCE_MAX, reference_reduce},
     {OpCode::RELU, reference_relu},
     {OpCode::RELU6, reference_relu},
+    {OpCode::RELU_N1_TO_1, reference_relu},
+    {OpCode::RESHAPE, reference_reshape},
+    {OpCode::RESIZE_BILINEAR, reference_bilinear},
+    {OpCode::RESIZE_NEAREST_NEIGHBOR, reference_nearest},
+    {OpCode::SOFTMAX, reference_softmax},
+    {OpCode::SPACE_TO_BATCH_ND, reference_space_to_batch},
     {OpCode::SPLIT, reference_split},
+    {OpCode::SQUARED_DIFFERENCE, reference_binary},
+    {OpCode::STRIDED_SLICE, reference_strided_slice},
+    {OpCode::SUB, reference_binary},
+    {OpCode::SUM, reference_reduce},
+    {OpCode::TANH, reference_curve},
+    {OpCode::TRANSPOSE, reference_transpose},
+    {OpCode::TRANSPOSE_CONV, reference_transpose_conv},
 });
 
 constexpr auto kSets = std::to_array<KernelSet>({{"reference", kReference}});

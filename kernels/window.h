@@ -65,4 +65,18 @@ void for_each_pixel(const Window& window, Visit visit) {
   }
 }
 
+// Calls `visit(tap, pixel)` for each of one output pixel's taps, both as row-major indices.
+template <typename Visit>
+void for_each_tap(const Window& window, int64_t batch, Taps rows, Taps columns, Visit visit) {
+  const Sweep height = window.height.sweep;
+  const Sweep width = window.width.sweep;
+  for (int64_t row = rows.first; row < rows.end; ++row) {
+    const int64_t y = batch * height.input + rows.origin + row * height.dilation;
+    for (int64_t column = columns.first; column < columns.end; ++column) {
+      visit(row * width.filter + column,
+            y * width.input + columns.origin + column * width.dilation);
+    }
+  }
+}
+
 }  // namespace litecheck::kernels

@@ -38,6 +38,21 @@ Model single_op_model(Operator op, std::vector<Tensor> inputs, std::vector<Tenso
   return model;
 }
 
+Activation Node::arithmetic_activation() const {
+  switch (code()) {
+    case OpCode::ADD:
+      return options_or_defaults<schema::AddOptionsT>().activation;
+    case OpCode::SUB:
+      return options_or_defaults<schema::SubOptionsT>().activation;
+    case OpCode::MUL:
+      return options_or_defaults<schema::MulOptionsT>().activation;
+    case OpCode::DIV:
+      return options_or_defaults<schema::DivOptionsT>().activation;
+    default:
+      return Activation::NONE;
+  }
+}
+
 Model cut_out(const Model& model, size_t operator_index) {
   Model layer{
       .tensors = {}, .operators = {model.operators[operator_index]}, .inputs = {}, .outputs = {}};

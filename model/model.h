@@ -77,6 +77,15 @@ class Node {
     return matches ? static_cast<const Options*>(op_->options.value) : nullptr;
   }
 
+  // A missing table reads as the defaults, for ops where runtimes agree on that.
+  template <typename Options>
+  [[nodiscard]] Options options_or_defaults() const {
+    return options<Options>() == nullptr ? Options{} : *options<Options>();
+  }
+
+  // The fused activation of ADD, SUB, MUL or DIV; none for any other op.
+  [[nodiscard]] Activation arithmetic_activation() const;
+
  private:
   const Model* model_;
   const Operator* op_;

@@ -133,6 +133,9 @@ class Reader {
     LITECHECK_TRY(copy(kind.custom_name(), op.custom_name));
     LITECHECK_TRY(copy(stored.inputs(), op.inputs));
     LITECHECK_TRY(copy(stored.outputs(), op.outputs));
+    if (const schema::ReshapeOptions* reshape = stored.options_as_ReshapeOptions()) {
+      LITECHECK_TRY(spend(sizeof(int32_t) * length(reshape->shape())));
+    }
     if (stored.options() != nullptr) {
       op.options.value =
           schema::OptionsUnion::UnPack(stored.options(), stored.options_type(), nullptr);

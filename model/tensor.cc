@@ -86,6 +86,14 @@ std::vector<double> to_doubles(DataType type, const Buffer& data) {
   });
 }
 
+std::vector<int64_t> to_integers(const Tensor& tensor) {
+  const auto widened = [](auto values) {
+    return std::vector<int64_t>(values.begin(), values.end());
+  };
+  return tensor.type == DataType::INT64 ? widened(tensor.data.as<int64_t>())
+                                        : widened(tensor.data.as<int32_t>());
+}
+
 Buffer from_doubles(DataType type, std::span<const double> values) {
   return with_type(type, [&]<typename T>(T) {
     return Buffer::make<T>(values.size(), [&](std::span<T> stored) {

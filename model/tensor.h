@@ -95,7 +95,9 @@ struct Tensor {
 
 // Stored elements as doubles, without dequantizing. The type must be numeric.
 std::vector<double> to_doubles(DataType type, const Buffer& data);
-// The reverse. Integer types saturate and take NaN as 0.
+// The elements of an int32 or int64 tensor that has data.
+std::vector<int64_t> to_integers(const Tensor& tensor);
+// The reverse of `to_doubles`. Integer types saturate and take NaN as 0.
 Buffer from_doubles(DataType type, std::span<const double> values);
 
 }  // namespace litecheck

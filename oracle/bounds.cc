@@ -27,36 +27,9 @@ Allowance requantized(std::span<const double> multipliers) {
   return allowance;
 }
 
-Allowance weighted_sum_allowance(const WeightedSum& sum) {
-  if (!is_quantized(sum.input.type)) return {};
-  std::vector<double> multipliers;
-  multipliers.reserve(sum.weights.quantization.scales.size());
-  for (const float weight_scale : sum.weights.quantization.scales) {
-    multipliers.push_back(step_of(sum.input) * weight_scale / step_of(sum.output));
-  }
-  Allowance allowance = requantized(multipliers);
-  Standing& standing = allowance.standing;
-  const auto [smallest, largest] = std::ranges::minmax(multipliers);
-  standing.edge_if(largest >= 1, "a multiplier of 1 or more");
-
-  const bool is_16x8 = sum.input.type == DataType::INT16;
-  if (is_16x8) {
-    // The mantissa is cut to 15 bits and is at least 2^14, so it is off by up to 2^-15 of itself.
-    allowance.relative += 0x1p-15;
-    standing.extreme_if(largest * (1 + kMultiplierError) >= 128 || smallest < 0x1p-32,
-                        "a 16x8 multiplier outside 2^-32..128");
-  }
-  if (sum.weights.type == DataType::INT8) {
-    const auto weights = sum.weights.data.as<int8_t>();
-    standing.extreme_if(std::ranges::find(weights, INT8_MIN) != weights.end(),
-                        "a weight of -128, which fast kernels need not handle");
-  }
-  const double largest_product = is_16x8 ? 32768.0 * 127 : 255.0 * 255;
-  const double largest_bias =
-      sum.bias == nullptr ? 0 : largest_magnitude(scaled_values(*sum.bias, 1));
-  const bool is_wide = is_16x8 && (sum.bias == nullptr || sum.bias->type == DataType::INT64);
-  standing.extreme_if(sum.terms * largest_product + largest_bias >= (is_wide ? 0x1p47 : 0x1p31),
-                      "an accumulator that can pass its type");
+Allowance requantized_by_either(double first, double second) {
+  Allowance allowance = requantized(std::array{first, second});
+  allowance.absolute = {std::ranges::max(allowance.absolute)};
   return allowance;
 }
 

@@ -27,15 +27,8 @@ double double_rounding_error(double multiplier);
 // An exact integer times a real multiplier, one for each channel or one for all, then rounded.
 Allowance requantized(std::span<const double> multipliers);
 
-// The same for a sum of `terms` products and an optional bias. Operands are the node's inputs.
-struct WeightedSum {
-  const Tensor& input;
-  const Tensor& weights;
-  const Tensor* bias;
-  const Tensor& output;
-  double terms;
-};
-Allowance weighted_sum_allowance(const WeightedSum& sum);
+// The same where each element takes one of two multipliers, by its sign.
+Allowance requantized_by_either(double first, double second);
 
 // A float32 sum of n products in any order. Each term is rounded once as a product and passes
 // through at most n - 1 additions, so the error is n ulps of the sum of magnitudes, to first order.

@@ -70,7 +70,7 @@ ExpectedOutput expect_output(const Tensor& output, RealOutput real, const Allowa
   const bool per_channel = allowance.absolute.size() > 1;
   const double absolute =
       (per_channel ? 0 : allowance.absolute[0]) + (is_quantized(output.type) ? kSlack : 0);
-  const double largest = largest_result(output.type);
+  const double largest = allowance.always_saturates ? DBL_MAX : largest_result(output.type);
   size_t in_range = 0;
   for (size_t i = 0; i < count; ++i) {
     const double steps = exact[i] * steps_per_unit;

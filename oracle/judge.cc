@@ -35,6 +35,28 @@ Interval allowed_values(const ExpectedOutput& expected, size_t index) {
   return {std::ceil(allowed.low) + 0.0, std::floor(allowed.high) + 0.0};  // Adding 0 clears -0.
 }
 
+double largest_error(const Expectation& expectation, std::span<const Buffer> outputs) {
+  double largest = 0;
+  for (size_t output = 0; output < outputs.size(); ++output) {
+    const ExpectedOutput& expected = expectation.outputs[output];
+    with_type(expected.type, [&]<typename T>(T) {
+      const std::span<const T> values = outputs[output].as<T>();
+      for (size_t i = 0; i < values.size(); ++i) {
+        const auto value = static_cast<double>(values[i]);
+        const double exact = expected.exact[i];
+        const double error =
+            std::max(std::min(std::max(exact, expected.floor.low), expected.ceiling.low) - value,
+                     value - std::min(std::max(exact, expected.floor.high), expected.ceiling.high));
+        // Errors of the size of the oracle's own rounding count as none.
+        if (error <= largest * expected.bounds[i] || (std::is_integral_v<T> && error < 1e-9))
+          continue;
+        largest = std::isnan(error) ? INFINITY : error / expected.bounds[i];
+      }
+    });
+  }
+  return largest;
+}
+
 Verdict judge(const Expectation& expectation, std::span<const Buffer> outputs) {
   Verdict verdict;
   double worst = 0;

@@ -20,6 +20,10 @@ struct Verdict {
 // `outputs` must have the expected sizes. NaN is never inside an interval.
 Verdict judge(const Expectation& expectation, std::span<const Buffer> outputs);
 
+// The largest distance from an exact result, after the clamp, as a share of its bound. It is above
+// 1 for a wrong value, and 0 where nothing may be off and nothing is.
+double largest_error(const Expectation& expectation, std::span<const Buffer> outputs);
+
 // The interval as whole codes, for an integer type.
 Interval allowed_values(const ExpectedOutput& expected, size_t index);
 

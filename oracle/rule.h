@@ -43,7 +43,22 @@ struct Allowance {
   double relative = 0;
   Activation activation = Activation::NONE;
   Standing standing{};
+  // Whether a result of 2^30 steps or more must saturate too, instead of being extreme. It is so
+  // where 16-bit operands reach that with ordinary scales, and runtimes are known to wrap.
+  bool always_saturates = false;
 };
+
+// What the quantization rules ask of a model that uses the op.
+struct Traits {
+  // For an op whose input 1 is weights.
+  struct Weights {
+    int32_t channel_axis;
+    size_t bias_input;
+  };
+  std::optional<Weights> weights{};
+  bool shares_quantization = false;
+};
+inline constexpr Traits kSharesQuantization{.shares_quantization = true};
 
 // The meaning of one op.
 struct Rule {
@@ -53,6 +68,7 @@ struct Rule {
   // For a valid node whose inputs all carry data.
   RealOutputs (*evaluate)(const Node& node);
   Allowance (*allow)(const Node& node);
+  Traits traits{};
 };
 
 // Null for an op that the oracle does not know.

@@ -45,6 +45,8 @@ Status require_arity(const Node& node, Arity arity) {
 Status require_activation(const Tensor& tensor, Types types) {
   LITECHECK_TRY(require_type(tensor, types));
   if (!is_quantized(tensor.type)) return {};
+  LITECHECK_REQUIRE(!tensor.quantization.scales.empty(), "{}{} without a scale", kNotJudged,
+                    type_name(tensor.type));
   return require_quantization(
       tensor.quantization, 1,
       tensor.type == DataType::INT16 ? kSymmetric : code_range(tensor.type));
@@ -91,6 +93,32 @@ Status require_clamp(Activation activation) {
   LITECHECK_REQUIRE(activation >= Activation::NONE && activation <= Activation::RELU6,
                     "the fused activation is none of NONE, RELU, RELU_N1_TO_1 and RELU6");
   return {};
+}
+
+Status require_moved(const Tensor& input, const Tensor& output) {
+  LITECHECK_TRY(require_activation(input, kAllTypes));
+  LITECHECK_TRY(require_activation(output, {input.type}));
+  return require_equal_quantization(input, output);
+}
+
+Result<Indices> require_indices(const Tensor& tensor, bool may_be_int64) {
+  LITECHECK_REQUIRE(tensor.type == DataType::INT32 || tensor.type == DataType::INT64,
+                    "indices are of type {}", type_name(tensor.type));
+  LITECHECK_REQUIRE(tensor.type == DataType::INT32 || may_be_int64, "{}int64 indices for this op",
+                    kNotJudged);
+  LITECHECK_REQUIRE(tensor.is_constant || tensor.count() == 0, "{}indices that are not constant",
+                    kNotJudged);
+  return to_integers(tensor);
+}
+
+Result<Shape> require_extents(const Indices& extents) {
+  Shape shape;
+  for (const int64_t extent : extents) {
+    LITECHECK_REQUIRE(extent >= 0 && extent <= INT32_MAX, "the output would have an extent of {}",
+                      extent);
+    shape.push_back(static_cast<int32_t>(extent));
+  }
+  return shape;
 }
 
 Result<size_t> require_axis(int64_t axis, int rank) {

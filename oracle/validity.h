@@ -29,14 +29,16 @@ Status require_bias(const Tensor& bias, Types types, int32_t channels);
 Status require_equal_quantization(const Tensor& a, const Tensor& b);
 Status require_clamp(Activation activation);
 
+// An input of any of the five types, and an output of its type and quantization.
+Status require_moved(const Tensor& input, const Tensor& output);
+
+// The values of a constant operand of indices.
+using Indices = std::vector<int64_t>;
+Result<Indices> require_indices(const Tensor& tensor, bool may_be_int64 = false);
+// Extents that must each fit int32.
+Result<Shape> require_extents(const Indices& extents);
+
 // The axis counted from the front.
 Result<size_t> require_axis(int64_t axis, int rank);
-
-// A missing table reads as the defaults, for ops where runtimes agree on that.
-template <typename Options>
-Options options_or_defaults(const Node& node) {
-  const auto* options = node.options<Options>();
-  return options == nullptr ? Options{} : *options;
-}
 
 }  // namespace litecheck::oracle

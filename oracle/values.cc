@@ -40,6 +40,11 @@ bool has_denormal(const Tensor& tensor) {
                              [](float value) { return std::fpclassify(value) == FP_SUBNORMAL; });
 }
 
+Activation relu_clamp(OpCode code) {
+  if (code == OpCode::RELU6) return Activation::RELU6;
+  return code == OpCode::RELU ? Activation::RELU : Activation::RELU_N1_TO_1;
+}
+
 Interval activation_limits(Activation activation) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   switch (activation) {

@@ -26,5 +26,7 @@ struct Interval {
   double high;
 };
 Interval activation_limits(Activation activation);
+// The activation that RELU, RELU6 or RELU_N1_TO_1 stands for.
+Activation relu_clamp(OpCode code);
 
 }  // namespace litecheck::oracle

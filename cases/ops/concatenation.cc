@@ -72,12 +72,12 @@ Layout lay_out_concatenation(const Spec& spec) {
 }
 
 void describe_concatenation(const Node& node, Spec& spec) {
-  const auto* options = node.options<schema::ConcatenationOptionsT>();
+  const auto options = node.options_or_defaults<schema::ConcatenationOptionsT>();
   const Tensor& output = node.output();
   spec.set(kInputs, node.input_count());
   spec.set(kLastIsConstant, node.input(node.input_count() - 1).is_constant);
   describe_shape(output.shape, spec);
-  const size_t axis = describe_axis(output.shape, options == nullptr ? 0 : options->axis, spec);
+  const size_t axis = describe_axis(output.shape, options.axis, spec);
   // The slots give this extent instead.
   const size_t axes_after = output.shape.size() - 1 - axis;
   if (axes_after < kExtents.size()) spec.set(kExtents[axes_after], 1);
@@ -104,9 +104,8 @@ void describe_concatenation(const Node& node, Spec& spec) {
 
 }  // namespace
 
-OpCases concatenation_cases() {
-  return {OpCode::CONCATENATION, kAllTypes, draw_concatenation, lay_out_concatenation,
-          describe_concatenation};
+OpCases concatenation_cases(OpCode code) {
+  return {code, kAllTypes, draw_concatenation, lay_out_concatenation, describe_concatenation};
 }
 
 }  // namespace litecheck::cases

@@ -1,5 +1,6 @@
 #include "cases/quantization_spec.h"
 #include "cases/shape_spec.h"
+#include "oracle/values.h"
 
 namespace litecheck::cases {
 namespace {
@@ -16,10 +17,10 @@ void draw_relu(Choices& choices, Spec& spec) {
 }
 
 Layout lay_out_relu(const Spec& spec) {
-  Layout layout{make_operator(spec, {.int8 = 2, .int16 = 3})};
+  Layout layout{make_operator(
+      spec, spec.op() == OpCode::RELU_N1_TO_1 ? Versions{} : Versions{.int8 = 2, .int16 = 3})};
   layout.add_input(Role::kActivation, make_tensor(spec, kInput, shape_of(spec)));
-  add_rescaled_output(spec, layout.inputs[0].scale(),
-                      spec.op() == OpCode::RELU6 ? Activation::RELU6 : Activation::RELU, layout);
+  add_rescaled_output(spec, layout.inputs[0].scale(), oracle::relu_clamp(spec.op()), layout);
   return layout;
 }
 

@@ -45,8 +45,8 @@ void describe_split(const Node& node, Spec& spec) {
 
 }  // namespace
 
-OpCases split_cases() {
-  return {OpCode::SPLIT, kAllTypes, draw_split, lay_out_split, describe_split, /*data_input=*/1};
+OpCases split_cases(OpCode code) {
+  return {code, kAllTypes, draw_split, lay_out_split, describe_split, /*data_input=*/1};
 }
 
 }  // namespace litecheck::cases

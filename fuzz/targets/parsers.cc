@@ -2,6 +2,7 @@
 #include "fuzz/graft.h"
 #include "fuzz/target.h"
 #include "harness/known_failures.h"
+#include "harness/layers/npy.h"
 #include "harness/serve.h"
 #include "model/file_io.h"
 #include "model/text.h"
@@ -87,6 +88,10 @@ void run(ByteSpan input) {
   if (const auto conditions = cases::parse_conditions(text, example))
     check_conditions(*conditions, example);
   check_text(text);
+  const Tensor matrix{DataType::INT16, {1, 2, 3}};
+  const Result<Buffer> data = harness::read_input_data(input, matrix);
+  require(!data || data->size() == matrix.byte_size(),
+          "an input file gives data of the wrong size");
 }
 
 std::vector<Buffer> make_seeds() {
@@ -95,6 +100,8 @@ std::vector<Buffer> make_seeds() {
   const std::vector<std::string> texts{
       encode(Frame{harness::kHelloTag}) + "a log line\n" + encode(harness::run_request(model)),
       encode(harness::to_reply(echo_inputs(model))) + encode(harness::refusal("größe 12")),
+      std::string("\x93NUMPY\x01\x00\x38\x00", 10) +
+          "{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3)}0123456789ab",
       "padding = SAME and channels % 8 != 0 and multiplier < 0.25",
       "[[known]]\nop = 'DIV'\ntype = ['int8', 'uint8']\nkind = 'crash'\nconditions = 'rank > "
       "1'\nreason = 'x'\n"};

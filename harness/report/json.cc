@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/report/report.h"
+#include "model/text.h"
 
 namespace litecheck::harness {
 namespace {
@@ -14,6 +15,7 @@ Json tally_json(const Tally& tally) {
   for (const oracle::Tier tier : oracle::kTiers) {
     json["tiers"][std::string(oracle::tier_name(tier))] = tally.tiers[static_cast<size_t>(tier)];
   }
+  json["spread"] = tally.spread;
   return json;
 }
 
@@ -28,7 +30,8 @@ Json finding_json(const Finding& finding) {
     json["conditions"].push_back(cases::to_text(condition));
   }
   if (!finding.remark.empty()) json["note"] = finding.remark;
-  if (!finding.source.empty()) json["file"] = finding.source;
+  if (!finding.source.empty()) json["source"] = finding.source;
+  if (finding.layer) json["layer"] = *finding.layer;
   return json;
 }
 
@@ -53,6 +56,17 @@ Json known_json(const KnownReport& known) {
           {"stale", known.is_stale()}};
 }
 
+Json layer_json(const LayerReport& layer) {
+  return {{"op", layer.op},         {"name", layer.name},
+          {"type", layer.type},     {"verdict", lower_case(verdict_name(layer.verdict))},
+          {"reason", layer.reason}, {"error", layer.error},
+          {"drift", layer.drift},   {"drifted_share", layer.drifted_share}};
+}
+
+Json warning_json(const RuleWarning& warning) {
+  return {{"layer", warning.layer}, {"tensor", warning.tensor}, {"text", warning.text}};
+}
+
 template <typename Item>
 Json list_of(const std::vector<Item>& items, Json (*convert)(const Item&)) {
   Json list = Json::array();
@@ -72,6 +86,12 @@ std::string to_json(const Report& report) {
   json["findings"] = list_of(report.findings, finding_json);
   json["cells"] = list_of(report.cells, cell_json);
   json["known_failures"] = list_of(report.known, known_json);
+  if (report.command == "model") {
+    json["layers"] = list_of(report.layers, layer_json);
+    json["unchecked"] = report.unchecked_layers();
+    json["warnings"] = list_of(report.warnings, warning_json);
+    json["whole_model"] = report.whole_model;
+  }
   json["errors"] = report.errors;
   json["notes"] = report.remarks;
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';

@@ -31,8 +31,15 @@ std::string to_junit(const Report& report) {
   JunitSuite suite{fmt::format("litecheck {} {}", report.command, report.target), report.seed,
                    report.seconds};
   for (const CellReport& cell : report.cells) add_tests(suite, cell, report.findings);
+  for (const LayerReport& layer : report.layers) {
+    if (layer.verdict != LayerReport::Verdict::kUnchecked) continue;
+    suite.tests.push_back({layer.op, fmt::format("layer {}", &layer - report.layers.data()),
+                           Verdict::kSkipped, layer.reason});
+  }
   std::vector<std::string> errors(report.errors.begin(), report.errors.end());
-  if (errors.empty() && report.exit_status() == 2) errors.emplace_back("nothing was checked");
+  if (errors.empty() && report.exit_status() == 2)
+    errors.emplace_back(report.total().checked == 0 ? "nothing was checked"
+                                                    : "a part of the model is unchecked");
   suite.add_errors(std::move(errors), report.interrupted);
   return to_xml(suite);
 }

@@ -8,10 +8,33 @@ Tally Report::total() const {
   return sum;
 }
 
+size_t Report::unchecked_layers() const {
+  return static_cast<size_t>(
+      std::ranges::count(layers, LayerReport::Verdict::kUnchecked, &LayerReport::verdict));
+}
+
+Grid grid_of(const Report& report) {
+  std::set<DataType> present;
+  for (const CellReport& cell : report.cells) present.insert(cell.type);
+  Grid grid;
+  for (const DataType type : cases::kAllTypes) {
+    if (present.erase(type) != 0) grid.types.push_back(type);
+  }
+  grid.types.insert(grid.types.end(), present.begin(), present.end());
+  for (const CellReport& cell : report.cells) {
+    if (grid.rows.empty() || grid.rows.back().first != cell.op)
+      grid.rows.emplace_back(cell.op, grid.types.size());
+    grid.rows.back().second[static_cast<size_t>(std::ranges::find(grid.types, cell.type) -
+                                                grid.types.begin())] = &cell.tally;
+  }
+  return grid;
+}
+
 int Report::exit_status() const {
   if (!findings.empty()) return 1;
   if (!errors.empty() || total().checked == 0) return 2;
-  return interrupted ? 130 : 0;
+  if (interrupted) return 130;
+  return (unchecked_layers() > 0 || is_whole_model_unchecked) && !allows_unchecked ? 2 : 0;
 }
 
 void add_cell(Report& report, OpCode op, DataType type, const Ledger& ledger,

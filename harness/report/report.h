@@ -6,10 +6,18 @@
 #include <vector>
 
 #include "cases/case_text.h"
+#include "harness/layers/model_rules.h"
 #include "harness/ledger.h"
 #include "model/case_file.h"
 
 namespace litecheck::harness {
+
+// Which elements of an output are wrong, as rows of its last axis. Of a large one, a part.
+struct CellMap {
+  std::string caption;
+  size_t columns;
+  std::vector<bool> wrong;
+};
 
 // One cause of failure in one op and type. Text from targets has been made printable; paths and
 // the command are as they are.
@@ -32,8 +40,10 @@ struct Finding {
   std::string remark{};
   std::string reproducer{};
   std::string replay{};
-  // The file that was replayed.
+  // The file that was replayed, or the layer of a model.
   std::string source{};
+  std::optional<size_t> layer{};
+  std::vector<CellMap> maps{};
 };
 
 struct CellReport {
@@ -56,6 +66,23 @@ struct KnownReport {
   [[nodiscard]] bool is_stale() const { return hits == 0 && passes >= 20; }
 };
 
+struct LayerReport {
+  enum class Verdict : uint8_t { kRight, kWrong, kKnown, kUnchecked };
+
+  std::string op;
+  // Of its first output.
+  std::string name{};
+  std::string type{};
+  Verdict verdict = Verdict::kUnchecked;
+  std::string reason{};
+  double error = 0;
+  double drift = 0;
+  double drifted_share = 0;
+};
+inline constexpr std::string_view kLayerLegend =
+    "Error is the layer's own, as a share of its bound. Drift is how far legal rounding has taken "
+    "the target from a clean run by then.";
+
 struct Report {
   std::string command;
   std::string target;
@@ -70,6 +97,14 @@ struct Report {
   std::set<std::string> errors;
   std::set<std::string> remarks;
 
+  // For `model`.
+  std::vector<LayerReport> layers;
+  std::vector<RuleWarning> warnings;
+  std::string whole_model;
+  bool is_whole_model_unchecked = false;
+  bool allows_unchecked = false;
+
+  [[nodiscard]] size_t unchecked_layers() const;
   [[nodiscard]] Tally total() const;
   [[nodiscard]] int exit_status() const;
 };
@@ -79,6 +114,19 @@ void add_cell(Report& report, OpCode op, DataType type, const Ledger& ledger,
               const KnownFailures& known,
               const std::function<cases::Spec(uint64_t)>& describe_case);
 
+// The cells as a table, with null where an op has no such cell.
+struct Grid {
+  std::vector<DataType> types;
+  std::vector<std::pair<OpCode, std::vector<const Tally*>>> rows;
+};
+Grid grid_of(const Report& report);
+
+// Wording that the formats share.
+std::string cell_text(const Tally& tally);
+std::string_view verdict_name(LayerReport::Verdict verdict);
+std::string drift_text(const LayerReport& layer);
+std::string notes_text(const Report& report);
+std::string summary_text(const Report& report);
 // One line of a finding.
 std::string labelled(std::string_view label, std::string_view text);
 
@@ -86,5 +134,6 @@ std::string to_text(const Report& report);
 std::string to_text(const Finding& finding, uint64_t out_of);
 std::string to_json(const Report& report);
 std::string to_junit(const Report& report);
+std::string to_html(const Report& report);
 
 }  // namespace litecheck::harness

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "cases/op_cases.h"
 #include "harness/report/report.h"
 
 namespace litecheck::harness {
@@ -29,39 +28,16 @@ std::string log_excerpt(std::string_view log) {
   return text;
 }
 
-std::string cell_text(const Tally& tally) {
-  if (tally.failed > 0) return fmt::format("{} FAIL", tally.failed);
-  if (tally.cases == 0) return "not run";
-  if (tally.refused == tally.cases) return "refused";
-  const uint64_t passed = tally.cases - std::min(tally.cases, tally.known + tally.refused);
-  return fmt::format("{} ok{}{}{}", passed, tally.refused > 0 ? " r" : "",
-                     tally.known > 0 ? " k" : "", tally.skipped > 0 ? " s" : "");
-}
-
 std::string table(const Report& report) {
-  std::vector<OpCode> ops;
-  std::set<DataType> present;
-  for (const CellReport& cell : report.cells) {
-    if (ops.empty() || ops.back() != cell.op) ops.push_back(cell.op);
-    present.insert(cell.type);
-  }
-  std::vector<DataType> types;
-  for (const DataType type : cases::kAllTypes) {
-    if (present.erase(type) != 0) types.push_back(type);
-  }
-  types.insert(types.end(), present.begin(), present.end());
-
+  const Grid grid = grid_of(report);
   size_t width = 0;
-  for (const OpCode op : ops) width = std::max(width, op_name(op).size());
+  for (const auto& [op, cells] : grid.rows) width = std::max(width, op_name(op).size());
   std::string text(width, ' ');
-  for (const DataType type : types) text += fmt::format(" {:>13}", type_name(type));
-  for (const OpCode op : ops) {
+  for (const DataType type : grid.types) text += fmt::format(" {:>13}", type_name(type));
+  for (const auto& [op, cells] : grid.rows) {
     text += fmt::format("\n{:<{}}", op_name(op), width);
-    for (const DataType type : types) {
-      const auto cell = std::ranges::find_if(
-          report.cells, [&](const CellReport& one) { return one.op == op && one.type == type; });
-      text += fmt::format(" {:>13}", cell == report.cells.end() ? "-" : cell_text(cell->tally));
-    }
+    for (const Tally* tally : cells)
+      text += fmt::format(" {:>13}", tally == nullptr ? "-" : cell_text(*tally));
   }
   if (text.contains("ok r") || text.contains("ok k")) {
     text +=
@@ -100,8 +76,48 @@ std::string known_line(const KnownReport& known) {
       known.passes, entry.reason);
 }
 
-std::string notes(const Report& report) {
-  std::string text;
+std::string layer_table(const Report& report) {
+  constexpr std::string_view kRow = "{:>5}  {:<24} {:<8} {:<10} {:>6}  {}\n";
+  std::string text = fmt::format(kRow, "layer", "op", "type", "verdict", "error", "drift");
+  for (const LayerReport& layer : report.layers) {
+    const bool is_unchecked = layer.verdict == LayerReport::Verdict::kUnchecked;
+    text += fmt::format(kRow, &layer - report.layers.data(), layer.op, layer.type,
+                        verdict_name(layer.verdict),
+                        is_unchecked ? "" : fmt::format("{:.2f}", layer.error),
+                        is_unchecked ? layer.reason : drift_text(layer));
+  }
+  return text + fmt::format("({})\nThe whole model: {}.\n", kLayerLegend, report.whole_model);
+}
+
+}  // namespace
+
+std::string cell_text(const Tally& tally) {
+  if (tally.failed > 0) return fmt::format("{} FAIL", tally.failed);
+  if (tally.cases == 0) return "not run";
+  if (tally.refused == tally.cases) return "refused";
+  const uint64_t passed = tally.cases - std::min(tally.cases, tally.known + tally.refused);
+  return fmt::format("{} ok{}{}{}", passed, tally.refused > 0 ? " r" : "",
+                     tally.known > 0 ? " k" : "", tally.skipped > 0 ? " s" : "");
+}
+
+std::string_view verdict_name(LayerReport::Verdict verdict) {
+  constexpr std::array<std::string_view, 4> kNames{"ok", "WRONG", "known", "unchecked"};
+  return kNames[static_cast<size_t>(verdict)];
+}
+
+std::string drift_text(const LayerReport& layer) {
+  if (layer.verdict != LayerReport::Verdict::kRight) return "";
+  if (layer.drift == 0) return "none";
+  return fmt::format("{:.3g} {}, in {:.1f}%", layer.drift,
+                     layer.type == "float32" ? "of the range" : "steps", 100 * layer.drifted_share);
+}
+
+std::string notes_text(const Report& report) {
+  std::string text = report.layers.empty() ? refusals(report) : "";
+  for (const RuleWarning& warning : report.warnings) {
+    text +=
+        fmt::format("warning  layer {}, '{}': {}\n", warning.layer, warning.tensor, warning.text);
+  }
   for (const KnownReport& known : report.known) text += known_line(known);
   for (const CellReport& cell : report.cells) {
     if (cell.stopped.empty()) continue;
@@ -112,7 +128,7 @@ std::string notes(const Report& report) {
   return text;
 }
 
-std::string summary(const Report& report) {
+std::string summary_text(const Report& report) {
   const Tally total = report.total();
   const size_t findings = report.findings.size();
   std::string verdict = "PASSED";
@@ -122,6 +138,14 @@ std::string summary(const Report& report) {
     verdict = "NOTHING CHECKED";
   } else if (report.exit_status() != 0) {
     verdict = "INCOMPLETE";
+  } else if (report.unchecked_layers() > 0 || report.is_whole_model_unchecked) {
+    verdict = "PARTLY CHECKED";
+  }
+  if (!report.layers.empty()) {
+    verdict +=
+        fmt::format(", {} of {} layers unchecked", report.unchecked_layers(), report.layers.size());
+    if (findings > 0 && report.findings[0].layer)
+      verdict += fmt::format(", first wrong at layer {}", *report.findings[0].layer);
   }
   std::string text = fmt::format("{}{}: {} cases and {} values checked ({} saturated), {} refused",
                                  verdict, report.interrupted ? ", interrupted" : "", total.checked,
@@ -133,8 +157,6 @@ std::string summary(const Report& report) {
   if (report.seed) text += fmt::format(", seed {}", *report.seed);
   return text + '\n';
 }
-
-}  // namespace
 
 std::string labelled(std::string_view label, std::string_view text) {
   return fmt::format("  {:<11} {}\n", label, text);
@@ -160,7 +182,11 @@ std::string to_text(const Finding& finding, uint64_t out_of) {
 std::string to_text(const Report& report) {
   if (report.cells.empty() && !report.errors.empty()) return "";
   std::vector<std::string> blocks;
-  if (!report.cells.empty()) blocks = {table(report), refusals(report), notes(report)};
+  if (!report.layers.empty()) {
+    blocks = {layer_table(report), notes_text(report)};
+  } else if (!report.cells.empty()) {
+    blocks = {table(report), notes_text(report)};
+  }
   for (const Finding& finding : report.findings) {
     const auto cell = std::ranges::find_if(report.cells, [&](const CellReport& one) {
       return one.op == finding.op && one.type == finding.type;
@@ -168,7 +194,7 @@ std::string to_text(const Report& report) {
     blocks.push_back(
         to_text(finding, cell == report.cells.end() ? finding.count : cell->tally.cases));
   }
-  blocks.push_back(summary(report));
+  blocks.push_back(summary_text(report));
   std::erase(blocks, "");
   return fmt::format("{}", fmt::join(blocks, "\n"));
 }

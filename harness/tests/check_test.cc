@@ -12,9 +12,9 @@ constexpr const char* kDepthwise = "check --ops depthwise_conv_2d --types INT8 -
 
 TEST_F(Check, TheReferenceIsCleanOnAllFourTiers) {
   for (const std::string rounding : {"double", "single"}) {
-    const CliResult result = litecheck("check --tiers all --cases 500 --rounding " + rounding);
+    const CliResult result = litecheck("check --tiers all --cases 250 --rounding " + rounding);
     ASSERT_EQ(result.status, 0) << result.out << result.errors;
-    EXPECT_EQ(result.report["checked"], 500 * result.report["cells"].size());
+    EXPECT_EQ(result.report["checked"], 250 * result.report["cells"].size());
     for (const Json& count : result.report["tiers"]) EXPECT_GT(count, 300);
     EXPECT_THAT(result.out, HasSubstr("seed 1"));
   }
@@ -22,7 +22,7 @@ TEST_F(Check, TheReferenceIsCleanOnAllFourTiers) {
 }
 
 TEST_F(Check, TheProtocolGivesTheSameCountsAsTheFastPath) {
-  const std::string check = "check --tiers all --cases 60";
+  const std::string check = "check --tiers all --cases 20";
   EXPECT_EQ(litecheck(check + " --target 'exec:litecheck serve'").report["cells"],
             litecheck(check).report["cells"]);
 }

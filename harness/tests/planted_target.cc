@@ -14,12 +14,16 @@ namespace {
 using Faults = std::set<std::string, std::less<>>;
 
 // The kernel gets the layer as a careless Prepare would have read it.
-void misread(Model& model, const Faults& faults) {
-  schema::DepthwiseOptionsT* options = model.operators[0].options.AsDepthwiseOptions();
+void misread(Model& model, Operator& op, const Faults& faults) {
+  schema::DepthwiseOptionsT* options = op.options.AsDepthwiseOptions();
   if (options == nullptr) return;
   if (faults.contains("ignores-activation")) options->activation = Activation::NONE;
-  if (faults.contains("same-ignores-dilation") && options->padding == Padding::SAME) {
+  if (faults.contains("same-ignores-dilation") && options->padding == Padding::SAME)
     options->dilation_w = 1;
+  // A fast path for 64 channels at stride 2.
+  if (faults.contains("drops-bias-at-64-by-2") && options->stride_w == 2 &&
+      model.tensor(op.inputs[0]).shape.back() == 64) {
+    op.inputs.resize(2);
   }
 }
 
@@ -59,7 +63,10 @@ Outcome run(Model model, const Faults& faults) {
     kill(getppid(), SIGINT);
     pause();
   }
-  misread(model, faults);
+  for (Operator& op : model.operators) misread(model, op, faults);
+  // As if the second layer's input had been given the memory of the graph's own.
+  if (faults.contains("shares-live-tensors") && model.operators.size() > 1)
+    model.operators[1].inputs[0] = model.inputs[0];
   Outcome outcome = kernel_runner({})(model);
   if (outcome.kind != Outcome::Kind::kDone) {
     return faults.contains("never-refuses") ? Outcome{Outcome::Kind::kDone} : outcome;

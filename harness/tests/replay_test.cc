@@ -95,16 +95,15 @@ TEST(CaseLoader, TakesGraphOutputsInAnyOrder) {
 
 TEST_F(Replay, RecordedPeerFaultsFailAndTheReferencePassesThem) {
   if (data_folder("peer_faults").empty()) GTEST_SKIP() << kNoData;
-  int supported = 0;
+  int files = 0;
   for (const auto& file : std::filesystem::directory_iterator(data_folder("peer_faults"))) {
     const std::string replay = "replay '" + file.path().string() + "'";
     const CliResult reference = litecheck(replay);
-    if (reference.errors.contains("unsupported op")) continue;
-    ++supported;
+    ++files;
     EXPECT_EQ(reference.status, 0) << file.path();
     EXPECT_EQ(litecheck(replay + " --target recorded").status, 1) << file.path();
   }
-  EXPECT_GE(supported, 6);
+  EXPECT_GE(files, 11);
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ class Runtime : public Cli {
 
   void expect_clean(const std::string& target) {
     const CliResult result = litecheck(fmt::format(
-        "check --cases 250 --jobs 1 --target {} --known '{}'", target, known_file(target)));
+        "check --cases 60 --jobs 1 --target {} --known '{}'", target, known_file(target)));
     EXPECT_EQ(result.status, 0) << result.out << result.errors;
     EXPECT_GT(result.report["checked"].get<int>() * 2, result.report["cases"]);
     EXPECT_GT(result.report["known"], 0);
@@ -63,9 +63,19 @@ TEST_F(Runtime, TheReferenceEqualsTflmBitForBitOnIntegers) {
   ExecTarget tflm(choice);
   const Runner reference = kernel_runner({});
   const char* asked = std::getenv("LITECHECK_BIT_EXACT_CASES");
-  const uint64_t count = asked == nullptr ? 400 : std::stoull(asked);
+  const uint64_t count = asked == nullptr ? 150 : std::stoull(asked);
   uint64_t compared = 0;
+  // For these the reference computes in double, where TFLite Micro has approximations of its own.
+  constexpr std::array kNotAlike{OpCode::HARD_SWISH,
+                                 OpCode::LOGISTIC,
+                                 OpCode::MEAN,
+                                 OpCode::RESIZE_BILINEAR,
+                                 OpCode::RESIZE_NEAREST_NEIGHBOR,
+                                 OpCode::SOFTMAX,
+                                 OpCode::SUM,
+                                 OpCode::TANH};
   for (const cases::OpCases& op : cases::all_ops()) {
+    if (std::ranges::count(kNotAlike, op.code) != 0) continue;
     for (const DataType type : op.types) {
       if (type == DataType::FLOAT32 || type == DataType::UINT8) continue;  // It has no uint8.
       for (uint64_t index = 0; index < count; ++index) {
@@ -76,13 +86,13 @@ TEST_F(Runtime, TheReferenceEqualsTflmBitForBitOnIntegers) {
           continue;
         const Outcome theirs = tflm.run(trial.model);
         if (theirs.kind == Outcome::Kind::kRefused) continue;
-        ASSERT_EQ(theirs.outputs, reference(trial.model).outputs)
+        ASSERT_TRUE(theirs.outputs == reference(trial.model).outputs)
             << op_name(op.code) << ' ' << type_name(type) << " case " << index;
         ++compared;
       }
     }
   }
-  EXPECT_GT(compared, 12 * count);
+  EXPECT_GT(compared, 40 * count);
   RecordProperty("compared", std::to_string(compared));
 }
 

@@ -1,7 +1,6 @@
-#include "kernels/ops/concatenation.h"
-
 #include <cmath>
 
+#include "kernels/kernel.h"
 #include "kernels/operands.h"
 
 namespace litecheck::kernels {
@@ -23,9 +22,7 @@ struct ConcatenationPlan {
 
 Result<ConcatenationPlan> plan_concatenation(const Node& node) {
   LITECHECK_TRY(check_arity(node, std::max<size_t>(node.input_count(), 1), 0, 1));
-  const auto* stored = node.options<schema::ConcatenationOptionsT>();
-  const schema::ConcatenationOptionsT options =
-      stored == nullptr ? schema::ConcatenationOptionsT{} : *stored;
+  const auto options = node.options_or_defaults<schema::ConcatenationOptionsT>();
   LITECHECK_REQUIRE(options.activation == Activation::NONE, "it takes no fused activation");
   const Tensor& output = node.output();
   LITECHECK_TRY(check_activation(output, /*allow_int32=*/true));

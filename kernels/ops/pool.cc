@@ -44,18 +44,13 @@ struct RootMeanSquare {
 
 template <typename Reduction, typename T>
 void pool(const PoolParams params, const T* input, T* output) {
-  const int64_t height = params.window.height.sweep.input;
-  const int64_t width = params.window.width.sweep.input;
   for_each_pixel(params.window, [&](int64_t batch, Taps rows, Taps columns) {
     const int64_t cells = (rows.end - rows.first) * (columns.end - columns.first);
     for (int64_t channel = 0; channel < params.channels; ++channel) {
       Reduction reduction;
-      for (int64_t row = rows.first; row < rows.end; ++row) {
-        const int64_t row_start = (batch * height + rows.origin + row) * width + columns.origin;
-        for (int64_t column = columns.first; column < columns.end; ++column) {
-          reduction.add(input[(row_start + column) * params.channels + channel]);
-        }
-      }
+      for_each_tap(params.window, batch, rows, columns, [&](int64_t /*tap*/, int64_t pixel) {
+        reduction.add(input[pixel * params.channels + channel]);
+      });
       *output++ = clamp_output<T>(reduction.result(cells), params.range);
     }
   });

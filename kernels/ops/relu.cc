@@ -18,6 +18,11 @@ void relu(const ReluParams params, const T* input, T* output) {
   }
 }
 
+Activation clamp_of(OpCode code) {
+  if (code == OpCode::RELU) return Activation::RELU;
+  return code == OpCode::RELU6 ? Activation::RELU6 : Activation::RELU_N1_TO_1;
+}
+
 }  // namespace
 
 Result<ReluParams> plan_relu(const Node& node, Rounding rounding) {
@@ -27,18 +32,12 @@ Result<ReluParams> plan_relu(const Node& node, Rounding rounding) {
   LITECHECK_TRY(check_activation(input));
   LITECHECK_TRY(check_activation_of(output, input.type));
   LITECHECK_TRY(check_shape(output, input.shape));
-  const Result<ActivationRange> range =
-      activation_range(node.code() == OpCode::RELU6 ? Activation::RELU6 : Activation::RELU, output);
+  const Result<ActivationRange> range = activation_range(clamp_of(node.code()), output);
   LITECHECK_TRY(range);
-  Result<Multiplier> multiplier{};
-  if (is_quantized(input.type)) {
-    multiplier = quantize_multiplier(static_cast<double>(input.scale()) / output.scale());
-  }
-  LITECHECK_TRY(multiplier);
   return ReluParams{.count = element_count(input.shape),
                     .input_zero_point = zero_point_of(input),
                     .output_zero_point = zero_point_of(output),
-                    .multiplier = *multiplier,
+                    .multiplier = multiplier_of(scale_of(input) / scale_of(output)),
                     .range = *range,
                     .rounding = rounding};
 }

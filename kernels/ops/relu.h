@@ -5,7 +5,7 @@
 
 namespace litecheck::kernels {
 
-// RELU and RELU6: a change of quantization, then a clamp.
+// RELU, RELU6 and RELU_N1_TO_1: a change of quantization, then a clamp.
 struct ReluParams {
   int64_t count;
   int32_t input_zero_point;

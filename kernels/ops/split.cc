@@ -1,5 +1,4 @@
-#include "kernels/ops/split.h"
-
+#include "kernels/kernel.h"
 #include "kernels/operands.h"
 
 namespace litecheck::kernels {
@@ -20,7 +19,7 @@ Result<SplitParams> plan_split(const Node& node) {
   LITECHECK_REQUIRE(
       axis_tensor.is_constant && axis_tensor.type == DataType::INT32 && axis_tensor.count() == 1,
       "the axis must be one constant int32");
-  LITECHECK_TRY(check_activation(input, /*allow_int32=*/true));
+
   const Result<size_t> axis = resolve_axis(axis_tensor.data.as<int32_t>()[0], input);
   LITECHECK_TRY(axis);
   LITECHECK_REQUIRE(input.shape[*axis] % options->parts == 0,
@@ -29,8 +28,7 @@ Result<SplitParams> plan_split(const Node& node) {
   Shape part = input.shape;
   part[*axis] /= options->parts;
   for (size_t i = 0; i < node.output_count(); ++i) {
-    LITECHECK_TRY(check_activation_of(node.output(i), input.type));
-    LITECHECK_TRY(check_same_quantization(input, node.output(i), 0));
+    LITECHECK_TRY(check_moved(input, node.output(i)));
     LITECHECK_TRY(check_shape(node.output(i), part));
   }
   const auto rows = static_cast<size_t>(element_count(std::span(part).first(*axis)));

@@ -6,14 +6,14 @@ namespace litecheck::oracle {
 namespace {
 
 Result<size_t> axis_of(const Node& node) {
-  return require_axis(options_or_defaults<schema::ConcatenationOptionsT>(node).axis,
+  return require_axis(node.options_or_defaults<schema::ConcatenationOptionsT>().axis,
                       node.input(0).rank());
 }
 
 Result<Signature> check_concatenation(const Node& node) {
   LITECHECK_TRY(require_arity(node, {.inputs = std::max<size_t>(node.input_count(), 1)}));
   LITECHECK_REQUIRE(
-      options_or_defaults<schema::ConcatenationOptionsT>(node).activation == Activation::NONE,
+      node.options_or_defaults<schema::ConcatenationOptionsT>().activation == Activation::NONE,
       "concatenation has a fused activation");
   const Tensor& output = node.output();
   LITECHECK_TRY(require_activation(output, kAllTypes));
@@ -72,8 +72,9 @@ Allowance allow_concatenation(const Node& node) {
 
 }  // namespace
 
-Rule concatenation_rule() {
-  return {OpCode::CONCATENATION, check_concatenation, evaluate_concatenation, allow_concatenation};
+Rule concatenation_rule(OpCode code) {
+  return {code, check_concatenation, evaluate_concatenation, allow_concatenation,
+          kSharesQuantization};
 }
 
 }  // namespace litecheck::oracle

@@ -127,6 +127,8 @@ Allowance allow_pool(const Node& node) {
 
 }  // namespace
 
-Rule pool_rule(OpCode code) { return {code, check_pool, evaluate_pool, allow_pool}; }
+Rule pool_rule(OpCode code) {
+  return {code, check_pool, evaluate_pool, allow_pool, kSharesQuantization};
+}
 
 }  // namespace litecheck::oracle

@@ -20,7 +20,7 @@ Allowance allow_relu(const Node& node) {
   if (is_quantized(node.output().type)) {
     allowance = requantized(std::array{step_of(node.input(0)) / step_of(node.output())});
   }
-  allowance.activation = node.code() == OpCode::RELU6 ? Activation::RELU6 : Activation::RELU;
+  allowance.activation = relu_clamp(node.code());
   return allowance;
 }
 

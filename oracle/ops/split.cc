@@ -11,7 +11,7 @@ Result<size_t> axis_of(const Node& node) {
 }
 
 Result<Signature> check_split(const Node& node) {
-  const int32_t parts = options_or_defaults<schema::SplitOptionsT>(node).parts;
+  const int32_t parts = node.options_or_defaults<schema::SplitOptionsT>().parts;
   LITECHECK_REQUIRE(parts >= 1, "the number of parts is below 1");
   LITECHECK_TRY(require_arity(node, {.inputs = 2, .outputs = static_cast<size_t>(parts)}));
   const Tensor& axis_operand = node.input(0);
@@ -19,10 +19,9 @@ Result<Signature> check_split(const Node& node) {
                     "the axis is not one int32");
   LITECHECK_REQUIRE(axis_operand.is_constant, "{}an axis that is not a constant", kNotJudged);
   const Tensor& input = node.input(1);
-  LITECHECK_TRY(require_activation(input, kAllTypes));
+
   for (size_t i = 0; i < node.output_count(); ++i) {
-    LITECHECK_TRY(require_activation(node.output(i), {input.type}));
-    LITECHECK_TRY(require_equal_quantization(input, node.output(i)));
+    LITECHECK_TRY(require_moved(input, node.output(i)));
   }
   const Result<size_t> axis = axis_of(node);
   LITECHECK_TRY(axis);
@@ -50,6 +49,8 @@ Allowance allow_split(const Node& /*node*/) { return {}; }
 
 }  // namespace
 
-Rule split_rule() { return {OpCode::SPLIT, check_split, evaluate_split, allow_split}; }
+Rule split_rule(OpCode code) {
+  return {code, check_split, evaluate_split, allow_split, kSharesQuantization};
+}
 
 }  // namespace litecheck::oracle

@@ -1,0 +1,96 @@
+#include "cases/quantization_spec.h"
+#include "cases/shape_spec.h"
+#include "cases/window_spec.h"
+
+// SPACE_TO_BATCH_ND and BATCH_TO_SPACE_ND, described from the side that has blocks in its batches.
+namespace litecheck::cases {
+namespace {
+
+constexpr Parameter kRankThree = flag_parameter("rank_3");
+
+struct AxisKnobs {
+  Parameter tiles;
+  Parameter block;
+  // Padding, or what is cropped.
+  Parameter before;
+  Parameter after;
+};
+constexpr AxisKnobs axis_knobs(std::string_view tiles, std::string_view block,
+                               std::string_view before, std::string_view after) {
+  return {in_family("tiles", count_parameter(tiles)), in_family("block", count_parameter(block)),
+          in_family("margin", count_parameter(before, Use::kKnob, 0)),
+          in_family("margin", count_parameter(after, Use::kKnob, 0))};
+}
+constexpr std::array kAxes{axis_knobs("tiles_h", "block_h", "top", "bottom"),
+                           axis_knobs("tiles_w", "block_w", "left", "right")};
+constexpr Parameter kBlock = count_parameter("block", Use::kSummary);
+constexpr Parameter kMargin = count_parameter("margin", Use::kSummary, 0);
+
+void draw_blocks(Choices& choices, Spec& spec) {
+  spec.set(kRankThree, choices.percent(15));
+  spec.set(kBatch, choices.pick({1, 1, 2, 3}));
+  spec.set(kChannels, std::min(draw_channels(choices), 17));
+  const bool has_margins = choices.percent(60);
+  for (const AxisKnobs& axis : kAxes) {
+    spec.set(axis.tiles, choices.between(1, 4));
+    spec.set(axis.block, choices.pick({1, 2, 2, 2, 3, 4}));
+    spec.set(axis.before, has_margins ? choices.between(0, 3) : 0);
+    spec.set(axis.after, has_margins ? choices.between(0, 3) : 0);
+  }
+  draw_quantization(choices, kInput, spec);
+}
+
+Layout lay_out_blocks(const Spec& spec) {
+  Shape space{spec.whole(kBatch)};
+  Shape batched = space;
+  std::vector<double> blocks;
+  std::vector<double> margins;
+  for (const AxisKnobs& axis : std::span(kAxes).first(spec.flag(kRankThree) ? 1 : 2)) {
+    const int32_t block = spec.whole(axis.block);
+    const int32_t margin = spec.whole(axis.before) + spec.whole(axis.after);
+    const int32_t tiles =
+        std::max(spec.whole(axis.tiles), margin / block + 1);  // Something must be left.
+    space.push_back(tiles * block - margin);
+    batched.push_back(tiles);
+    batched[0] *= block;
+    blocks.push_back(block);
+    margins.insert(margins.end(), {spec.get(axis.before), spec.get(axis.after)});
+  }
+  Shape& input = spec.op() == OpCode::SPACE_TO_BATCH_ND ? space : batched;
+  input.push_back(spec.whole(kChannels));
+  Layout layout = lay_out_mover(spec, {.int8 = 2, .int16 = 4}, input);
+  const auto axes = static_cast<int32_t>(blocks.size());
+  add_indices(layout, {axes}, blocks);
+  add_indices(layout, {axes, 2}, margins);
+  return layout;
+}
+
+void describe_blocks(const Node& node, Spec& spec) {
+  const bool to_batch = node.code() == OpCode::SPACE_TO_BATCH_ND;
+  const Shape& space = (to_batch ? node.input(0) : node.output()).shape;
+  const Shape& batched = (to_batch ? node.output() : node.input(0)).shape;
+  std::vector<int64_t> blocks = to_integers(node.input(1));
+  std::vector<int64_t> margins = to_integers(node.input(2));
+  spec.set(kRankThree, blocks.size() == 1);
+  spec.set(kBatch, space[0]);
+  spec.set(kChannels, space.back());
+  blocks.resize(2, 1);
+  margins.resize(4, 0);
+  for (size_t i = 0; i < kAxes.size(); ++i) {
+    spec.set(kAxes[i].tiles, i + 2 < batched.size() ? batched[i + 1] : 1);
+    spec.set(kAxes[i].block, blocks[i]);
+    spec.set(kAxes[i].before, margins[2 * i]);
+    spec.set(kAxes[i].after, margins[2 * i + 1]);
+  }
+  spec.set(kBlock, std::ranges::max(blocks));
+  spec.set(kMargin, std::ranges::max(margins));
+  describe_quantization(node.input(0), kInput, spec);
+}
+
+}  // namespace
+
+OpCases blocks_cases(OpCode code) {
+  return {code, kAllTypes, draw_blocks, lay_out_blocks, describe_blocks};
+}
+
+}  // namespace litecheck::cases

@@ -1,0 +1,128 @@
+#include "cases/pair_spec.h"
+#include "cases/shape_spec.h"
+#include "cases/weights_spec.h"
+
+// FULLY_CONNECTED and BATCH_MATMUL. The shape's parameters are those of the batches.
+namespace litecheck::cases {
+namespace {
+
+constexpr Parameter kDepth = count_parameter("depth");
+constexpr Parameter kRows = count_parameter("rows");
+constexpr Parameter kKeepsRank = flag_parameter("keeps_rank");
+// The input is cut in two along its last axis, so that a row of it spans two.
+constexpr Parameter kFoldsInput = flag_parameter("folds_input");
+constexpr Parameter kTransposesLeft = flag_parameter("transposes_left");
+constexpr Parameter kTransposesRight = flag_parameter("transposes_right");
+
+constexpr std::array kMatMulTypes{DataType::FLOAT32, DataType::INT8, DataType::INT16};
+
+void draw_product(Choices& choices, int32_t highest_rank, Spec& spec) {
+  const bool is_deep = choices.percent(4);
+  spec.set(kDepth, is_deep ? choices.between(257, 1200) : draw_channels(choices));
+  spec.set(kOutputChannels, std::min(draw_channels(choices), is_deep ? 5 : 70));
+  const int32_t rank = choices.between(0, highest_rank);
+  spec.set(kRank, rank);
+  for (size_t axis = 0; axis < static_cast<size_t>(rank); ++axis)
+    spec.set(kExtents[axis], choices.pick({1, 1, 2, 2, 3}));
+  spec.set(kRows, is_deep || rank > 1 ? choices.between(1, 3)
+                                      : choices.pick({1, 1, 2, 3, 4, 5, 8, 9, 17}));
+}
+
+void draw_fully_connected(Choices& choices, Spec& spec) {
+  draw_product(choices, 2, spec);
+  spec.set(kKeepsRank, choices.percent(40));
+  spec.set(kFoldsInput, choices.percent(20));
+  draw_weighted(choices, spec);
+}
+
+Layout lay_out_fully_connected(const Spec& spec) {
+  Layout layout{make_operator(spec, {.int8 = 5, .int16 = 7})};
+  layout.op.options.Set(schema::FullyConnectedOptionsT{.activation = activation_of(spec),
+                                                       .keeps_rank = spec.flag(kKeepsRank),
+                                                       .bias_type = bias_type_option(spec)});
+  const int32_t depth = spec.whole(kDepth);
+  Shape shape = shape_of(spec);
+  shape.insert(shape.end(), {spec.whole(kRows), depth});
+  if (spec.flag(kFoldsInput) && !spec.flag(kKeepsRank) && depth % 2 == 0) {
+    shape.back() /= 2;
+    shape.rbegin()[1] *= 2;
+  }
+  layout.add_input(Role::kActivation, make_tensor(spec, kInput, std::move(shape)));
+  add_weights(spec, {spec.whole(kOutputChannels), depth}, 0, layout);
+  add_bias_and_output(spec, spec.whole(kOutputChannels), layout);
+  return layout;
+}
+
+Shape batches_of(const Shape& shape) {
+  return {shape.begin(), shape.end() - std::min<ptrdiff_t>(2, std::ssize(shape))};
+}
+
+void describe_fully_connected(const Node& node, Spec& spec) {
+  const auto options = node.options_or_defaults<schema::FullyConnectedOptionsT>();
+  const Shape& input = node.input(0).shape;
+  const int32_t depth = node.input(1).shape[1];
+  spec.set(kActivation, options.activation);
+  spec.set(kKeepsRank, options.keeps_rank);
+  spec.set(kFoldsInput, input.back() != depth);
+  spec.set(kDepth, depth);
+  spec.set(kOutputChannels, node.input(1).shape[0]);
+  spec.set(kRows, std::max<int64_t>(int64_t{extent_from_end(input, 1)} * input.back() / depth, 1));
+  describe_shape(batches_of(input), spec);
+  describe_weighted(node, 0, 2, spec);
+}
+
+void draw_batch_matmul(Choices& choices, Spec& spec) {
+  draw_product(choices, 3, spec);
+  spec.set(kTransposesLeft, choices.percent(35));
+  spec.set(kTransposesRight, choices.percent(35));
+  draw_pair(choices, spec);
+  draw_output_quantization(choices, spec);
+}
+
+Layout lay_out_batch_matmul(const Spec& spec) {
+  Layout layout{make_operator(spec, {.int8 = 2, .int16 = 3})};
+  layout.op.options.Set(
+      schema::BatchMatMulOptionsT{.transposes_left = spec.flag(kTransposesLeft),
+                                  .transposes_right = spec.flag(kTransposesRight)});
+  const auto add = [&](Side side, const Parameter& outer, const Parameter& inner,
+                       bool is_transposed) {
+    Tensor operand = make_operand(spec, side, side);
+    operand.shape.insert(operand.shape.end(), {spec.whole(is_transposed ? inner : outer),
+                                               spec.whole(is_transposed ? outer : inner)});
+    const Role role =
+        operand.is_constant && side == Side::kRight ? Role::kWeights : Role::kActivation;
+    layout.add_input(role, std::move(operand));
+  };
+  add(Side::kLeft, kRows, kDepth, spec.flag(kTransposesLeft));
+  add(Side::kRight, kDepth, kOutputChannels, spec.flag(kTransposesRight));
+  add_rescaled_output(spec, double{layout.inputs[0].scale()} * layout.inputs[1].scale(),
+                      Activation::NONE, layout);
+  return layout;
+}
+
+void describe_batch_matmul(const Node& node, Spec& spec) {
+  const auto options = node.options_or_defaults<schema::BatchMatMulOptionsT>();
+  const Shape& output = node.output().shape;
+  spec.set(kTransposesLeft, options.transposes_left);
+  spec.set(kTransposesRight, options.transposes_right);
+  spec.set(kDepth, extent_from_end(node.input(0).shape, options.transposes_left ? 1 : 0));
+  spec.set(kRows, extent_from_end(output, 1));
+  spec.set(kOutputChannels, output.back());
+  describe_pair(node, batches_of(node.input(0).shape), batches_of(node.input(1).shape),
+                batches_of(output), spec);
+  describe_output_quantization(node.output(), double{node.input(0).scale()} * node.input(1).scale(),
+                               spec);
+}
+
+}  // namespace
+
+OpCases fully_connected_cases(OpCode code) {
+  return {code, kFloatAndQuantized, draw_fully_connected, lay_out_fully_connected,
+          describe_fully_connected};
+}
+
+OpCases batch_matmul_cases(OpCode code) {
+  return {code, kMatMulTypes, draw_batch_matmul, lay_out_batch_matmul, describe_batch_matmul};
+}
+
+}  // namespace litecheck::cases

@@ -1,0 +1,89 @@
+#include <cmath>
+
+#include "cases/quantization_spec.h"
+#include "cases/shape_spec.h"
+
+// QUANTIZE and DEQUANTIZE.
+namespace litecheck::cases {
+namespace {
+
+using enum DataType;
+
+constexpr std::array kOutputTypes{INT8, UINT8, INT16, INT32};
+constexpr std::array<std::string_view, 4> kOutputLabels{"int8", "uint8", "int16", "int32"};
+constexpr Parameter kOutputType = choice_parameter("output_type", kOutputLabels);
+constexpr std::array kDequantizeTypes{UINT8, INT8, INT16};
+
+// The pairs that LiteRT or TFLite Micro takes.
+DataType draw_output_type(Choices& choices, DataType input) {
+  if (input == INT8) return choices.pick({INT8, INT8, UINT8, INT16, INT32});
+  if (input == INT16) return choices.pick({INT8, INT16, INT32});
+  return input == INT32 ? choices.pick({INT8, INT16}) : choices.pick({INT8, UINT8, INT16});
+}
+
+void set_output_type(DataType type, Spec& spec) {
+  spec.set(kOutputType, std::ranges::find(kOutputTypes, type) - kOutputTypes.begin());
+}
+
+// About how many steps a type's values span; floats are drawn within a few units.
+double span_of(DataType type) {
+  return type == FLOAT32 ? 8
+                         : std::ldexp(1, std::min(8 * static_cast<int>(element_size(type)), 26));
+}
+
+void draw_quantize(Choices& choices, Spec& spec) {
+  draw_shape(choices, 0, 900, spec);
+  draw_quantization(choices, kInput, spec);
+  if (spec.op() == OpCode::DEQUANTIZE) return;
+  if (spec.type() == INT32) spec.set(kInput.scale, choices.magnitude(-24, -8));
+  const DataType output = draw_output_type(choices, spec.type());
+  set_output_type(output, spec);
+  const double multiplier =
+      span_of(output) / span_of(spec.type()) *
+      (choices.percent(10) ? choices.magnitude(-10, 10) : choices.magnitude(-2, 1));
+  // Equal scales have a shortcut between int8 and uint8, and powers of two make ties.
+  spec.set(kMultiplier, choices.pick({1.0, std::ldexp(1, std::ilogb(multiplier)), multiplier,
+                                      multiplier, multiplier}));
+  const int32_t lowest = code_range(output).min;
+  const int32_t shifted = spec.whole(kInput.zero_point) + lowest -
+                          (is_quantized(spec.type()) ? code_range(spec.type()).min : 0);
+  if (element_size(output) == 1)
+    spec.set(kOutputZeroPoint, choices.percent(30) ? std::clamp(shifted, lowest, lowest + 255)
+                                                   : lowest + choices.between(0, 255));
+}
+
+Layout lay_out_quantize(const Spec& spec) {
+  Layout layout{make_operator(spec, {.int8 = 2, .int16 = spec.op() == OpCode::DEQUANTIZE ? 3 : 2})};
+  layout.add_input(Role::kActivation, make_tensor(spec, kInput, shape_of(spec)));
+  Tensor& input = layout.inputs[0];
+  if (input.type == INT32)
+    input.quantization = Quantization::per_tensor(static_cast<float>(spec.get(kInput.scale)), 0);
+  Tensor& output = layout.outputs.emplace_back();
+  if (spec.op() == OpCode::DEQUANTIZE) return layout;
+  output.type = kOutputTypes[static_cast<size_t>(spec.whole(kOutputType))];
+  output.quantization =
+      Quantization::per_tensor(static_cast<float>(input.scale() / spec.get(kMultiplier)),
+                               element_size(output.type) == 1 ? spec.whole(kOutputZeroPoint) : 0);
+  return layout;
+}
+
+void describe_quantize(const Node& node, Spec& spec) {
+  const Tensor& input = node.input(0);
+  describe_shape(input.shape, spec);
+  describe_quantization(input, kInput, spec);
+  if (node.code() == OpCode::DEQUANTIZE) return;
+  if (input.type == INT32) spec.set(kInput.scale, input.scale());
+  set_output_type(node.output().type, spec);
+  spec.set(kMultiplier, (input.type == FLOAT32 ? 1.0 : input.scale()) / node.output().scale());
+  spec.set(kOutputZeroPoint, node.output().zero_point());
+}
+
+}  // namespace
+
+OpCases quantize_cases(OpCode code) {
+  std::span<const DataType> types = kAllTypes;
+  if (code == OpCode::DEQUANTIZE) types = kDequantizeTypes;
+  return {code, types, draw_quantize, lay_out_quantize, describe_quantize};
+}
+
+}  // namespace litecheck::cases

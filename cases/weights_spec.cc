@@ -1,0 +1,98 @@
+#include "cases/weights_spec.h"
+
+namespace litecheck::cases {
+namespace {
+
+// Left out, the bias is missing from the list of inputs; "absent" is the marker -1 in its place.
+constexpr std::array<std::string_view, 3> kBiasLabels{"present", "left_out", "absent"};
+constexpr Parameter kBias = choice_parameter("bias", kBiasLabels);
+// 16x8 with an int32 bias and accumulator.
+constexpr Parameter kNarrowBias = flag_parameter("narrow_bias");
+constexpr Parameter kPerChannel = flag_parameter("per_channel");
+constexpr QuantizationKnobs kFilter{real_parameter("filter_scale"),
+                                    zero_point_parameter("filter_zero_point")};
+
+bool has_int8_weights(const Spec& spec) {
+  return spec.type() == DataType::INT8 || spec.type() == DataType::INT16;
+}
+bool may_have_narrow_bias(const Spec& spec) {
+  return spec.type() == DataType::INT16 && spec.op() != OpCode::DEPTHWISE_CONV_2D;
+}
+bool may_have_zero_point(const Spec& spec) {
+  return spec.type() == DataType::UINT8 ||
+         (spec.type() == DataType::INT8 && spec.op() == OpCode::FULLY_CONNECTED);
+}
+
+const Tensor& operand(const Layout& layout, Role role) {
+  return layout
+      .inputs[static_cast<size_t>(std::ranges::find(layout.roles, role) - layout.roles.begin())];
+}
+
+}  // namespace
+
+void draw_weighted(Choices& choices, Spec& spec) {
+  spec.set(kBias, choices.percent(15) ? choices.between(1, 2) : 0);
+  draw_activation(choices, spec);
+  if (!is_quantized(spec.type())) return;
+  draw_quantization(choices, kInput, spec);
+  draw_output_quantization(choices, spec);
+  const double filter_scale = choices.magnitude(-11, -6);
+  spec.set(kFilter.scale, choices.percent(20) ? 0x1p-8 : filter_scale);
+  if (may_have_narrow_bias(spec)) spec.set(kNarrowBias, choices.percent(25));
+  if (has_int8_weights(spec)) {
+    spec.set(kPerChannel, choices.percent(60));
+    if (may_have_zero_point(spec) && !spec.flag(kPerChannel) && choices.percent(15))
+      spec.set(kFilter.zero_point, choices.between(-20, 20));
+  } else {
+    const int32_t usual = choices.between(96, 160);
+    spec.set(kFilter.zero_point, choices.pick({0, usual, usual, usual, 128, 255}));
+  }
+}
+
+void add_weights(const Spec& spec, Shape shape, int32_t channel_axis, Layout& layout) {
+  Tensor weights = make_tensor(spec, kFilter, std::move(shape));
+  weights.is_constant = true;
+  const auto channels = static_cast<size_t>(weights.shape[static_cast<size_t>(channel_axis)]);
+  if (has_int8_weights(spec)) weights.type = DataType::INT8;
+  if (spec.flag(kPerChannel) && channels > 1) {
+    weights.quantization = {std::vector(channels, weights.scale()), std::vector<int64_t>(channels),
+                            channel_axis};
+  }
+  layout.add_input(Role::kWeights, std::move(weights));
+}
+
+DataType bias_type_option(const Spec& spec) {
+  if (spec.type() != DataType::INT16) return DataType::FLOAT32;
+  return spec.flag(kNarrowBias) && spec.whole(kBias) == 0 ? DataType::INT32 : DataType::INT64;
+}
+
+void add_bias_and_output(const Spec& spec, int32_t channels, Layout& layout) {
+  if (spec.whole(kBias) == 0) {
+    const DataType integer =
+        spec.type() == DataType::INT16 ? bias_type_option(spec) : DataType::INT32;
+    layout.add_input(Role::kBias, {.type = is_quantized(spec.type()) ? integer : spec.type(),
+                                   .shape = {channels},
+                                   .is_constant = true});
+  }
+  layout.ends_with_absent_input = spec.whole(kBias) == 2;
+  add_rescaled_output(
+      spec,
+      double{operand(layout, Role::kActivation).scale()} * operand(layout, Role::kWeights).scale(),
+      activation_of(spec), layout);
+}
+
+void describe_weighted(const Node& node, size_t input, size_t bias, Spec& spec) {
+  spec.set(kBias, node.has_input(bias) ? 0 : node.input_count() > bias ? 2 : 1);
+  if (!is_quantized(spec.type())) return;
+  const Tensor& weights = node.input(1);
+  describe_quantization(node.input(input), kInput, spec);
+  if (may_have_narrow_bias(spec))
+    spec.set(kNarrowBias, node.has_input(bias) && node.input(bias).type == DataType::INT32);
+  if (has_int8_weights(spec)) spec.set(kPerChannel, weights.quantization.scales.size() > 1);
+  spec.set(kFilter.scale, std::ranges::max(weights.quantization.scales));
+  if (may_have_zero_point(spec)) spec.set(kFilter.zero_point, weights.zero_point());
+  describe_output_quantization(node.output(), spec.get(kInput.scale) * spec.get(kFilter.scale),
+                               spec);
+}
+
+}  // namespace litecheck::cases

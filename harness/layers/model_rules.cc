@@ -1,0 +1,139 @@
+#include "harness/layers/model_rules.h"
+
+#include <cmath>
+
+#include "cases/op_cases.h"
+#include "model/text.h"
+#include "oracle/rule.h"
+
+namespace litecheck::harness {
+namespace {
+
+// Converters round the product of two scales to float32; anything near that is the same scale.
+constexpr double kScaleTolerance = 1e-3;
+
+class RuleChecker {
+ public:
+  RuleChecker(const Model& model, size_t layer, std::vector<RuleWarning>& warnings)
+      : model_(model), node_(model, layer), layer_(layer), warnings_(warnings) {}
+
+  void check(const oracle::Traits& traits, size_t data_input) {
+    if (!node_.has_input(data_input) || node_.output_count() == 0) return;
+    const Tensor& input = node_.input(data_input);
+    if (!is_quantized(input.type) || input.quantization.scales.empty()) return;
+    if (traits.weights && node_.has_input(1) && is_quantized(node_.input(1).type))
+      check_weighted(input, *traits.weights);
+    if (traits.shares_quantization) check_shared(input);
+  }
+
+ private:
+  void warn(const Tensor& tensor, std::string text) {
+    const std::string name = tensor.name.empty()
+                                 ? fmt::format("tensor {}", &tensor - model_.tensors.data())
+                                 : tensor.name;
+    warnings_.push_back({layer_, printable_line(name), std::move(text)});
+  }
+
+  void check_shared(const Tensor& input) {
+    const Operator& op = model_.operators[layer_];
+    for (const std::vector<int32_t>* list : {&op.inputs, &op.outputs}) {
+      for (const int32_t index : *list) {
+        if (index == kAbsent) continue;
+        const Tensor& other = model_.tensor(index);
+        if (other.type != input.type ||
+            (other.scale() == input.scale() && other.zero_point() == input.zero_point()))
+          continue;
+        if (op.code == OpCode::CONCATENATION && input.type == DataType::UINT8) continue;
+        warn(other,
+             fmt::format("scale {} and zero point {} must be shared with the first input, which "
+                         "has {} and {}",
+                         other.scale(), other.zero_point(), input.scale(), input.zero_point()));
+      }
+    }
+  }
+
+  void check_weighted(const Tensor& input, oracle::Traits::Weights layout) {
+    const Tensor& weights = node_.input(1);
+    const Quantization& quantization = weights.quantization;
+    if (quantization.scales.empty() || weights.rank() <= layout.channel_axis ||
+        weights.count() == 0)
+      return;
+    const auto channels =
+        static_cast<size_t>(weights.shape[static_cast<size_t>(layout.channel_axis)]);
+    const bool has_right_axis =
+        quantization.scales.size() == 1 ||
+        (quantization.axis == layout.channel_axis && quantization.scales.size() == channels);
+    if (!has_right_axis) {
+      warn(weights,
+           fmt::format(
+               "it has {} scales along axis {}, where the {} output channels lie along axis {}",
+               quantization.scales.size(), quantization.axis, channels, layout.channel_axis));
+    }
+    if (weights.type == DataType::INT8) {
+      if (std::ranges::any_of(quantization.zero_points, [](int64_t one) { return one != 0; }))
+        warn(weights, "the zero point of int8 weights is not 0");
+      const auto lowest = std::ranges::count(weights.data.as<int8_t>(), INT8_MIN);
+      if (lowest > 0)
+        warn(weights, fmt::format("{} weights are -128; the range is -127..127", lowest));
+    }
+    const Tensor* bias =
+        node_.has_input(layout.bias_input) ? &node_.input(layout.bias_input) : nullptr;
+    if (bias != nullptr && (!is_numeric(bias->type) || bias->count() != channels)) return;
+    if (bias != nullptr && has_right_axis) check_bias_scales(input, weights, *bias);
+    if (weights.is_constant)
+      check_headroom(input, weights, bias, channels, layout.channel_axis == 0);
+  }
+
+  void check_bias_scales(const Tensor& input, const Tensor& weights, const Tensor& bias) {
+    const std::vector<float>& stored = bias.quantization.scales;
+    const std::vector<float>& scales = weights.quantization.scales;
+    if (stored.empty()) return warn(bias, "the bias has no scale");
+    for (size_t i = 0; i < std::max(stored.size(), scales.size()); ++i) {
+      const double due = double{input.scale()} * scales[i % scales.size()];
+      if (std::abs(stored[i % stored.size()] - due) <= kScaleTolerance * due) continue;
+      return warn(bias, fmt::format("the bias scale of channel {} is {}, but kernels use the "
+                                    "input's times the weights', {:.7g}",
+                                    i, stored[i % stored.size()], due));
+    }
+  }
+
+  // The worst input for a channel is at the far end of its range under every weight.
+  void check_headroom(const Tensor& input, const Tensor& weights, const Tensor* bias,
+                      size_t channels, bool channel_is_first) {
+    const auto [min, max] = code_range(input.type);
+    const auto zero = static_cast<double>(input.zero_point());
+    const double reach = std::max(max - zero, zero - min);
+    std::vector<double> worst = bias != nullptr && bias->is_constant
+                                    ? to_doubles(bias->type, bias->data)
+                                    : std::vector<double>(channels);
+    for (double& value : worst) value = std::abs(value);
+    const std::vector<double> values = to_doubles(weights.type, weights.data);
+    for (size_t i = 0; i < values.size(); ++i) {
+      worst[channel_is_first ? i / (values.size() / channels) : i % channels] +=
+          reach * std::abs(values[i] - static_cast<double>(weights.zero_point()));
+    }
+    const bool is_wide =
+        input.type == DataType::INT16 && (bias == nullptr || bias->type == DataType::INT64);
+    const auto largest = std::ranges::max_element(worst);
+    if (*largest < (is_wide ? 0x1p47 : 0x1p31)) return;
+    warn(weights,
+         fmt::format(
+             "the accumulator of channel {} has no headroom: it can reach {:.4g}, past {} bits",
+             largest - worst.begin(), *largest, is_wide ? 48 : 32));
+  }
+
+  const Model& model_;
+  Node node_;
+  size_t layer_;
+  std::vector<RuleWarning>& warnings_;
+};
+
+}  // namespace
+
+void check_rules(const Model& model, size_t layer, std::vector<RuleWarning>& warnings) {
+  const OpCode code = model.operators[layer].code;
+  if (const oracle::Rule* rule = oracle::find_rule(code))
+    RuleChecker(model, layer, warnings).check(rule->traits, cases::find_op(code)->data_input);
+}
+
+}  // namespace litecheck::harness

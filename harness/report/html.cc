@@ -1,0 +1,183 @@
+#include <pugixml.hpp>
+#include <sstream>
+
+#include "harness/report/report.h"
+#include "model/text.h"
+
+// The page is built as a tree, so text can only ever be text. It has no script and no link.
+namespace litecheck::harness {
+namespace {
+
+using Element = pugi::xml_node;
+
+// Without < > or &, which the writer would escape.
+constexpr const char* kStyle = R"(
+body { font: 15px/1.45 system-ui, sans-serif; margin: 2em auto; max-width: 68em; padding: 0 1em; color: #1c2128; background: #fff }
+h1 { font-size: 1.4em; overflow-wrap: anywhere } h2 { font-size: 1.15em; margin-top: 2em } h3 { font-size: 1em; margin: 0 0 .5em; overflow-wrap: anywhere }
+table { border-collapse: collapse } th, td { padding: .15em .7em; text-align: left; border-bottom: 1px solid #e4e7eb; vertical-align: top }
+.name { overflow-wrap: anywhere; color: #57606a; font-size: .85em } .label { color: #57606a; white-space: nowrap }
+.ok { background: #e3f6e8 } .bad { background: #ffe0de; font-weight: 600 } .unsure { background: #fff4cf }
+.summary { padding: .7em 1em; border-radius: 6px } .finding { border: 1px solid #d0d7de; border-left: 4px solid #cf222e; border-radius: 6px; padding: 1em; margin: 1em 0 }
+.finding td { border: 0; padding-left: 0 } pre, .code { font: 13px ui-monospace, monospace; white-space: pre-wrap; overflow-wrap: anywhere; margin: 0 }
+.map { display: grid; gap: 2px; justify-content: start } .map i { width: 13px; height: 13px; background: #b7e4c2 } .map .x { background: #cf222e }
+.bar { display: inline-block; height: .8em; background: #4479c4; margin-right: .5em } .bad .bar { background: #cf222e } .number { white-space: nowrap }
+)";
+
+constexpr double kBarPixels = 110;
+
+Element add(Element parent, const char* tag, std::string_view text = {},
+            const char* css_class = nullptr) {
+  Element element = parent.append_child(tag);
+  if (css_class != nullptr) element.append_attribute("class") = css_class;
+  if (!text.empty()) element.text() = printable(text).c_str();
+  return element;
+}
+
+void add_bar(Element row, double share, const std::string& text, double full_pixels = kBarPixels) {
+  Element cell = add(row, "td", {}, "number");
+  add(cell, "span", {}, "bar").append_attribute("style") =
+      fmt::format("width:{:.0f}px", full_pixels * std::min(share, 1.0)).c_str();
+  add(cell, "span", text);
+}
+
+Element add_table(Element body, std::string_view title, std::string_view caption,
+                  const std::vector<std::string>& headings) {
+  add(body, "h2", title);
+  if (!caption.empty()) add(body, "p", caption);
+  const Element table = add(body, "table");
+  const Element row = add(table, "tr");
+  for (const std::string& heading : headings) add(row, "th", heading);
+  return table;
+}
+
+void add_cells(Element body, const Report& report) {
+  const Grid grid = grid_of(report);
+  std::vector<std::string> headings{"op"};
+  std::ranges::transform(grid.types, std::back_inserter(headings), type_name);
+  const Element table =
+      add_table(body, "Ops and types",
+                "Other cases were r: refused, k: known failures, s: skipped.", headings);
+  for (const auto& [op, cells] : grid.rows) {
+    const Element row = add(table, "tr");
+    add(row, "td", op_name(op));
+    for (const Tally* tally : cells) {
+      if (tally == nullptr) {
+        add(row, "td");
+      } else {
+        add(row, "td", cell_text(*tally),
+            tally->failed > 0                                     ? "bad"
+            : tally->checked == tally->cases && tally->known == 0 ? "ok"
+                                                                  : "unsure");
+      }
+    }
+  }
+}
+
+void add_map(Element cell, const CellMap& map) {
+  Element grid = add(cell, "div", {}, "map");
+  grid.append_attribute("style") =
+      fmt::format("grid-template-columns:repeat({},13px)", map.columns).c_str();
+  for (const bool is_wrong : map.wrong) add(grid, "i", {}, is_wrong ? "x" : nullptr);
+  add(cell, "span", map.caption, "name");
+}
+
+void add_finding(Element body, const Finding& finding) {
+  const Element box = add(body, "div", {}, "finding");
+  add(box, "h3",
+      fmt::format(
+          "{} {}: {}, {}, {}", op_name(finding.op), type_name(finding.type),
+          kind_name(finding.kind), oracle::tier_name(finding.tier),
+          finding.source.empty() ? fmt::format("{} cases", finding.count) : finding.source));
+  const Element table = add(box, "table");
+  const auto add_row = [&](std::string_view label, std::string_view text) {
+    const Element row = add(table, "tr");
+    add(row, "td", label, "label");
+    return add(row, "td", text, "code");
+  };
+  if (!finding.conditions.empty()) add_row("only when", cases::to_text(finding.conditions));
+  for (const cases::Line& line : finding.words) add_row(line.label, line.text);
+  add_row("wrong", finding.detail);
+  for (const CellMap& map : finding.maps) add_map(add_row("cells", {}), map);
+  if (!finding.remark.empty()) add_row("note", finding.remark);
+  if (!finding.log.empty()) add_row("log", finding.log);
+  add_row("replay", finding.replay);
+}
+
+void add_spread(Element body, const Tally& total) {
+  const Element table =
+      add_table(body, "Error against the bound",
+                "Each case by its largest error, as a share of what the oracle allows there.",
+                {"error", "cases"});
+  const auto most = static_cast<double>(std::max<uint64_t>(std::ranges::max(total.spread), 1));
+  for (size_t i = 0; i < total.spread.size(); ++i) {
+    const bool is_outside = i + 1 == total.spread.size();
+    const Element row = add(table, "tr", {}, is_outside && total.spread[i] > 0 ? "bad" : nullptr);
+    add(row, "td", is_outside ? "outside" : i == 0 ? "none" : fmt::format("up to {}%", 10 * i));
+    add_bar(row, static_cast<double>(total.spread[i]) / most, std::to_string(total.spread[i]),
+            4 * kBarPixels);
+  }
+}
+
+void add_layers(Element body, const Report& report) {
+  const Element table = add_table(
+      body, "Layers", fmt::format("{} The whole model: {}.", kLayerLegend, report.whole_model),
+      {"layer", "op", "type", "verdict", "error", "drift", "output"});
+  double most = 0x1p-126;
+  for (const LayerReport& layer : report.layers)
+    most = std::max(most, std::isfinite(layer.drift) ? layer.drift : 0);
+  for (const LayerReport& layer : report.layers) {
+    using enum LayerReport::Verdict;
+    const Element row = add(table, "tr", {},
+                            layer.verdict == kWrong   ? "bad"
+                            : layer.verdict == kRight ? nullptr
+                                                      : "unsure");
+    for (const std::string& text : {std::to_string(&layer - report.layers.data()), layer.op,
+                                    layer.type, std::string(verdict_name(layer.verdict))})
+      add(row, "td", text);
+    if (layer.verdict == kUnchecked) {
+      add(row, "td", layer.reason).append_attribute("colspan") = 2;
+    } else {
+      add_bar(row, layer.error, fmt::format("{:.2f}", layer.error));
+      add_bar(row, layer.drift / most, drift_text(layer));
+    }
+    add(row, "td", layer.name, "name");
+  }
+}
+
+}  // namespace
+
+std::string to_html(const Report& report) {
+  pugi::xml_document document;
+  Element html = add(document, "html");
+  html.append_attribute("lang") = "en";
+  const Element head = add(html, "head");
+  add(head, "meta").append_attribute("charset") = "utf-8";
+  const std::string title = fmt::format("litecheck {} on {}", report.command, report.target);
+  add(head, "title", title);
+  add(head, "style", kStyle);
+  const Element body = add(html, "body");
+  add(body, "h1", title);
+  const bool is_full_pass = report.exit_status() == 0 && report.unchecked_layers() == 0;
+  add(body, "p", summary_text(report),
+      is_full_pass              ? "summary ok"
+      : report.findings.empty() ? "summary unsure"
+                                : "summary bad");
+  for (const std::string& error : report.errors) add(body, "p", error, "summary bad");
+  if (!report.findings.empty()) add(body, "h2", "Findings");
+  for (const Finding& finding : report.findings) add_finding(body, finding);
+  if (!report.layers.empty()) add_layers(body, report);
+  add_cells(body, report);
+  add_spread(body, report.total());
+  if (const std::string notes = notes_text(report); !notes.empty()) {
+    add(body, "h2", "Notes");
+    add(body, "pre", notes);
+  }
+  std::ostringstream page;
+  page << "<!DOCTYPE html>\n";
+  document.save(
+      page, "",
+      pugi::format_raw | pugi::format_no_declaration | pugi::format_no_empty_element_tags);
+  return page.str() + '\n';
+}
+
+}  // namespace litecheck::harness

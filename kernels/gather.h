@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "kernels/kernel.h"
+
+// Index arithmetic in which each axis can be worked out alone.
+namespace litecheck::kernels {
+
+// Stands for a position that is outside the input.
+inline constexpr int64_t kOutside = -1;
+
+// For each axis, what each position along it adds to an offset in elements.
+using AxisOffsets = std::vector<std::vector<int64_t>>;
+
+std::vector<int64_t> evenly_spaced(int64_t count, int64_t first, int64_t step);
+// In elements, for row-major storage.
+std::vector<int64_t> strides_of(const Shape& shape);
+
+// Calls `visit(offset)` for each combination of positions, with the last axis fastest.
+template <typename Visit>
+void for_each_offset(const AxisOffsets& axes, Visit&& visit, size_t axis = 0, int64_t base = 0) {
+  if (axis == axes.size()) return visit(base);
+  for (const int64_t offset : axes[axis]) {
+    const int64_t sum = base == kOutside || offset == kOutside ? kOutside : base + offset;
+    if (axis + 1 == axes.size()) {
+      visit(sum);
+    } else {
+      for_each_offset(axes, visit, axis + 1, sum);
+    }
+  }
+}
+
+// The Eval that copies input 0 into the output, taking `operands.input(fill_operand)` or else the
+// zero point for what is outside. The node's operands must have been checked.
+Result<Eval> bind_gather(const Node& node, AxisOffsets axes, size_t fill_operand = SIZE_MAX);
+
+}  // namespace litecheck::kernels

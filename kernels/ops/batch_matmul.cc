@@ -1,0 +1,96 @@
+#include "kernels/broadcast.h"
+#include "kernels/operands.h"
+#include "kernels/weighted.h"
+
+namespace litecheck::kernels {
+namespace {
+
+// A matrix as `lines` of `depth` values that are multiplied and summed.
+struct Matrix {
+  int64_t lines;
+  int64_t depth;
+  int64_t line_step;
+  int64_t depth_step;
+};
+
+struct MatMulPlan {
+  Broadcast batches;
+  Matrix left;
+  Matrix right;
+  WeightedPlan weighted;
+};
+
+Matrix matrix_of(const Shape& shape, bool depth_is_last) {
+  const int64_t outer = shape[shape.size() - 2];
+  const int64_t inner = shape.back();
+  return depth_is_last ? Matrix{outer, inner, inner, 1} : Matrix{inner, outer, 1, inner};
+}
+
+Result<MatMulPlan> plan_batch_matmul(const Node& node, Rounding rounding) {
+  LITECHECK_TRY(check_arity(node, 2, 0, 1));
+  const auto options = node.options_or_defaults<schema::BatchMatMulOptionsT>();
+  const Tensor& left = node.input(0);
+  const Tensor& right = node.input(1);
+  const Tensor& output = node.output();
+  LITECHECK_REQUIRE(left.type != DataType::UINT8, "uint8 is not supported");
+  LITECHECK_TRY(check_activation(left));
+  LITECHECK_TRY(check_activation_of(right, left.type));
+  LITECHECK_TRY(check_activation_of(output, left.type));
+  LITECHECK_REQUIRE(left.rank() >= 2 && right.rank() >= 2 && left.count() > 0 && right.count() > 0,
+                    "the operands must be matrices that are not empty");
+  const Matrix a = matrix_of(left.shape, !options.transposes_left);
+  const Matrix b = matrix_of(right.shape, options.transposes_right);
+  LITECHECK_REQUIRE(a.depth == b.depth, "the operands have depths of {} and {}", a.depth, b.depth);
+  const Shape left_batches(left.shape.begin(), left.shape.end() - 2);
+  const Shape right_batches(right.shape.begin(), right.shape.end() - 2);
+  Result<Shape> shape = broadcast_shape(left_batches, right_batches);
+  LITECHECK_TRY(shape);
+  const Broadcast batches =
+      plan_broadcast(left_batches, right_batches, *shape).value();  // At most rank 6.
+  shape->insert(shape->end(), {static_cast<int32_t>(a.lines), static_cast<int32_t>(b.lines)});
+  LITECHECK_TRY(check_shape(output, *shape));
+  return MatMulPlan{
+      batches,
+      a,
+      b,
+      {.input_zero_point = zero_point_of(left),
+       .weights_zero_point = zero_point_of(right),
+       .output_zero_point = zero_point_of(output),
+       .range = activation_range(Activation::NONE, output).value(),
+       .rounding = rounding,
+       .is_wide = left.type == DataType::INT16,
+       .multipliers = {multiplier_of(scale_of(left) * scale_of(right) / scale_of(output))}}};
+}
+
+template <typename T>
+void batch_matmul(const MatMulPlan& plan, const Operands& operands) {
+  const Matrix a = plan.left;
+  const Matrix b = plan.right;
+  T* output = operands.output<T>();
+  for_each_pair(plan.batches, [&](int64_t left_batch, int64_t right_batch) {
+    for (int64_t row = 0; row < a.lines; ++row) {
+      const T* left = operands.input<T>(0) + left_batch * a.lines * a.depth + row * a.line_step;
+      for (int64_t column = 0; column < b.lines; ++column) {
+        const T* right =
+            operands.input<T>(1) + right_batch * b.lines * b.depth + column * b.line_step;
+        AccumulatorOf<T> sum = 0;
+        for (int64_t i = 0; i < a.depth; ++i)
+          sum += product(left[i * a.depth_step], right[i * b.depth_step], plan.weighted);
+        *output++ = finish<T>(sum, nullptr, 0, plan.weighted);
+      }
+    }
+  });
+}
+
+}  // namespace
+
+Result<Eval> reference_batch_matmul(const Node& node, Rounding rounding) {
+  return bind_eval<float, int8_t, int16_t>(
+      node, plan_batch_matmul(node, rounding),
+      []<typename T>(T, const MatMulPlan& plan, const Operands& operands) {
+        batch_matmul<T>(plan, operands);
+        return EvalStatus{};
+      });
+}
+
+}  // namespace litecheck::kernels

@@ -1,0 +1,156 @@
+#include "kernels/operands.h"
+#include "kernels/weighted.h"
+#include "kernels/window.h"
+
+namespace litecheck::kernels {
+namespace {
+
+// The filter is [channels, H, W, depth]. A transposed convolution has the window of the
+// convolution that it undoes, which slides over its output.
+struct ConvPlan {
+  Window window;
+  int64_t input_channels;
+  int64_t depth;
+  int64_t channels;
+  WeightedPlan weighted;
+
+  [[nodiscard]] int64_t filter_size() const {
+    return depth * window.height.sweep.filter * window.width.sweep.filter;
+  }
+};
+
+Result<ConvPlan> plan_conv(const Node& node, Rounding rounding) {
+  LITECHECK_TRY(check_arity(node, 2, 1, 1));
+  const auto* options = node.options<schema::ConvOptionsT>();
+  LITECHECK_REQUIRE(options != nullptr, "the options table is missing");
+  const Shape& input = node.input(0).shape;
+  const Shape& filter = node.input(1).shape;
+  LITECHECK_REQUIRE(input.size() == 4 && filter.size() == 4,
+                    "the input and the filter must have rank 4");
+  Result<WeightedPlan> weighted =
+      plan_weighted({node.input(0), node.input(1), node.has_input(2) ? &node.input(2) : nullptr,
+                     node.output(), 0, options->activation},
+                    rounding);
+  LITECHECK_TRY(weighted);
+  LITECHECK_REQUIRE(input[3] % filter[3] == 0 && filter[0] % (input[3] / filter[3]) == 0,
+                    "the channels do not divide into groups");
+  const Result<Window> window =
+      plan_window(input[0], {input[1], filter[1], options->stride_h, options->dilation_h},
+                  {input[2], filter[2], options->stride_w, options->dilation_w}, options->padding);
+  LITECHECK_TRY(window);
+  LITECHECK_TRY(check_shape(node.output(),
+                            {input[0], window->height.output, window->width.output, filter[0]}));
+  return ConvPlan{*window, input[3], filter[3], filter[0], std::move(*weighted)};
+}
+
+template <typename T>
+void conv(const ConvPlan& plan, const Operands& operands) {
+  T* output = operands.output<T>();
+  const int64_t group_channels = plan.channels / (plan.input_channels / plan.depth);
+  for_each_pixel(plan.window, [&](int64_t batch, Taps rows, Taps columns) {
+    for (int64_t channel = 0; channel < plan.channels; ++channel) {
+      const T* input = operands.input<T>(0) + channel / group_channels * plan.depth;
+      const auto* filter = operands.input<WeightOf<T>>(1) + channel * plan.filter_size();
+      AccumulatorOf<T> sum = 0;
+      for_each_tap(plan.window, batch, rows, columns, [&](int64_t tap, int64_t pixel) {
+        sum += dot(input + pixel * plan.input_channels, filter + tap * plan.depth, plan.depth,
+                   plan.weighted);
+      });
+      *output++ = finish<T>(sum, operands.input<void>(2), channel, plan.weighted);
+    }
+  });
+}
+
+// The operands are the output's shape, the filter, the input and the bias.
+Result<ConvPlan> plan_transpose_conv(const Node& node, Rounding rounding) {
+  LITECHECK_TRY(check_arity(node, 3, 1, 1));
+  const auto* options = node.options<schema::TransposeConvOptionsT>();
+  LITECHECK_REQUIRE(options != nullptr, "the options table is missing");
+  const Tensor& asked = node.input(0);
+  const Shape& filter = node.input(1).shape;
+  const Shape& input = node.input(2).shape;
+  const Shape& output = node.output().shape;
+  LITECHECK_REQUIRE(asked.type == DataType::INT32 && asked.shape == Shape{4},
+                    "the shape operand must be four int32s");
+  LITECHECK_REQUIRE(input.size() == 4 && filter.size() == 4 && output.size() == 4,
+                    "the operands must have rank 4");
+  LITECHECK_REQUIRE(!asked.is_constant || std::ranges::equal(asked.data.as<int32_t>(), output),
+                    "the output's shape is not the one asked for");
+  Result<WeightedPlan> weighted =
+      plan_weighted({node.input(2), node.input(1), node.has_input(3) ? &node.input(3) : nullptr,
+                     node.output(), 0, options->activation},
+                    rounding);
+  LITECHECK_TRY(weighted);
+  const Result<Window> window =
+      plan_window(output[0], {output[1], filter[1], options->stride_h},
+                  {output[2], filter[2], options->stride_w}, options->padding);
+  LITECHECK_TRY(window);
+  LITECHECK_REQUIRE(output[3] == filter[0] && input == (Shape{output[0], window->height.output,
+                                                              window->width.output, filter[3]}),
+                    "no convolution leads from {} to {}", shape_text(output), shape_text(input));
+  return ConvPlan{*window, input[3], filter[3], filter[0], std::move(*weighted)};
+}
+
+// Calls `visit(tap, source)` for each input position whose window lies over the output position.
+template <typename Visit>
+void for_each_source(const WindowAxis& axis, int64_t position, Visit visit) {
+  const int64_t reach = position + axis.pad_before;
+  for (int64_t source = std::min<int64_t>(reach / axis.sweep.stride, axis.output - 1); source >= 0;
+       --source) {
+    const int64_t tap = reach - source * axis.sweep.stride;
+    if (tap >= axis.sweep.filter) break;
+    visit(tap, source);
+  }
+}
+
+template <typename T>
+EvalStatus transpose_conv(const ConvPlan& plan, const Operands& operands) {
+  const WindowAxis& height = plan.window.height;
+  const WindowAxis& width = plan.window.width;
+  const std::array<int64_t, 4> shape{plan.window.batches, height.sweep.input, width.sweep.input,
+                                     plan.channels};
+  if (!std::equal(shape.begin(), shape.end(), operands.input<int32_t>(0))) {
+    return std::unexpected("the output's shape is not the one asked for");
+  }
+  T* output = operands.output<T>();
+  for (int64_t row = 0; row < shape[0] * shape[1]; ++row) {
+    const T* image =
+        operands.input<T>(2) + row / shape[1] * height.output * width.output * plan.depth;
+    for (int64_t x = 0; x < shape[2]; ++x) {
+      for (int64_t channel = 0; channel < plan.channels; ++channel) {
+        const auto* filter = operands.input<WeightOf<T>>(1) + channel * plan.filter_size();
+        AccumulatorOf<T> sum = 0;
+        for_each_source(height, row % shape[1], [&](int64_t tap_y, int64_t source_y) {
+          for_each_source(width, x, [&](int64_t tap_x, int64_t source_x) {
+            sum += dot(image + (source_y * width.output + source_x) * plan.depth,
+                       filter + (tap_y * width.sweep.filter + tap_x) * plan.depth, plan.depth,
+                       plan.weighted);
+          });
+        });
+        *output++ = finish<T>(sum, operands.input<void>(3), channel, plan.weighted);
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<Eval> reference_conv(const Node& node, Rounding rounding) {
+  return bind_eval<float, uint8_t, int8_t, int16_t>(
+      node, plan_conv(node, rounding),
+      []<typename T>(T, const ConvPlan& plan, const Operands& operands) {
+        conv<T>(plan, operands);
+        return EvalStatus{};
+      });
+}
+
+Result<Eval> reference_transpose_conv(const Node& node, Rounding rounding) {
+  return bind_eval<float, uint8_t, int8_t, int16_t>(
+      node, plan_transpose_conv(node, rounding),
+      []<typename T>(T, const ConvPlan& plan, const Operands& operands) {
+        return transpose_conv<T>(plan, operands);
+      });
+}
+
+}  // namespace litecheck::kernels

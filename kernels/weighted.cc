@@ -1,0 +1,78 @@
+#include "kernels/weighted.h"
+
+#include "kernels/operands.h"
+
+namespace litecheck::kernels {
+namespace {
+
+bool are_all_zero(const std::vector<int64_t>& values) {
+  return std::ranges::count(values, 0) == std::ssize(values);
+}
+
+Status check_weights(const WeightedOperands& operands, int32_t channels) {
+  const Tensor& weights = operands.weights;
+  const DataType type = operands.input.type;
+  const Quantization& quantization = weights.quantization;
+  const bool is_like_input = type == DataType::FLOAT32 || type == DataType::UINT8 ||
+                             (type == DataType::INT8 && operands.allows_int8_zero_point &&
+                              quantization.scales.size() == 1);
+  if (is_like_input) return check_activation_of(weights, type);
+  LITECHECK_REQUIRE(weights.type == DataType::INT8, "the weights are {}, not int8",
+                    type_name(weights.type));
+  LITECHECK_TRY(check_scales(quantization));
+  LITECHECK_REQUIRE(
+      quantization.scales.size() == 1 || (quantization.axis == operands.channel_axis &&
+                                          std::ssize(quantization.scales) == channels),
+      "the weights need one scale, or one for each channel on axis {}", operands.channel_axis);
+  LITECHECK_REQUIRE(are_all_zero(quantization.zero_points),
+                    "the zero points of int8 weights must be 0");
+  return {};
+}
+
+Status check_bias(const WeightedOperands& operands, int32_t channels) {
+  const Tensor& bias = *operands.bias;
+  DataType expected = is_quantized(operands.input.type) ? DataType::INT32 : DataType::FLOAT32;
+  if (operands.input.type == DataType::INT16 &&
+      !(operands.allows_narrow_bias && bias.type == DataType::INT32)) {
+    expected = DataType::INT64;
+  }
+  LITECHECK_REQUIRE(bias.type == expected, "the bias is {}, not {}", type_name(bias.type),
+                    type_name(expected));
+  LITECHECK_REQUIRE(bias.shape == Shape{channels}, "the bias has shape {}, not [{}]",
+                    shape_text(bias.shape), channels);
+  LITECHECK_REQUIRE(expected == DataType::FLOAT32 || are_all_zero(bias.quantization.zero_points),
+                    "the bias's zero points must be 0");
+  return {};
+}
+
+}  // namespace
+
+Result<WeightedPlan> plan_weighted(const WeightedOperands& operands, Rounding rounding) {
+  const Tensor& input = operands.input;
+  const Tensor& weights = operands.weights;
+  LITECHECK_TRY(check_activation(input));
+  LITECHECK_TRY(check_activation_of(operands.output, input.type));
+  LITECHECK_REQUIRE(input.count() > 0 && weights.count() > 0, "an operand is empty");
+  const int32_t channels = weights.shape[static_cast<size_t>(operands.channel_axis)];
+  LITECHECK_TRY(check_weights(operands, channels));
+  if (operands.bias != nullptr) LITECHECK_TRY(check_bias(operands, channels));
+  const Result<ActivationRange> range = activation_range(operands.activation, operands.output);
+  LITECHECK_TRY(range);
+  WeightedPlan plan{.input_zero_point = zero_point_of(input),
+                    .weights_zero_point = zero_point_of(weights),
+                    .output_zero_point = zero_point_of(operands.output),
+                    .range = *range,
+                    .rounding = rounding,
+                    .is_wide = input.type == DataType::INT16 &&
+                               (operands.bias == nullptr || operands.bias->type == DataType::INT64),
+                    .multipliers = {}};
+  if (!is_quantized(input.type)) return plan;
+  plan.multipliers.reserve(static_cast<size_t>(channels));
+  for (const float scale : weights.quantization.scales) {
+    plan.multipliers.push_back(multiplier_of(scale_of(input) * scale / scale_of(operands.output)));
+  }
+  plan.multipliers.resize(static_cast<size_t>(channels), Multiplier(plan.multipliers.front()));
+  return plan;
+}
+
+}  // namespace litecheck::kernels

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/activation_range.h"
+#include "kernels/kernel.h"
+
+// What the convolutions and the matrix products share: sums of products, a bias, and the way from
+// an accumulator to an output.
+namespace litecheck::kernels {
+
+struct WeightedOperands {
+  const Tensor& input;
+  const Tensor& weights;
+  const Tensor* bias;
+  const Tensor& output;
+  // The weights' axis that has one entry for each output channel.
+  int32_t channel_axis;
+  Activation activation;
+  bool allows_int8_zero_point = false;
+  bool allows_narrow_bias = true;
+};
+
+struct WeightedPlan {
+  int32_t input_zero_point;
+  int32_t weights_zero_point;
+  int32_t output_zero_point;
+  ActivationRange range;
+  Rounding rounding;
+  // An int64 bias and accumulator, and the 16x8 rule for requantizing.
+  bool is_wide;
+  // One for each output channel; none for float32.
+  std::vector<Multiplier> multipliers;
+};
+
+// The weights' rank must have been checked. The caller checks the shapes of input and output.
+Result<WeightedPlan> plan_weighted(const WeightedOperands& operands, Rounding rounding);
+
+template <typename T>
+using WeightOf = std::conditional_t<std::is_same_v<T, int16_t>, int8_t, T>;
+// 64 bits hold any sum that passes the model's limits.
+template <typename T>
+using AccumulatorOf = std::conditional_t<std::is_floating_point_v<T>, float, int64_t>;
+
+template <typename T, typename Weight>
+AccumulatorOf<T> product(T input, Weight weight, const WeightedPlan& plan) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return input * weight;
+  } else {
+    return (input - plan.input_zero_point) * (weight - plan.weights_zero_point);
+  }
+}
+
+template <typename T, typename Weight>
+AccumulatorOf<T> dot(const T* input, const Weight* weights, int64_t count,
+                     const WeightedPlan& plan) {
+  AccumulatorOf<T> sum = 0;
+  for (int64_t i = 0; i < count; ++i) sum += product(input[i], weights[i], plan);
+  return sum;
+}
+
+// `bias` may be null.
+template <typename T>
+T finish(AccumulatorOf<T> sum, const void* bias, int64_t channel, const WeightedPlan& plan) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return clamp_output<T>(bias == nullptr ? sum : sum + static_cast<const float*>(bias)[channel],
+                           plan.range);
+  } else {
+    if (bias != nullptr) {
+      sum += plan.is_wide ? std::clamp(static_cast<const int64_t*>(bias)[channel], INT64_MIN / 2,
+                                       INT64_MAX / 2)
+                          : static_cast<const int32_t*>(bias)[channel];
+    }
+    const Multiplier multiplier = plan.multipliers[static_cast<size_t>(channel)];
+    const int64_t steps = plan.is_wide ? rescale_wide(sum, multiplier)
+                                       : rescale(saturate_to_int32(sum), multiplier, plan.rounding);
+    return clamp_output<T>(steps + plan.output_zero_point, plan.range);
+  }
+}
+
+}  // namespace litecheck::kernels

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "oracle/window.h"
+
+namespace litecheck::oracle {
+
+// For a valid CONV_2D, DEPTHWISE_CONV_2D or TRANSPOSE_CONV. The last has the window of the
+// convolution that it undoes, which slides over its output.
+struct ConvGeometry {
+  Shape image;
+  Slides slides;
+  Activation activation;
+};
+ConvGeometry conv_geometry(const Node& node);
+
+}  // namespace litecheck::oracle
