@@ -73,8 +73,11 @@ void fit_output(const Spec& spec, const Layout& layout, Fit fit, std::span<const
   if (spec.get(kOutputZeroPoint) == kFitted && output.type != DataType::INT16) {
     zero_point = min + std::round(-low / (high - low) * (max - min));
   }
-  // A zero point near one end leaves little room on that side; some results then saturate.
+  // A drawn zero point near one end leaves little room on that side. It moves to the other end if
+  // the larger results need that room; the smaller ones may saturate.
   const double least_room = (max - min) / 8.0;
+  if ((high > -low ? max - zero_point : zero_point - min) < least_room)
+    zero_point = min + max - zero_point;
   const double scale = fit.gain * std::max(high / std::max(max - zero_point, least_room),
                                            -low / std::max(zero_point - min, least_room));
   const double multiplier = snapped(layout.unit_scale / scale, fit.snap);

@@ -35,7 +35,7 @@ TEST(Generator, ASeedGivesTheSameCasesEverywhere) {
       }
     }
   });
-  EXPECT_EQ(digest, 9362992222515890137U);
+  EXPECT_EQ(digest, 11499425350897036605U);
 }
 
 TEST(Generator, ReachesEveryTier) {

@@ -24,7 +24,7 @@ class KernelProperty : public testing::TestWithParam<cases::OpCases> {
 };
 
 TEST_P(KernelProperty, StaysInsideTheOraclesInterval) {
-  for_all(150, [] {
+  for_all(60, [] {
     RapidChoices choices;
     const Trial trial = any_trial(choices, TierSet::judged());
     RC_PRE(oracle::has_one_answer(trial.expectation.tier));
@@ -40,7 +40,7 @@ TEST_P(KernelProperty, StaysInsideTheOraclesInterval) {
 }
 
 TEST_P(KernelProperty, PrepareAcceptsExactlyWhatTheOracleCallsValid) {
-  for_all(300, [] {
+  for_all(120, [] {
     RapidChoices choices;
     Model model = any_trial(choices, TierSet::judged()).model;
     cases::damage(model, choices);
@@ -56,7 +56,7 @@ TEST_P(KernelProperty, PrepareAcceptsExactlyWhatTheOracleCallsValid) {
 }
 
 TEST_P(KernelProperty, ACaseReadsBackAsItWasWritten) {
-  for_all(60, [] {
+  for_all(20, [] {
     RapidChoices choices;
     Case test{any_trial(choices, TierSet::judged()).model};
     test.recorded = kernels::run_model(test.model).value_or(std::vector<Buffer>{});

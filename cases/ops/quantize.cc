@@ -27,8 +27,7 @@ void set_output_type(DataType type, Spec& spec) {
 
 // About how many steps a type's values span; floats are drawn within a few units.
 double span_of(DataType type) {
-  return type == FLOAT32 ? 8
-                         : std::ldexp(1, std::min(8 * static_cast<int>(element_size(type)), 26));
+  return type == FLOAT32 ? 8 : std::ldexp(1, 8 * static_cast<int>(element_size(type)));
 }
 
 void draw_quantize(Choices& choices, Spec& spec) {
@@ -39,17 +38,17 @@ void draw_quantize(Choices& choices, Spec& spec) {
   const DataType output = draw_output_type(choices, spec.type());
   set_output_type(output, spec);
   const double multiplier =
-      span_of(output) / span_of(spec.type()) *
+      std::min(span_of(output), 0x1p26) / span_of(spec.type()) *
       (choices.percent(10) ? choices.magnitude(-10, 10) : choices.magnitude(-2, 1));
   // Equal scales have a shortcut between int8 and uint8, and powers of two make ties.
   spec.set(kMultiplier, choices.pick({1.0, std::ldexp(1, std::ilogb(multiplier)), multiplier,
                                       multiplier, multiplier}));
+  if (element_size(output) > 1) return;
   const int32_t lowest = code_range(output).min;
   const int32_t shifted = spec.whole(kInput.zero_point) + lowest -
                           (is_quantized(spec.type()) ? code_range(spec.type()).min : 0);
-  if (element_size(output) == 1)
-    spec.set(kOutputZeroPoint, choices.percent(30) ? std::clamp(shifted, lowest, lowest + 255)
-                                                   : lowest + choices.between(0, 255));
+  spec.set(kOutputZeroPoint, choices.percent(30) ? std::clamp(shifted, lowest, lowest + 255)
+                                                 : lowest + choices.between(0, 255));
 }
 
 Layout lay_out_quantize(const Spec& spec) {

@@ -36,7 +36,8 @@ void draw_reduce(Choices& choices, Spec& spec) {
   spec.set(kDescendingAxes, choices.percent(20));
   if (!is_sum(spec.op()) || !is_quantized(spec.type())) return;
   draw_output_quantization(choices, spec);
-  if (choices.percent(25)) {
+  // A shortcut applies when the quantization stays, but a sum then mostly saturates.
+  if (choices.percent(spec.op() == OpCode::MEAN ? 25 : 8)) {
     spec.set(kMultiplier, 1);
     spec.set(kOutputZeroPoint, spec.get(kInput.zero_point));
   }

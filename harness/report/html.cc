@@ -15,7 +15,7 @@ constexpr const char* kStyle = R"(
 body { font: 15px/1.45 system-ui, sans-serif; margin: 2em auto; max-width: 68em; padding: 0 1em; color: #1c2128; background: #fff }
 h1 { font-size: 1.4em; overflow-wrap: anywhere } h2 { font-size: 1.15em; margin-top: 2em } h3 { font-size: 1em; margin: 0 0 .5em; overflow-wrap: anywhere }
 table { border-collapse: collapse } th, td { padding: .15em .7em; text-align: left; border-bottom: 1px solid #e4e7eb; vertical-align: top }
-.name { overflow-wrap: anywhere; color: #57606a; font-size: .85em } .label { color: #57606a; white-space: nowrap }
+td.name { max-width: 20em; overflow: hidden; text-overflow: ellipsis; white-space: nowrap } .name { color: #57606a; font-size: .85em } .label { color: #57606a; white-space: nowrap }
 .ok { background: #e3f6e8 } .bad { background: #ffe0de; font-weight: 600 } .unsure { background: #fff4cf }
 .summary { padding: .7em 1em; border-radius: 6px } .finding { border: 1px solid #d0d7de; border-left: 4px solid #cf222e; border-radius: 6px; padding: 1em; margin: 1em 0 }
 .finding td { border: 0; padding-left: 0 } pre, .code { font: 13px ui-monospace, monospace; white-space: pre-wrap; overflow-wrap: anywhere; margin: 0 }
@@ -140,7 +140,7 @@ void add_layers(Element body, const Report& report) {
       add_bar(row, layer.error, fmt::format("{:.2f}", layer.error));
       add_bar(row, layer.drift / most, drift_text(layer));
     }
-    add(row, "td", layer.name, "name");
+    add(row, "td", layer.name, "name").append_attribute("title") = layer.name.c_str();
   }
 }
 
