@@ -58,8 +58,8 @@ Result<WeightedPlan> plan_weighted(const WeightedOperands& operands, Rounding ro
   if (operands.bias != nullptr) LITECHECK_TRY(check_bias(operands, channels));
   const Result<ActivationRange> range = activation_range(operands.activation, operands.output);
   LITECHECK_TRY(range);
-  WeightedPlan plan{.input_zero_point = zero_point_of(input),
-                    .weights_zero_point = zero_point_of(weights),
+  WeightedPlan plan{.input_zero_point = static_cast<int16_t>(zero_point_of(input)),
+                    .weights_zero_point = static_cast<int16_t>(zero_point_of(weights)),
                     .output_zero_point = zero_point_of(operands.output),
                     .range = *range,
                     .rounding = rounding,

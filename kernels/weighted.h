@@ -22,8 +22,9 @@ struct WeightedOperands {
 };
 
 struct WeightedPlan {
-  int32_t input_zero_point;
-  int32_t weights_zero_point;
+  // In 16 bits, so that vector code subtracts them in narrow lanes.
+  int16_t input_zero_point;
+  int16_t weights_zero_point;
   int32_t output_zero_point;
   ActivationRange range;
   Rounding rounding;
@@ -55,7 +56,22 @@ template <typename T, typename Weight>
 AccumulatorOf<T> dot(const T* input, const Weight* weights, int64_t count,
                      const WeightedPlan& plan) {
   AccumulatorOf<T> sum = 0;
-  for (int64_t i = 0; i < count; ++i) sum += product(input[i], weights[i], plan);
+  int64_t i = 0;
+  if constexpr (sizeof(T) == 1) {
+    // Differences fit 16 bits and a block of their products 32, which compilers vectorize.
+    constexpr int64_t kBlock = 16;
+    const auto input_zero = plan.input_zero_point;
+    const auto weights_zero = plan.weights_zero_point;
+    for (; i + kBlock <= count; i += kBlock) {
+      int32_t block = 0;
+      for (int64_t j = 0; j < kBlock; ++j) {
+        block += static_cast<int16_t>(input[i + j] - input_zero) *
+                 static_cast<int16_t>(weights[i + j] - weights_zero);
+      }
+      sum += block;
+    }
+  }
+  for (; i < count; ++i) sum += product(input[i], weights[i], plan);
   return sum;
 }
 

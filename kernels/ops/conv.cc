@@ -46,17 +46,22 @@ Result<ConvPlan> plan_conv(const Node& node, Rounding rounding) {
 template <typename T>
 void conv(const ConvPlan& plan, const Operands& operands) {
   T* output = operands.output<T>();
+  const void* bias = operands.input<void>(2);
+  const int64_t filter_size = plan.filter_size();
   const int64_t group_channels = plan.channels / (plan.input_channels / plan.depth);
   for_each_pixel(plan.window, [&](int64_t batch, Taps rows, Taps columns) {
-    for (int64_t channel = 0; channel < plan.channels; ++channel) {
-      const T* input = operands.input<T>(0) + channel / group_channels * plan.depth;
-      const auto* filter = operands.input<WeightOf<T>>(1) + channel * plan.filter_size();
-      AccumulatorOf<T> sum = 0;
-      for_each_tap(plan.window, batch, rows, columns, [&](int64_t tap, int64_t pixel) {
-        sum += dot(input + pixel * plan.input_channels, filter + tap * plan.depth, plan.depth,
-                   plan.weighted);
-      });
-      *output++ = finish<T>(sum, operands.input<void>(2), channel, plan.weighted);
+    const T* input = operands.input<T>(0);
+    const auto* filter = operands.input<WeightOf<T>>(1);
+    for (int64_t first = 0; first < plan.channels; first += group_channels, input += plan.depth) {
+      for (int64_t channel = first; channel < first + group_channels;
+           ++channel, filter += filter_size) {
+        AccumulatorOf<T> sum = 0;
+        for_each_tap(plan.window, batch, rows, columns, [&](int64_t tap, int64_t pixel) {
+          sum += dot(input + pixel * plan.input_channels, filter + tap * plan.depth, plan.depth,
+                     plan.weighted);
+        });
+        *output++ = finish<T>(sum, bias, channel, plan.weighted);
+      }
     }
   });
 }
