@@ -62,7 +62,7 @@ TEST_F(Fuzzing, WhatAKilledRunLeftIsReportedByTheNext) {
   folder_.write("work/failures/model_bytes/crash-2", odd_relu(2).bytes());
   folder_.write("work/jobs/model_bytes/libFuzzerTemp.dir/C3/new-coverage", "kept");
   const CliResult result = shell(fmt::format(
-      "litecheck-fuzz run --targets model_bytes --seconds 0 --corpus none --json report.json {}",
+      "litecheck-fuzz run --targets model_bytes --seconds 0 --corpus . --json report.json {}",
       kPlanted));
   EXPECT_EQ(result.findings().size(), 1U);
   EXPECT_THAT(result.out, HasSubstr("1 inputs that failed once pass now"));
@@ -88,6 +88,14 @@ TEST_F(Fuzzing, AZipOfManyInputsGivesOneLineForEachCause) {
   EXPECT_THAT(result.out,
               testing::StartsWith("FAIL      4 inputs   crash at fuzz/tests/planted_sets.cc"));
   EXPECT_THAT(result.out, HasSubstr("4 of 7 inputs fail"));
+}
+
+TEST_F(Fuzzing, NothingPassesWithoutBeingRun) {
+  folder_.write("conformance-ci/crash-1", odd_relu(3).bytes());
+  folder_.write("large.tflite", odd_relu(800'001).bytes());
+  EXPECT_EQ(shell(fmt::format("litecheck-fuzz repro conformance-ci {}", kPlanted)).status, 1);
+  EXPECT_EQ(shell(fmt::format("litecheck-fuzz repro large.tflite {}", kPlanted)).status, 2);
+  EXPECT_EQ(shell(fmt::format("litecheck-fuzz run --seconds 0 --corpus . {}", kPlanted)).status, 2);
 }
 
 TEST_F(Fuzzing, AnInputOfUnknownOriginAsksForItsTarget) {

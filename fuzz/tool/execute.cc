@@ -1,5 +1,7 @@
 #include "fuzz/tool/execute.h"
 
+#include <unistd.h>
+
 #include "harness/interrupt.h"
 #include "harness/targets/child_process.h"
 #include "model/file_io.h"
@@ -77,7 +79,8 @@ std::vector<std::string> Fuzzers::command(const FuzzTarget& target) const {
 
 Result<std::optional<Diagnosis>> Fuzzers::run(const FuzzTarget& target,
                                               std::span<const fs::path> inputs) const {
-  LITECHECK_REQUIRE(fs::exists(program(target)), "{} is missing; `./dev fuzz` builds it",
+  LITECHECK_REQUIRE(access(program(target).c_str(), X_OK) == 0,
+                    "{} is missing or cannot be run; `./dev fuzz` builds it",
                     program(target).string());
   std::vector<std::string> words = command(target);
   for (const fs::path& input : inputs) words.push_back(fs::absolute(input));

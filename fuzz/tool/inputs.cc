@@ -101,20 +101,20 @@ Result<std::vector<Input>> gather_inputs(const fs::path& path, const fs::path& u
   return inputs;
 }
 
+bool is_named_as_a_model(const Input& input) { return lower_case(input.name).ends_with(".tflite"); }
+
 const FuzzTarget* guess_target(const Input& input) {
   const FuzzTarget* named = nullptr;
-  size_t latest = 0;
-  const std::string name = lower_case(fs::absolute(input.name).string());
-  for (const FuzzTarget& target : all_targets()) {
-    const size_t place = name.rfind(target.name);
-    if (place == std::string::npos || place < latest) continue;
-    named = &target;
-    latest = place;
+  for (const fs::path& part : fs::absolute(input.name)) {
+    const std::string name = lower_case(part.string());
+    for (const FuzzTarget& target : all_targets()) {
+      if (name == target.name || name.contains(fmt::format("fuzz_{}", target.name)))
+        named = &target;
+    }
   }
   // A finding's case file may lie in the folder of the target that found it.
-  const bool is_case_file =
-      starts_with(input.file, 4, "TFL3") && (named == nullptr || name.ends_with(".tflite"));
-  if (is_case_file) return find_target("model_bytes");
+  if (starts_with(input.file, 4, "TFL3") && (named == nullptr || is_named_as_a_model(input)))
+    return find_target("model_bytes");
   return named == nullptr && starts_with(input.file, 0, "LCK1") ? find_target("parsers") : named;
 }
 

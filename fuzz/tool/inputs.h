@@ -17,7 +17,10 @@ struct Input {
 // folders and zips, reports and logs are left out.
 Result<std::vector<Input>> gather_inputs(const fs::path& path, const fs::path& unzip_folder);
 
-// By content where that tells, else by the last target that its path names. Null if neither does.
+bool is_named_as_a_model(const Input& input);
+
+// By a folder with a target's name or a name with "fuzz_TARGET" in it, else by content. Null if
+// neither tells.
 const FuzzTarget* guess_target(const Input& input);
 
 }  // namespace litecheck::fuzz

@@ -47,7 +47,7 @@ void define_commands(CLI::App& app, Arguments& arguments) {
       ->transform(is_target);
   run.add_option("--jobs", arguments.jobs, "One for each core by default")
       ->check(CLI::Range(1, 1024).description(""));
-  run.add_option("--corpus", arguments.corpus, "The tracked corpus")->type_name("DIR");
+  run.add_option("--corpus", arguments.corpus, "The tracked corpus")->check(CLI::ExistingDirectory);
   run.add_flag("--promote", arguments.promotes, "Add inputs with new edges to the tracked corpus");
   run.add_option("--out", arguments.out, "For reproducers and reports")
       ->type_name("DIR")

@@ -74,6 +74,11 @@ class Nightly {
       if (!saved) report_.errors.push_back(saved.error());
       report_.findings.push_back(std::move(cause.finding));
     }
+    const auto has_run = [](const TargetRun& run) { return run.executions > 0; };
+    if (inputs_replayed_ == 0 && std::ranges::none_of(report_.runs, has_run) &&
+        report_.errors.empty()) {
+      report_.errors.emplace_back("no input was run; check --corpus, or give more --seconds");
+    }
     report_.interrupted = harness::is_interrupted();
     return std::move(report_);
   }
@@ -145,6 +150,7 @@ class Nightly {
   Result<size_t> sort_by_cause(const FuzzTarget& target, const std::vector<fs::path>& inputs) {
     const auto verdicts = plan_.fuzzers.run_each(target, inputs);
     LITECHECK_TRY(verdicts);
+    inputs_replayed_ += inputs.size();
     size_t failing = 0;
     for (size_t i = 0; i < inputs.size(); ++i) {
       const std::optional<Diagnosis>& diagnosis = (*verdicts)[i];
@@ -247,6 +253,7 @@ class Nightly {
   const NightlyPlan& plan_;
   fs::path work_;
   harness::Progress progress_;
+  size_t inputs_replayed_ = 0;
   std::map<std::string, Cause> causes_;
   FuzzReport report_;
 };

@@ -4,9 +4,11 @@
 
 #include <map>
 
+#include "fuzz/check_model.h"
 #include "fuzz/tool/inputs.h"
 #include "fuzz/tool/report.h"
 #include "harness/report/report.h"
+#include "model/file_io.h"
 #include "model/text.h"
 
 namespace litecheck::fuzz {
@@ -19,6 +21,18 @@ struct Replayed {
   const FuzzTarget* target;
   std::optional<Diagnosis> failure;
 };
+
+// A fuzzer passes a model that is too large for it, which for a user's case file says nothing.
+Status check_was_run(const Input& input) {
+  if (!is_named_as_a_model(input)) return {};
+  const Result<Buffer> bytes = read_file(input.file, 1 << 30);
+  LITECHECK_TRY(bytes);
+  LITECHECK_REQUIRE(
+      read_model(bytes->bytes(), kFuzzLimits) || !read_model(bytes->bytes()),
+      "{}: not run, as the fuzzers take at most 1 MiB of tensors; use `litecheck replay`",
+      input.name);
+  return {};
+}
 
 std::string in_full(const Replayed& one, const Fuzzers& fuzzers) {
   const std::string head =
@@ -77,7 +91,14 @@ Result<int> repro(const ReproPlan& plan) {
     std::ranges::transform(inputs, std::back_inserter(files), &Input::file);
     const auto verdicts = plan.fuzzers.run_each(*target, files);
     LITECHECK_TRY(verdicts);
-    for (size_t i = 0; i < inputs.size(); ++i) all.push_back({inputs[i], target, (*verdicts)[i]});
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const Status was_run = (*verdicts)[i] ? Status{} : check_was_run(inputs[i]);
+      if (was_run) {
+        all.push_back({inputs[i], target, (*verdicts)[i]});
+      } else {
+        errors.push_back(was_run.error());
+      }
+    }
   }
   if (plan.shows_each || all.size() <= kMaxInputsShownInFull) {
     for (const Replayed& one : all) fmt::print("{}", in_full(one, plan.fuzzers));

@@ -110,31 +110,55 @@ class ModelCheck {
     const oracle::Expectation& expectation = trial.expectation;
     // Only well-formed layers are sent to the target.
     LITECHECK_REQUIRE(expectation.is_valid(), "{}", expectation.reason);
+    const bool has_one_answer = oracle::has_one_answer(expectation.tier);
     const Result<std::vector<Buffer>> clean =
         kernels::run_model(trial.model, {.limits = settings_.limits});
-    if (clean) store(clean_, op.outputs, *clean);
-    LITECHECK_REQUIRE(oracle::has_one_answer(expectation.tier), "it has no agreed answer: {}",
-                      expectation.reason);
+    // An infinity or a NaN would leave every later layer without an answer too.
+    const bool may_not_be_finite =
+        !has_one_answer && Node(trial.model).output().type == DataType::FLOAT32;
+    if (clean && !may_not_be_finite) store(clean_, op.outputs, *clean);
+    LITECHECK_REQUIRE(has_one_answer, "it has no agreed answer: {}", expectation.reason);
 
-    const Outcome outcome = target_.run(trial.model);
-    LITECHECK_REQUIRE(outcome.kind != Outcome::Kind::kNotRun, "the run was cut short");
-    const Tally tally = book(index, trial, outcome);
-    LITECHECK_REQUIRE(tally.refused == 0 || tally.failed > 0, "the target refused it: {}",
-                      outcome.detail);
-    layer.verdict = tally.failed > 0  ? LayerReport::Verdict::kWrong
-                    : tally.known > 0 ? LayerReport::Verdict::kKnown
-                                      : LayerReport::Verdict::kRight;
-    if (has_declared_sizes(trial.model, outcome))
-      layer.error = oracle::largest_error(expectation, outcome.outputs);
-    if (layer.verdict == LayerReport::Verdict::kRight) {
-      follow_drift(index, trial.model, outcome, layer);
-    } else {
+    Result<Outcome> outcome = judge_layer(index, trial, layer);
+    LITECHECK_TRY(outcome);
+    // Then on the target's own earlier outputs. Until those differ, that has been done.
+    if (Model drifted = cut_out(chained_, index);
+        layer.verdict == LayerReport::Verdict::kRight && drifted != trial.model) {
+      const cases::Trial again = cases::make_trial(std::move(drifted));
+      LITECHECK_REQUIRE(oracle::has_one_answer(again.expectation.tier),
+                        "after drift it has no agreed answer: {}", again.expectation.reason);
+      outcome = judge_layer(index, again, layer);
+      LITECHECK_TRY(outcome);
+    }
+    if (layer.verdict != LayerReport::Verdict::kRight) {
       // The chain goes on from clean values, so that the drift is of legal rounding alone.
       is_chain_whole_ = false;
       for (const int32_t output : op.outputs)
         chained_.tensor(output).data = clean_.tensor(output).data;
+      return {};
     }
+    store(chained_, op.outputs, outcome->outputs);
+    const Tensor& output = clean_.tensor(op.outputs[0]);
+    const Difference drift = difference(output.type, output.data, outcome->outputs[0]);
+    layer.drift = drift.largest;
+    layer.drifted_share = drift.share;
     return {};
+  }
+
+  // Runs it on the target, and sets the layer's verdict. The error says why there is none.
+  Result<Outcome> judge_layer(size_t index, const cases::Trial& trial, LayerReport& layer) {
+    Outcome outcome = target_.run(trial.model);
+    LITECHECK_REQUIRE(outcome.kind != Outcome::Kind::kNotRun, "the run was cut short");
+    const Tally tally = book(index, trial, outcome);
+    LITECHECK_REQUIRE(tally.refused == 0 || tally.failed > 0, "the target refused it: {}",
+                      outcome.detail);
+    using enum LayerReport::Verdict;
+    layer.verdict = tally.failed > 0 ? kWrong : tally.known > 0 ? kKnown : kRight;
+    if (has_declared_sizes(trial.model, outcome)) {
+      layer.error =
+          std::max(layer.error, oracle::largest_error(trial.expectation, outcome.outputs));
+    }
+    return outcome;
   }
 
   Tally book(size_t index, const cases::Trial& trial, const Outcome& outcome) {
@@ -160,23 +184,6 @@ class ModelCheck {
       report_.errors.insert(saved.error());
     finding.smallest = {};
     report_.findings.push_back(std::move(finding));
-  }
-
-  // Runs the layer on the target's own earlier outputs. Until those differ, that has been done.
-  void follow_drift(size_t index, const Model& clean_layer, const Outcome& on_clean_inputs,
-                    LayerReport& layer) {
-    const Model drifted = cut_out(chained_, index);
-    Outcome outcome = drifted == clean_layer ? on_clean_inputs : target_.run(drifted);
-    if (!has_declared_sizes(drifted, outcome)) {
-      is_chain_whole_ = false;
-      outcome = on_clean_inputs;
-    }
-    const std::vector<int32_t>& outputs = original_.operators[index].outputs;
-    store(chained_, outputs, outcome.outputs);
-    const Tensor& clean = clean_.tensor(outputs[0]);
-    const Difference drift = difference(clean.type, clean.data, outcome.outputs[0]);
-    layer.drift = drift.largest;
-    layer.drifted_share = drift.share;
   }
 
   // The first graph output that differs from the layers run one by one, and how.

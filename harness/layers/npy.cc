@@ -43,6 +43,14 @@ std::string numpy_code(DataType type) {
   return fmt::format("{}{}", type == DataType::BOOL ? 'b' : name[0], element_size(type));
 }
 
+// "<i8" reads like int8, and is int64.
+std::string name_of_code(std::string_view code) {
+  for (const DataType type : schema::EnumValuesDataType()) {
+    if (code.size() > 1 && code.substr(1) == numpy_code(type)) return type_name(type);
+  }
+  return fmt::format("'{}'", printable_line(code.substr(0, 20)));
+}
+
 Buffer in_native_order(ByteSpan data, const Shape& shape, size_t size, bool is_fortran,
                        bool is_big_endian) {
   const Shape reversed(shape.rbegin(), shape.rend());
@@ -77,8 +85,8 @@ Result<Buffer> read_input_data(ByteSpan file, const Tensor& input) {
   const std::string_view header = as_text(file.subspan(start, length));
   const std::string_view type = value_of(header, "descr", "'\"", "'\"");
   LITECHECK_REQUIRE(type.size() > 1 && type.substr(1) == numpy_code(input.type),
-                    "it holds '{}', but the input is {}; {}save it with .astype(numpy.{})",
-                    printable_line(type.substr(0, 20)), wanted,
+                    "it holds {}, but the input is {}; {}save it with .astype(numpy.{})",
+                    name_of_code(type), wanted,
                     is_quantized(input.type)
                         ? fmt::format("quantize it by scale {} and zero point {}, and ",
                                       input.scale(), input.zero_point())

@@ -157,7 +157,8 @@ std::string to_html(const Report& report) {
   add(head, "style", kStyle);
   const Element body = add(html, "body");
   add(body, "h1", title);
-  const bool is_full_pass = report.exit_status() == 0 && report.unchecked_layers() == 0;
+  const bool is_full_pass = report.exit_status() == 0 && report.unchecked_layers() == 0 &&
+                            !report.is_whole_model_unchecked;
   add(body, "p", summary_text(report),
       is_full_pass              ? "summary ok"
       : report.findings.empty() ? "summary unsure"

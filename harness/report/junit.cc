@@ -36,6 +36,8 @@ std::string to_junit(const Report& report) {
     suite.tests.push_back({layer.op, fmt::format("layer {}", &layer - report.layers.data()),
                            Verdict::kSkipped, layer.reason});
   }
+  if (report.is_whole_model_unchecked)
+    suite.tests.push_back({"litecheck", "whole model", Verdict::kSkipped, report.whole_model});
   std::vector<std::string> errors(report.errors.begin(), report.errors.end());
   if (errors.empty() && report.exit_status() == 2)
     errors.emplace_back(report.total().checked == 0 ? "nothing was checked"

@@ -99,6 +99,32 @@ TEST_F(ModelCommand, LayersAfterAnUncheckedOneAreStillChecked) {
   EXPECT_EQ(check(model, planted("ignores-activation")).status, 1);
 }
 
+TEST_F(ModelCommand, ALayerWithoutAnAnswerDoesNotSpoilTheNext) {
+  const Tensor vector{.shape = {4}};
+  const Model model{
+      .tensors = {vector,
+                  {.shape = {}, .data = Buffer::copy_of(std::array{0.0F}), .is_constant = true},
+                  vector,
+                  vector},
+      .operators = {{.code = OpCode::DIV, .inputs = {0, 1}, .outputs = {2}},
+                    {.code = OpCode::RELU, .inputs = {2}, .outputs = {3}}},
+      .inputs = {0},
+      .outputs = {3}};
+  EXPECT_THAT(verdicts(check(model)), ElementsAre("unchecked", "ok"));
+}
+
+TEST_F(ModelCommand, ACrashOnDriftedInputsIsAFinding) {
+  // Quartering rounds differently, so the second layer is run on clean and on drifted inputs.
+  Model model = three_layers();
+  model.tensors[1].quantization.scales = {1};
+  model.operators.pop_back();
+  model.outputs = {2};
+  EXPECT_GT(check(model, planted("rounds-once")).report["layers"][0]["drift"], 0);
+  const CliResult result = check(model, planted("rounds-once dies-on-third-case"));
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(verdicts(result), ElementsAre("ok", "wrong"));
+}
+
 TEST_F(ModelCommand, RuleWarningsNameTheTensorAndDoNotFail) {
   Model model = three_layers();
   model.tensors[5].quantization.scales = {1};

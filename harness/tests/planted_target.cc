@@ -67,7 +67,10 @@ Outcome run(Model model, const Faults& faults) {
   // As if the second layer's input had been given the memory of the graph's own.
   if (faults.contains("shares-live-tensors") && model.operators.size() > 1)
     model.operators[1].inputs[0] = model.inputs[0];
-  Outcome outcome = kernel_runner({})(model);
+  if (faults.contains("dies-on-third-case") && calls == 3) _exit(1);
+  Outcome outcome = kernel_runner({.rounding = faults.contains("rounds-once")
+                                                   ? kernels::Rounding::kSingle
+                                                   : kernels::Rounding::kDouble})(model);
   if (outcome.kind != Outcome::Kind::kDone) {
     return faults.contains("never-refuses") ? Outcome{Outcome::Kind::kDone} : outcome;
   }
