@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <sstream>
 
 #include "model/text.h"
 
@@ -27,10 +28,13 @@ Result<const Parameter*> find_parameter(std::string_view name, const Spec& examp
 
 Result<double> parse_value(std::string_view text, const Parameter& parameter) {
   if (parameter.kind != Parameter::Kind::kChoice) {
-    const std::optional<double> number = parse_number<double>(text);
-    LITECHECK_REQUIRE(number, "{} is compared with a number, not '{}'; join conditions with 'and'",
+    // A stream, since libc++ before 20 has no from_chars for doubles.
+    std::istringstream stream{std::string(text)};
+    double number = 0;
+    LITECHECK_REQUIRE(stream >> number && stream.eof() && std::isfinite(number),
+                      "{} is compared with a number, not '{}'; join conditions with 'and'",
                       parameter.name, text);
-    return *number;
+    return number;
   }
   for (size_t i = 0; i < parameter.labels.size(); ++i) {
     if (lower_case(parameter.labels[i]) == text) return static_cast<double>(i);

@@ -58,7 +58,7 @@ constexpr int32_t rescale(int32_t value, Multiplier multiplier, Rounding roundin
   if (rounding == Rounding::kDouble) {
     return rounding_shift_right(multiply_q31(value, mantissa), -shift);
   }
-  const int32_t total_shift = std::min(31 - shift, 63);
+  const int32_t total_shift = std::clamp(31 - shift, 31, 63);
   const int64_t half = int64_t{1} << (total_shift - 1);
   return static_cast<int32_t>((int64_t{value} * mantissa + half) >> total_shift);
 }
@@ -69,7 +69,7 @@ constexpr int32_t rescale_wide(int64_t value, Multiplier multiplier) {
   constexpr int64_t kLimit = int64_t{1} << 47;
   const int64_t mantissa = std::min<int64_t>((int64_t{multiplier.mantissa} + 0x8000) >> 16, 0x7FFF);
   const int64_t product = std::clamp(value, -kLimit, kLimit) * mantissa;
-  const int32_t right_shift = 15 - multiplier.shift;
+  const int32_t right_shift = std::min(15 - multiplier.shift, 63);
   if (right_shift <= 0) return saturating_shift_left(saturate_to_int32(product), -right_shift);
   return saturate_to_int32((product + (int64_t{1} << (right_shift - 1))) >> right_shift);
 }

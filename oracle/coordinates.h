@@ -17,7 +17,10 @@ void for_each_position(const Shape& shape, Visit visit) {
   Coordinates at{};
   for (int64_t left = element_count(shape); left > 0; --left) {
     visit(at);
-    for (size_t axis = shape.size(); axis-- > 0 && ++at[axis] == shape[axis];) at[axis] = 0;
+    for (size_t axis = shape.size(); axis > 0; --axis) {
+      if (++at[axis - 1] < shape[axis - 1]) break;
+      at[axis - 1] = 0;
+    }
   }
 }
 

@@ -22,10 +22,11 @@ cases::Trial draw(ByteSpan input) {
 uint64_t bucket(const cases::Parameter& parameter, double value) {
   if (!std::isnormal(value)) return 0;
   const int octave = std::clamp(std::ilogb(value), -32, 32);
-  if (parameter.kind == cases::Parameter::Kind::kReal)
-    return static_cast<uint64_t>(1 + (octave + 32) / 4);
-  return static_cast<uint64_t>((value < 0 ? 64 : 0) +
-                               (octave < 2 ? static_cast<int>(std::abs(value)) : 2 + octave));
+  const int real_bucket = 1 + (octave + 32) / 4;
+  const int whole_bucket =
+      (value < 0 ? 64 : 0) + (octave < 2 ? static_cast<int>(std::abs(value)) : 2 + octave);
+  return static_cast<uint64_t>(parameter.kind == cases::Parameter::Kind::kReal ? real_bucket
+                                                                               : whole_bucket);
 }
 
 // Branch-free kernels look the same to edge coverage whatever their sizes and values. So the

@@ -97,14 +97,15 @@ void run(ByteSpan input) {
 std::vector<Buffer> make_seeds() {
   cases::SeededChoices choices(0);
   const Model model = small_model(choices, OpCode::RELU, DataType::INT8);
+  const std::string known_failures =
+      "[[known]]\nop = 'DIV'\ntype = ['int8', 'uint8']\nkind = 'crash'\n"
+      "conditions = 'rank > 1'\nreason = 'x'\n";
   const std::vector<std::string> texts{
       encode(Frame{harness::kHelloTag}) + "a log line\n" + encode(harness::run_request(model)),
       encode(harness::to_reply(echo_inputs(model))) + encode(harness::refusal("größe 12")),
       std::string("\x93NUMPY\x01\x00\x38\x00", 10) +
           "{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3)}0123456789ab",
-      "padding = SAME and channels % 8 != 0 and multiplier < 0.25",
-      "[[known]]\nop = 'DIV'\ntype = ['int8', 'uint8']\nkind = 'crash'\nconditions = 'rank > "
-      "1'\nreason = 'x'\n"};
+      "padding = SAME and channels % 8 != 0 and multiplier < 0.25", known_failures};
   std::vector<Buffer> seeds;
   std::ranges::transform(texts, std::back_inserter(seeds), Buffer::copy_of<std::string>);
   return seeds;

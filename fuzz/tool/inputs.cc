@@ -49,7 +49,8 @@ Result<std::vector<Input>> unzip(const fs::path& path, const fs::path& folder) {
     LITECHECK_REQUIRE(zip_stat_index(archive.get(), static_cast<uint64_t>(i), 0, &member) == 0,
                       "{}", zip_strerror(archive.get()));
     if (!is_input(member.name)) continue;
-    LITECHECK_REQUIRE(member.size <= kMaxInputBytes && (total += member.size) <= kMaxUnzippedBytes,
+    total += member.size;
+    LITECHECK_REQUIRE(member.size <= kMaxInputBytes && total <= kMaxUnzippedBytes,
                       "the zip unpacks to more than 64 MiB for a member or 1 GiB in all");
     members.push_back(member);
   }

@@ -206,9 +206,8 @@ class ModelCheck {
   void check_whole() {
     report_.whole_model = "not compared, as some layer is unchecked or wrong";
     if (!is_chain_whole_ || original_.operators.empty()) return;
-    const Outcome whole =
-        target_.run(original_, settings_.target.timeout *
-                                   static_cast<double>(1 + original_.operators.size() / 10));
+    const double timeouts = 1 + static_cast<double>(original_.operators.size()) / 10;
+    const Outcome whole = target_.run(original_, settings_.target.timeout * timeouts);
     if (whole.kind == Outcome::Kind::kNotRun) return;
     if (whole.kind == Outcome::Kind::kRefused && !settings_.refusals_fail) {
       report_.whole_model = "the target refused it: " + whole.detail;

@@ -35,8 +35,8 @@ void generate_data(Tensor& tensor, cases::Random& random) {
   for (double& value : values) {
     value = tensor.type == DataType::FLOAT32
                 ? static_cast<double>(random.below(1 << 24)) * 0x1p-23 - 1
-                : range.min + static_cast<double>(
-                                  random.below(static_cast<uint64_t>(range.max - range.min + 1)));
+                : range.min + static_cast<double>(random.below(
+                                  static_cast<uint64_t>(int64_t{range.max} - range.min + 1)));
   }
   tensor.data = from_doubles(tensor.type, values);
 }
