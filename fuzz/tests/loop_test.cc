@@ -34,7 +34,7 @@ TEST_F(Fuzzing, PlantedFaultsAreFoundGroupedMinimizedAndReplayed) {
   if (!LITECHECK_HAS_LIBFUZZER) GTEST_SKIP() << "this build has no libFuzzer";
   const CliResult result =
       shell(fmt::format("litecheck-fuzz run --targets conformance --seconds 4 --jobs 1 --corpus "
-                        "none --json report.json {}",
+                        ". --json report.json {}",
                         kPlanted));
   EXPECT_EQ(result.status, 1) << result.errors;
   std::map<std::string, size_t> input_values;
