@@ -17,6 +17,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Fused multiply-adds would make a seed's cases differ between platforms.
 add_compile_options(-Wall -Wextra -Wconversion -Werror -ffp-contract=off)
+# g++ wants the empty base of a generated options struct named, which a designated initializer cannot do.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-missing-field-initializers>)
 if(LITECHECK_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   add_compile_options(${sanitizers} -fno-omit-frame-pointer)

@@ -30,9 +30,9 @@ struct Parameter {
   Kind kind;
   Use use;
   double simplest;
-  std::span<const std::string_view> labels{};
+  std::span<const std::string_view> labels;
   // Parameters that say the same of different axes or operands share a family.
-  std::string_view family = name;
+  std::string_view family;
 
   [[nodiscard]] bool is_knob() const { return use == Use::kKnob || use == Use::kHiddenKnob; }
 };
@@ -41,23 +41,23 @@ using Use = Parameter::Use;
 
 constexpr Parameter count_parameter(std::string_view name, Use use = Use::kKnob,
                                     double simplest = 1) {
-  return {name, Parameter::Kind::kCount, use, simplest};
+  return {name, Parameter::Kind::kCount, use, simplest, {}, name};
 }
 // The first label is the simplest.
 constexpr Parameter choice_parameter(std::string_view name,
                                      std::span<const std::string_view> labels,
                                      Use use = Use::kKnob) {
-  return {name, Parameter::Kind::kChoice, use, 0, labels};
+  return {name, Parameter::Kind::kChoice, use, 0, labels, name};
 }
 inline constexpr std::array<std::string_view, 2> kFlagLabels{"false", "true"};
 constexpr Parameter flag_parameter(std::string_view name, Use use = Use::kKnob) {
   return choice_parameter(name, kFlagLabels, use);
 }
 constexpr Parameter zero_point_parameter(std::string_view name, Use use = Use::kKnob) {
-  return {name, Parameter::Kind::kZeroPoint, use, 0};
+  return {name, Parameter::Kind::kZeroPoint, use, 0, {}, name};
 }
 constexpr Parameter real_parameter(std::string_view name, Use use = Use::kKnob) {
-  return {name, Parameter::Kind::kReal, use, 1};
+  return {name, Parameter::Kind::kReal, use, 1, {}, name};
 }
 constexpr Parameter in_family(std::string_view family, Parameter parameter) {
   parameter.family = family;

@@ -26,6 +26,7 @@ Result<Eval> bind_gather(const Node& node, AxisOffsets axes, size_t fill_operand
         const T fill = given == nullptr ? static_cast<T>(zero) : *given;
         T* output = operands.output<T>();
         for_each_offset(offsets, [&](int64_t offset) {
+          // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): Prepare required input 0.
           *output++ = offset == kOutside ? fill : input[offset];
         });
         return EvalStatus{};

@@ -169,7 +169,7 @@ void describe_pad(const Node& node, Spec& spec) {
 constexpr ForEachAxis kBegins = for_each_axis(zero_point_parameter("begin"));
 constexpr ForEachAxis kEnds = for_each_axis(zero_point_parameter("end"));
 constexpr ForEachAxis kStrides =
-    for_each_axis({"stride", Parameter::Kind::kZeroPoint, Use::kKnob, 1});
+    for_each_axis({"stride", Parameter::Kind::kZeroPoint, Use::kKnob, 1, {}, "stride"});
 constexpr ForEachAxis kGivesBegin = for_each_axis(flag_parameter("gives_begin"));
 constexpr ForEachAxis kGivesEnd = for_each_axis(flag_parameter("gives_end"));
 constexpr ForEachAxis kDrops = for_each_axis(flag_parameter("drops"));
