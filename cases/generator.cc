@@ -21,12 +21,20 @@ DataPlan draw_data_plan(Choices& choices) {
   return plan;
 }
 
+// Knobs that are each in range can together pass the size limit. Such a draw is repeated.
+Trial draw_buildable(Choices& choices, OpCode op, DataType type) {
+  while (true) {
+    Spec spec(op, type);
+    find_op(op)->draw(choices, spec);
+    if (Result<Trial> trial = build(spec, draw_data_plan(choices))) return std::move(*trial);
+  }
+}
+
 }  // namespace
 
 Trial draw_trial(Choices& choices, OpCode op, DataType type, oracle::TierSet tiers) {
-  Spec spec(op, type);
-  find_op(op)->draw(choices, spec);
-  Trial trial = build(spec, draw_data_plan(choices)).value();  // Drawn knobs are always valid.
+  Trial trial = draw_buildable(choices, op, type);
+
   const bool wants_damage = tiers.contains(Tier::kExtreme) || tiers.contains(Tier::kMalformed);
   if (!wants_damage || !choices.percent(35)) return trial;
   damage(trial.model, choices);
