@@ -30,6 +30,13 @@ Trial draw_buildable(Choices& choices, OpCode op, DataType type) {
   }
 }
 
+bool fits(const Model& model, uint64_t max_bytes) {
+  if (max_bytes == UINT64_MAX) return true;
+  uint64_t bytes = 0;
+  for (const Tensor& tensor : model.tensors) bytes += tensor.byte_size();
+  return bytes <= max_bytes;
+}
+
 }  // namespace
 
 Trial draw_trial(Choices& choices, OpCode op, DataType type, oracle::TierSet tiers) {
@@ -60,8 +67,12 @@ Result<Trial> generate(const Series& series, uint64_t index) {
       {series.seed, static_cast<uint64_t>(series.op), static_cast<uint64_t>(series.type), index}));
   for (int attempt = 0; attempt < 5000; ++attempt) {
     Trial trial = draw_trial(choices, series.op, series.type, series.tiers);
-    if (series.tiers.contains(trial.expectation.tier)) return trial;
+    if (series.tiers.contains(trial.expectation.tier) && fits(trial.model, series.max_bytes)) {
+      return trial;
+    }
   }
+  LITECHECK_REQUIRE(series.max_bytes == UINT64_MAX, "{} {} has no cases that fit in {} bytes",
+                    op_name(series.op), type_name(series.type), series.max_bytes);
   return fail("{} {} has no cases in the chosen tiers", op_name(series.op), type_name(series.type));
 }
 

@@ -14,12 +14,14 @@ struct Series {
   OpCode op;
   DataType type;
   oracle::TierSet tiers = oracle::TierSet::judged();
+  // For all tensors together, on a target with little memory.
+  uint64_t max_bytes = UINT64_MAX;
 };
 
 // The description of some case. Every case of an op and type has the same parameters.
 const Spec& example_spec(OpCode op, DataType type);
 
-// Draws until the tier is one of the series'. Refuses if there seems to be no such case.
+// Draws until the tier and the size suit the series. Refuses if there seems to be no such case.
 Result<Trial> generate(const Series& series, uint64_t index);
 
 }  // namespace litecheck::cases
