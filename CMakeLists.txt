@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(litecheck VERSION 0.1.0 LANGUAGES CXX)
+project(litecheck VERSION 0.1.0 LANGUAGES C CXX)
 
 option(LITECHECK_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LITECHECK_SANITIZE "Build with ASan and UBSan, without recovery" OFF)
@@ -13,6 +13,11 @@ set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_C_EXTENSIONS OFF)
+# The libraries also go into liblitecheck.so, where a user's flatbuffers must not meet ours.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Fused multiply-adds would make a seed's cases differ between platforms.
