@@ -145,6 +145,11 @@ Result<Trial> rebuild(const Spec& spec, const Model& donor, Carry carry) {
   return make_trial(std::move(*model));
 }
 
+Result<Model> build_without_data(const Spec& spec) {
+  Layout layout = find_op(spec.op())->lay_out(spec);
+  return assemble(layout);
+}
+
 DataType type_of(const Node& node) {
   const size_t data_input = find_op(node.code())->data_input;
   if (node.has_input(data_input)) return node.input(data_input).type;

@@ -30,6 +30,8 @@ struct Fit {
 struct DataPlan {
   uint64_t seed = 0;
   Pattern pattern = Pattern::kAny;
+  // Takes its place where sums or rows are long.
+  std::optional<Pattern> long_pattern{};
   Fit fit{};
 };
 
@@ -37,6 +39,8 @@ struct DataPlan {
 Result<Trial> build(const Spec& spec, const DataPlan& plan);
 // With the values of another valid case of the op, cut or repeated to fit.
 Result<Trial> rebuild(const Spec& spec, const Model& donor, Carry carry = {});
+// The operator alone, which is enough to describe its knobs.
+Result<Model> build_without_data(const Spec& spec);
 
 // The type that names a case of a known op, even a malformed one.
 DataType type_of(const Node& node);

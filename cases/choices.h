@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <initializer_list>
 
@@ -26,6 +27,13 @@ class Random {
 // One seed from several numbers, each of which changes all of it.
 uint64_t combine_seeds(std::initializer_list<uint64_t> parts);
 
+// What a whole case leans towards.
+enum class Theme : uint8_t {
+  kPlain,
+  kBusy,  // Many options at once, and nothing that could hide an error.
+  kHuge,  // More elements than 16 bits can count.
+};
+
 // Where a generator's decisions come from: a seed, RapidCheck or a fuzzer's bytes. Zero is the
 // simplest answer to every question. Draw once in a statement, because compilers evaluate
 // arguments and operands in different orders.
@@ -44,12 +52,23 @@ class Choices {
     return low + static_cast<int32_t>(below(static_cast<uint32_t>(high - low) + 1));
   }
   bool percent(uint32_t chance) { return below(100) >= 100 - chance; }
+  // For an option that real models use with the given chance. Busy cases use it far more often, so
+  // that rare options meet.
+  bool option(uint32_t chance) {
+    return percent(theme_ == Theme::kBusy ? std::min(4 * chance, 80U) : chance);
+  }
   template <typename T>
   T pick(std::initializer_list<T> items) {
     return items.begin()[below(static_cast<uint32_t>(items.size()))];
   }
   // In [2^low, 2^high), with each octave as likely as the next. Exact in float32.
   double magnitude(int32_t low, int32_t high);
+
+  [[nodiscard]] Theme theme() const { return theme_; }
+  void set_theme(Theme theme) { theme_ = theme; }
+
+ private:
+  Theme theme_ = Theme::kPlain;
 };
 
 class SeededChoices final : public Choices {

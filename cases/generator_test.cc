@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "cases/coverage.h"
+#include "cases/quantization_spec.h"
 #include "model/case_file.h"
 
 namespace litecheck::cases {
@@ -62,6 +64,29 @@ TEST(Generator, MostResultsAreNotSaturated) {
     }
     EXPECT_LT(saturating, 50);
   });
+}
+
+TEST(Coverage, CountsThePairsOfUnsaturatedCases) {
+  static_assert(std::is_trivially_copyable_v<PairCoverage>);
+  const Series series{1, OpCode::RELU, DataType::INT8};
+  PairCoverage first;
+  PairCoverage rest;
+  Spec spec(series.op, series.type);
+  spec.set(kMultiplier, 1024);
+  spec.set(kInput.zero_point, -128);
+  first.add(build(spec, {.pattern = Pattern::kUniform}).value());
+  EXPECT_EQ(first.summary(series.op, series.type).reached, 0U);
+
+  // Rank, extent, the input's scale and zero point, the multiplier and the output's zero point.
+  first.add(build(Spec(series.op, series.type), {.pattern = Pattern::kSmall}).value());
+  const CoverageSummary one = first.summary(series.op, series.type);
+  EXPECT_EQ(one.reached, 6U * 5 / 2);
+  EXPECT_EQ(std::ranges::count(one.missed, "rank = 2 with last extent % 8 = 0"), 1);
+
+  for (uint64_t index = 0; index < 2000; ++index) rest.add(generate(series, index).value());
+  const CoverageSummary all = (first |= rest).summary(series.op, series.type);
+  EXPECT_EQ(all.reachable, one.reachable);
+  EXPECT_EQ(all.missed, std::vector<std::string>{});
 }
 
 // Shrinking starts from this, and known failures need the same parameters in every case.

@@ -16,7 +16,7 @@ constexpr ForEachAxis for_each_axis(Parameter knob) {
 
 inline constexpr Parameter kRank = count_parameter("rank");
 // Counted from the last axis, so that an extent keeps its name when the rank shrinks.
-inline constexpr ForEachAxis kExtents = for_each_axis(count_parameter("extent"));
+inline constexpr ForEachAxis kExtents = for_each_axis(lanes_parameter("extent"));
 inline constexpr Parameter kElements =
     in_family("size", count_parameter("elements", Use::kSummary));
 inline constexpr Parameter kLastExtent =

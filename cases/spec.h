@@ -33,6 +33,8 @@ struct Parameter {
   std::span<const std::string_view> labels;
   // Parameters that say the same of different axes or operands share a family.
   std::string_view family;
+  // Whether it is a size that kernels cut into vectors.
+  bool fills_lanes = false;
 
   [[nodiscard]] bool is_knob() const { return use == Use::kKnob || use == Use::kHiddenKnob; }
 };
@@ -42,6 +44,11 @@ using Use = Parameter::Use;
 constexpr Parameter count_parameter(std::string_view name, Use use = Use::kKnob,
                                     double simplest = 1) {
   return {name, Parameter::Kind::kCount, use, simplest, {}, name};
+}
+constexpr Parameter lanes_parameter(std::string_view name) {
+  Parameter parameter = count_parameter(name);
+  parameter.fills_lanes = true;
+  return parameter;
 }
 // The first label is the simplest.
 constexpr Parameter choice_parameter(std::string_view name,
@@ -74,7 +81,7 @@ class Spec {
     friend bool operator==(const Entry&, const Entry&) = default;
   };
 
-  Spec(OpCode op, DataType type) : op_(op), type_(type) { entries_.reserve(24); }
+  Spec(OpCode op, DataType type) : op_(op), type_(type) { entries_.reserve(48); }
 
   [[nodiscard]] OpCode op() const { return op_; }
   [[nodiscard]] DataType type() const { return type_; }

@@ -5,7 +5,7 @@
 // The parameters of weights and a bias, with those of the quantization around them.
 namespace litecheck::cases {
 
-inline constexpr Parameter kOutputChannels = count_parameter("output_channels");
+inline constexpr Parameter kOutputChannels = lanes_parameter("output_channels");
 
 void draw_weighted(Choices& choices, Spec& spec);
 

@@ -7,7 +7,7 @@
 namespace litecheck::cases {
 
 inline constexpr Parameter kBatch = count_parameter("batch");
-inline constexpr Parameter kChannels = count_parameter("channels");
+inline constexpr Parameter kChannels = lanes_parameter("channels");
 
 struct WindowLimits {
   bool has_dilation;

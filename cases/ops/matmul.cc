@@ -6,7 +6,7 @@
 namespace litecheck::cases {
 namespace {
 
-constexpr Parameter kDepth = count_parameter("depth");
+constexpr Parameter kDepth = lanes_parameter("depth");
 constexpr Parameter kRows = count_parameter("rows");
 constexpr Parameter kKeepsRank = flag_parameter("keeps_rank");
 // The input is cut in two along its last axis, so that a row of it spans two.

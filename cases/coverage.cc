@@ -1,0 +1,188 @@
+#include "cases/coverage.h"
+
+#include <cmath>
+
+#include "cases/generator.h"
+#include "cases/quantization_spec.h"
+
+namespace litecheck::cases {
+namespace {
+
+using Kind = Parameter::Kind;
+using ValueSet = std::bitset<PairCoverage::kMaxValues>;
+
+// A class of a knob's values.
+struct ValueClass {
+  double example;
+  std::string_view text;
+};
+constexpr std::array<ValueClass, 4> kLaneClasses{
+    {{1, "= 1"}, {4, "in 2..7"}, {8, "% 8 = 0"}, {12, "> 8 with a tail"}}};
+// Counted from the middle of the type.
+constexpr std::array<ValueClass, 4> kZeroPointClasses{
+    {{-128, "lowest"}, {-5, "low"}, {0, "in the middle"}, {5, "high"}}};
+// Only the multiplier has the third.
+constexpr std::array<ValueClass, 3> kRealClasses{
+    {{0.25, "a power of two"}, {0.3, "no power of two"}, {3, ">= 1"}}};
+constexpr size_t kCountClasses = 4;
+
+// A float32 scale keeps a multiplier from being one exactly.
+bool is_near_power_of_two(double value) {
+  constexpr uint64_t kMantissa = (uint64_t{1} << 52) - 1;
+  constexpr uint64_t kNear = uint64_t{1} << 30;
+  return ((std::bit_cast<uint64_t>(value) + kNear) & kMantissa) < 2 * kNear;
+}
+
+struct Feature {
+  const Parameter& knob;
+  DataType type;
+
+  [[nodiscard]] double middle_code() const { return type == DataType::UINT8 ? 128 : 0; }
+
+  [[nodiscard]] size_t classes() const {
+    if (knob.kind == Kind::kChoice) return knob.labels.size();
+    if (knob.kind == Kind::kReal) return &knob == &kMultiplier ? 3 : 2;
+    return kCountClasses;
+  }
+
+  [[nodiscard]] size_t class_of(double value) const {
+    if (knob.kind == Kind::kReal) {
+      if (&knob == &kMultiplier && value >= 1) return 2;
+      return is_near_power_of_two(value) ? 0 : 1;
+    }
+    if (knob.kind == Kind::kZeroPoint) {
+      const double offset = value - middle_code();
+      return offset <= -128 ? 0 : offset < 0 ? 1 : offset == 0 ? 2 : 3;
+    }
+    const auto above = static_cast<size_t>(std::max(value - knob.simplest, 0.0));
+    if (!knob.fills_lanes) return std::min(above, classes() - 1);
+    return value < 8 ? std::min<size_t>(above, 1) : static_cast<int64_t>(value) % 8 == 0 ? 2 : 3;
+  }
+
+  [[nodiscard]] double example(size_t index) const {
+    if (knob.kind == Kind::kReal) return kRealClasses[index].example;
+    if (knob.kind == Kind::kZeroPoint) return kZeroPointClasses[index].example + middle_code();
+    return knob.fills_lanes ? kLaneClasses[index].example
+                            : knob.simplest + static_cast<double>(index);
+  }
+
+  [[nodiscard]] std::string text(size_t index) const {
+    const std::string name =
+        fmt::format("{}{}", knob.use == Use::kHiddenKnob ? "last " : "", knob.name);
+    if (knob.kind == Kind::kChoice) return fmt::format("{} = {}", name, knob.labels[index]);
+    if (knob.kind == Kind::kCount && !knob.fills_lanes)
+      return fmt::format("{} {} {}", name, index + 1 < classes() ? "=" : ">=", example(index));
+    return fmt::format("{} {}", name,
+                       knob.kind == Kind::kReal ? kRealClasses[index].text
+                       : knob.fills_lanes       ? kLaneClasses[index].text
+                                                : kZeroPointClasses[index].text);
+  }
+};
+
+// Calls `visit(feature, value, first_bit)`. Of the knobs that each axis has, the last axis's count.
+template <typename Visit>
+void for_each_feature(const Spec& spec, Visit visit) {
+  const std::span<const Spec::Entry> entries = spec.entries();
+  const auto are_alike = [&](size_t a, size_t b) {
+    return std::max(a, b) < entries.size() &&
+           entries[a].parameter->name == entries[b].parameter->name;
+  };
+  size_t first_bit = 0;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    const Feature feature{*entries[i].parameter, spec.type()};
+    const bool is_of_last_axis = feature.knob.use == Use::kHiddenKnob &&
+                                 feature.knob.kind != Kind::kZeroPoint && !are_alike(i - 1, i) &&
+                                 are_alike(i, i + 1);
+    if (feature.knob.use != Use::kKnob && !is_of_last_axis) continue;
+    visit(feature, entries[i].value, first_bit);
+    first_bit += feature.classes();
+  }
+}
+
+// Calls `visit(bit)` for the value that each feature has.
+template <typename Visit>
+ValueSet values_of(const Model& model, Visit visit) {
+  const Node node(model);
+  Spec spec(node.code(), type_of(node));
+  find_op(node.code())->describe(node, spec);
+  ValueSet values;
+  for_each_feature(spec, [&](const Feature& feature, double value, size_t first_bit) {
+    values.set(first_bit + feature.class_of(value));
+    visit(first_bit + feature.class_of(value));
+  });
+  return values;
+}
+
+struct FeatureValue {
+  Feature feature;
+  size_t index;
+  size_t bit;
+};
+
+// Whether a valid operator has both values. Some need room, as a fourth axis does, and some need
+// an option, so the other knobs are tried low and high.
+bool can_meet(const Spec& example, const FeatureValue& first, const FeatureValue& second) {
+  for (const size_t count : {0U, 3U}) {
+    for (const size_t choice : {0U, 1U}) {
+      Spec spec(example.op(), example.type());
+      for_each_feature(example, [&](const Feature& feature, double, size_t) {
+        const Kind kind = feature.knob.kind;
+        if (kind == Kind::kCount) spec.set(feature.knob, feature.example(count));
+        if (kind == Kind::kChoice) spec.set(feature.knob, feature.example(choice));
+      });
+      for (const FeatureValue* value : {&first, &second})
+        spec.set(value->feature.knob, value->feature.example(value->index));
+      const Result<Model> model = build_without_data(spec);
+      if (!model) continue;
+      const ValueSet values = values_of(*model, [](size_t) {});
+      if (values[first.bit] && values[second.bit]) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+void PairCoverage::add(const Trial& trial) {
+  const oracle::Expectation& expectation = trial.expectation;
+  if (!oracle::has_one_answer(expectation.tier)) return;
+  if (2 * expectation.saturated > expectation.outputs[0].exact.size()) return;
+  std::array<size_t, kMaxValues> bits;
+  size_t features = 0;
+  const ValueSet values = values_of(trial.model, [&](size_t bit) { bits[features++] = bit; });
+  for (const size_t bit : std::span(bits).first(features)) met_[bit] |= values;
+}
+
+PairCoverage& PairCoverage::operator|=(const PairCoverage& other) {
+  for (size_t bit = 0; bit < kMaxValues; ++bit) met_[bit] |= other.met_[bit];
+  return *this;
+}
+
+CoverageSummary PairCoverage::summary(OpCode op, DataType type) const {
+  const Spec& example = example_spec(op, type);
+  std::vector<FeatureValue> values;
+  for_each_feature(example, [&](const Feature& feature, double, size_t first_bit) {
+    for (size_t index = 0; index < feature.classes(); ++index) {
+      const FeatureValue value{feature, index, first_bit + index};
+      if (met_[value.bit].any() || can_meet(example, value, value)) values.push_back(value);
+    }
+  });
+
+  CoverageSummary summary;
+  for (size_t i = 0; i < values.size(); ++i) {
+    for (const FeatureValue& earlier : std::span(values).first(i)) {
+      const FeatureValue& later = values[i];
+      if (met_[earlier.bit][later.bit]) {
+        ++summary.reached;
+      } else if (&earlier.feature.knob != &later.feature.knob &&
+                 can_meet(example, earlier, later)) {
+        summary.missed.push_back(earlier.feature.text(earlier.index) + " with " +
+                                 later.feature.text(later.index));
+      }
+    }
+  }
+  summary.reachable = summary.reached + summary.missed.size();
+  return summary;
+}
+
+}  // namespace litecheck::cases
