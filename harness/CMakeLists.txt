@@ -7,18 +7,23 @@ litecheck_library(harness
   SOURCES assess.cc batch.cc campaign.cc case_loader.cc interrupt.cc known_failures.cc ledger.cc
           names.cc progress.cc replay.cc screen.cc serve.cc triage.cc
           layers/model_check.cc layers/model_loader.cc layers/model_rules.cc layers/npy.cc
+          memory/buffer_layout.cc memory/fill.cc memory/guarded_call.cc memory/memory.cc
+          plugin/declaration.cc plugin/device.cc plugin/kernel_call.cc plugin/plugin.cc
           report/html.cc report/json.cc report/junit.cc report/junit_suite.cc report/report.cc report/text.cc
           targets/child_process.cc targets/exec_target.cc targets/protocol.cc
           targets/target_choice.cc
   USES litecheck_cases litecheck_kernels
-  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml ${LITECHECK_TOML} Threads::Threads)
+  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml ${LITECHECK_TOML} Threads::Threads
+          ${CMAKE_DL_LIBS})
+set_source_files_properties(command_line.cc plugin/declaration.cc
+  PROPERTIES COMPILE_DEFINITIONS LITECHECK_VERSION="${PROJECT_VERSION}")
 
 add_executable(litecheck main.cc command_line.cc plans.cc)
 target_link_libraries(litecheck PRIVATE litecheck_harness CLI11::CLI11)
-target_compile_definitions(litecheck PRIVATE LITECHECK_VERSION="${PROJECT_VERSION}")
+
 
 # The program looks for its shims here, beside its own folder.
-foreach(shim frames.py litert.py tflm.py)
+foreach(shim frames.py litert.py requirements.txt tflm.py)
   configure_file(shims/${shim} ${PROJECT_BINARY_DIR}/share/litecheck/shims/${shim} COPYONLY)
 endforeach()
 

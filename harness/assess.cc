@@ -14,6 +14,10 @@ Failure described(FailureKind kind, const std::string& detail) {
   return {{kind, without_numbers(detail)}, detail};
 }
 
+Failure memory_fault(FailureKind kind, const std::string& detail) {
+  return {{kind, detail.substr(0, detail.find(':'))}, detail};
+}
+
 Status check_shapes(const oracle::Expectation& expectation, const Outcome& outcome) {
   LITECHECK_REQUIRE(outcome.outputs.size() == expectation.outputs.size(), "got {} outputs, not {}",
                     outcome.outputs.size(), expectation.outputs.size());
@@ -70,11 +74,21 @@ Assessment assess(const cases::Trial& trial, const Outcome& outcome) {
       break;
     case Outcome::Kind::kRefused:
       if (!oracle::has_one_answer(expectation.tier)) break;
+      [[fallthrough]];
+    case Outcome::Kind::kNotTried:
       return {{.cases = 1, .refused = 1}, described(FailureKind::kRefused, outcome.detail)};
     case Outcome::Kind::kCrash: {
       const std::string signature = outcome.detail + without_numbers(diagnosis(outcome.log));
       return {assessment.tally, Failure{{FailureKind::kCrash, signature}, outcome.detail}};
     }
+    case Outcome::Kind::kOverrun:
+      return {assessment.tally, memory_fault(FailureKind::kOverrun, outcome.detail)};
+    case Outcome::Kind::kUnwritten:
+      return {assessment.tally, memory_fault(FailureKind::kUnwritten, outcome.detail)};
+    case Outcome::Kind::kChangedInput:
+      return {assessment.tally, memory_fault(FailureKind::kChangedInput, outcome.detail)};
+    case Outcome::Kind::kMemoryDependent:
+      return {assessment.tally, memory_fault(FailureKind::kMemoryDependent, outcome.detail)};
     case Outcome::Kind::kTimeout:
       return {assessment.tally, Failure{{FailureKind::kTimeout}, outcome.detail}};
     default:

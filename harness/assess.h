@@ -18,9 +18,14 @@ enum class FailureKind : uint8_t {
   kRefused,     // A valid case, where refusals count as failures.
   kWholeModel,  // A model whose layers are each right, but which is not.
   kAccepted,    // A malformed case that was answered.
+  kOverrun,     // An access outside its buffers.
+  kUnwritten,
+  kChangedInput,
+  kMemoryDependent,
 };
-inline constexpr std::array<std::string_view, 8> kFailureKindNames{
-    "mismatch", "shape", "crash", "timeout", "protocol", "refused", "whole-model", "accepted"};
+inline constexpr std::array<std::string_view, 12> kFailureKindNames{
+    "mismatch",    "shape",    "crash",   "timeout",   "protocol",      "refused",
+    "whole-model", "accepted", "overrun", "unwritten", "changed-input", "memory-dependent"};
 
 inline std::string_view kind_name(FailureKind kind) {
   return kFailureKindNames[static_cast<size_t>(kind)];
@@ -29,7 +34,7 @@ inline std::string_view kind_name(FailureKind kind) {
 // Whether the target has to be started again after it.
 inline bool takes_target_down(FailureKind kind) {
   return kind == FailureKind::kCrash || kind == FailureKind::kTimeout ||
-         kind == FailureKind::kProtocol;
+         kind == FailureKind::kProtocol || kind == FailureKind::kOverrun;
 }
 
 // Failures with different symptoms are never one finding.
@@ -56,7 +61,7 @@ struct Tally {
   uint64_t checked = 0;
   uint64_t values = 0;
   uint64_t saturated = 0;
-  // Typical and edge cases that the target refused.
+  // Typical and edge cases that the target refused, and any that it could not be asked.
   uint64_t refused = 0;
   // Failures that are findings, and those that a known-failures entry describes.
   uint64_t failed = 0;

@@ -78,10 +78,12 @@ std::optional<std::string> reason_to_stop(const Ledger& ledger) {
   if (tally.failed == 0) return std::nullopt;
   const bool has_answered = tally.checked + tally.refused > 0;
   const Allowance allowance = has_answered ? kAllowance : kAllowanceWithoutAnAnswer;
-  const uint64_t restarts =
-      ledger.count(FailureKind::kCrash) + ledger.count(FailureKind::kProtocol);
+  const uint64_t restarts = ledger.count(FailureKind::kCrash) +
+                            ledger.count(FailureKind::kProtocol) +
+                            ledger.count(FailureKind::kOverrun);
   const uint64_t timeouts = ledger.count(FailureKind::kTimeout);
-  if (restarts >= allowance.restarts) return fmt::format("{} crashes or garbled replies", restarts);
+  if (restarts >= allowance.restarts)
+    return fmt::format("{} crashes, overruns or garbled replies", restarts);
   if (timeouts >= allowance.timeouts) return fmt::format("{} timeouts", timeouts);
   if (tally.failed >= kMaxFailures) return fmt::format("{} failures", tally.failed);
   return std::nullopt;
@@ -93,7 +95,9 @@ Result<Ledger> run_batch(const Batch& batch, const std::vector<cases::Conditions
   for (uint64_t position = 0; position < batch.count; ++position) {
     indices[position] = batch.index(position);
   }
-  if (settings.target.origin != TargetChoice::Origin::kBuiltIn || !avoided.empty()) {
+  const bool screens = settings.target.origin == TargetChoice::Origin::kBuiltIn ||
+                       target.declaration().host == Declaration::Host::kPluginWorker;
+  if (!screens || !avoided.empty()) {
     return run_one_by_one(batch.series, indices, avoided, target, settings);
   }
 

@@ -6,6 +6,7 @@
 
 #include "harness/batch.h"
 #include "harness/interrupt.h"
+#include "harness/plugin/device.h"
 #include "harness/progress.h"
 #include "harness/triage.h"
 
@@ -86,6 +87,7 @@ class Campaign {
 
   Result<Report> run(const std::function<void()>& on_start) && {
     LITECHECK_TRY(start_targets());
+    if (!is_interrupted()) LITECHECK_TRY(suit_target(targets_[0].declaration()));
     on_start();
     for (int round = 1;; ++round) {
       run_round();
@@ -123,6 +125,37 @@ class Campaign {
     });
     if (is_interrupted()) return {};
     for (const Status& start : starts) LITECHECK_TRY(start);
+    return {};
+  }
+
+  // Leaves out what a kernel library cannot be asked, and sizes cases for a device.
+  Status suit_target(const Declaration& declaration) {
+    report_.level = declaration.level();
+    if (!declaration.is_kernel_level()) return {};
+    const size_t undeclared = std::erase_if(cells_, [&](const Cell& cell) {
+      return !declaration.covers(cell.series.op, cell.series.type);
+    });
+    LITECHECK_REQUIRE(!cells_.empty(),
+                      "nothing to check: the target has no kernel for those ops and types; "
+                      "`litecheck list` shows what it has");
+    if (undeclared > 0)
+      report_.remarks.insert(fmt::format(
+          "the target has no kernel for {} of the ops and types, which were left out", undeclared));
+
+    const oracle::TierSet asked = cells_[0].series.tiers;
+    oracle::TierSet tiers{};
+    size_t valid_tiers = 0;
+    for (const oracle::Tier tier : std::span(oracle::kTiers).first(3)) {
+      if (asked.contains(tier)) tiers.add(tier);
+      valid_tiers += asked.contains(tier);
+    }
+    constexpr std::string_view kOnlyValid = "a kernel gets only valid calls, and no malformed case";
+    LITECHECK_REQUIRE(valid_tiers > 0, "nothing to check: {}", kOnlyValid);
+    if (asked.contains(oracle::Tier::kMalformed)) report_.remarks.emplace(kOnlyValid);
+    for (Cell& cell : cells_) {
+      cell.series.tiers = tiers;
+      cell.series.max_bytes = max_case_bytes(declaration);
+    }
     return {};
   }
 

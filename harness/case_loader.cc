@@ -102,7 +102,13 @@ Result<LoadedCase> load_case(ByteSpan bytes, const Limits& limits) {
   LITECHECK_TRY(order_outputs(*test));
   LITECHECK_TRY(mend_shapes(test->model, 0, limits, deviations));
   LITECHECK_TRY(validate(test->model, limits));
-  return LoadedCase{cases::make_trial(std::move(test->model)), std::move(test->recorded),
+  std::optional<BufferLayout> layout;
+  if (!test->layout.empty()) {
+    const Result<BufferLayout> stored = parse_layout(test->layout.bytes());
+    LITECHECK_TRY(stored);
+    layout = *stored;
+  }
+  return LoadedCase{cases::make_trial(std::move(test->model)), std::move(test->recorded), layout,
                     std::move(deviations)};
 }
 

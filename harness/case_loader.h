@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cases/build.h"
+#include "harness/memory/buffer_layout.h"
 #include "model/validate.h"
 
 namespace litecheck::harness {
@@ -24,6 +25,7 @@ struct LoadedCase {
   cases::Trial trial;
   // In the order of the operator's outputs; empty if nothing is recorded.
   std::vector<Buffer> recorded;
+  std::optional<BufferLayout> layout;
   // What was mended while reading.
   std::set<std::string> deviations;
 };

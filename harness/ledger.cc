@@ -41,7 +41,7 @@ void Ledger::book(uint64_t index, const cases::Trial& trial, Outcome outcome,
   const bool is_known = credit_known(settings.known, trial, symptom.kind, known_hits);
   if (symptom.kind == FailureKind::kRefused) {
     add_refusal(refusals, symptom.signature, {failure->detail, 1});
-    if (!settings.refusals_fail) return;
+    if (!settings.refusals_fail || outcome.kind == Outcome::Kind::kNotTried) return;
   }
   ++(is_known ? tally.known : tally.failed);
   if (is_known) return;

@@ -3,6 +3,7 @@
 #include "harness/guarded_main.h"
 #include "harness/interrupt.h"
 #include "harness/plans.h"
+#include "harness/plugin/plugin.h"
 #include "harness/replay.h"
 #include "harness/serve.h"
 #include "model/file_io.h"
@@ -75,8 +76,13 @@ Result<int> run_and_report(const CommandLine& line) {
 }
 
 Result<int> serve_kernels(const CommandLine& line) {
+  if (const std::optional<std::string> path = plugin_path(line.target)) {
+    LITECHECK_TRY(serve_plugin(*path, line.limits));
+    return 0;
+  }
   const kernels::KernelSet* set = find_kernel_set(line.target);
-  LITECHECK_REQUIRE(set != nullptr, "serve takes a built-in target, such as reference");
+  LITECHECK_REQUIRE(set != nullptr,
+                    "serve takes a built-in target, such as reference, or plugin:PATH");
   LITECHECK_TRY(serve(kernel_runner({set, line.rounding, line.limits}), line.limits));
   return 0;
 }

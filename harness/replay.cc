@@ -25,22 +25,17 @@ class Replay {
       const Status status = files[i] ? replay_file(*files[i]) : fail("{}", files[i].error());
       if (!status) report_.errors.insert(status.error());
       if (target_.fatal_error().empty()) continue;
-      LITECHECK_REQUIRE(!specs_.empty(), "{}", target_.fatal_error());
-      report_.errors.insert(target_.fatal_error());
+      LITECHECK_REQUIRE(!books_.specs.empty(), "{}", target_.fatal_error());
       break;
     }
-    if (const std::optional<std::string> remark = target_.stop()) report_.remarks.insert(*remark);
-    for (const auto& [cell, ledger] : ledgers_) {
-      add_cell(report_, cell.first, cell.second, ledger, settings_.known,
-               [&](uint64_t index) { return specs_[index]; });
-    }
+    close_run(report_, target_, books_, settings_.known);
     return std::move(report_);
   }
 
  private:
   Result<Outcome> obtain_outcome(const LoadedCase& loaded) {
     const cases::Trial& trial = loaded.trial;
-    if (!is_recorded_) return target_.run(trial.model);
+    if (!is_recorded_) return target_.run(trial.model, loaded.layout);
     LITECHECK_REQUIRE(!loaded.recorded.empty(),
                       "no output is recorded in it (litecheck/output/0); choose another --target");
     LITECHECK_REQUIRE(trial.expectation.tier != oracle::Tier::kExtreme,
@@ -62,8 +57,8 @@ class Replay {
     const cases::Trial& trial = loaded->trial;
     const oracle::Expectation& expectation = trial.expectation;
     Ledger ledger;
-    ledger.book(specs_.size(), trial, std::move(*outcome), settings_);
-    const cases::Spec& spec = specs_.emplace_back(cases::describe(trial));
+    ledger.book(books_.specs.size(), trial, std::move(*outcome), settings_);
+    const cases::Spec& spec = books_.specs.emplace_back(cases::describe(trial));
     if (!ledger.passes.empty() && !oracle::has_one_answer(expectation.tier)) {
       LITECHECK_REQUIRE(!expectation.reason.starts_with(oracle::kNotJudged), "{}: {}", name,
                         expectation.reason);
@@ -72,7 +67,7 @@ class Replay {
     }
     for (const auto& [symptom, group] : ledger.failures) add_finding(path, trial, symptom, group);
     ledger.failures.clear();
-    ledgers_[{spec.op(), spec.type()}].append(std::move(ledger));
+    books_.ledgers[{spec.op(), spec.type()}].append(std::move(ledger));
     return {};
   }
 
@@ -97,9 +92,7 @@ class Replay {
   bool is_recorded_;
   bool shrinks_;
   ExecTarget target_;
-  std::map<std::pair<OpCode, DataType>, Ledger> ledgers_;
-  // By the index under which a file is booked.
-  std::vector<cases::Spec> specs_;
+  Books books_;
   Report report_;
 };
 

@@ -6,7 +6,7 @@
 #include "harness/assess.h"
 #include "harness/targets/exec_target.h"
 
-// The fast path for kernels that are linked into litecheck. A worker process generates, runs and
+// The fast path for built-in kernels and plug-ins. A worker process generates, runs and
 // judges a whole batch by itself, and names only the cases that did not simply pass. The campaign
 // runs those again one by one, and all of the batch if the worker dies.
 namespace litecheck::harness {

@@ -7,17 +7,14 @@
 #include "model/case_file.h"
 
 namespace litecheck::harness {
-namespace {
 
-Result<Model> requested_model(const Frame& request, const Limits& limits) {
-  LITECHECK_REQUIRE(!request.blobs.empty(), "the request has no model");
-  Result<ModelFile> file = read_model(request.blobs[0].bytes(), limits);
-  LITECHECK_TRY(file);
-  LITECHECK_TRY(feed_inputs(file->model, std::span(request.blobs).subspan(1)));
-  return std::move(file->model);
+Result<Model> model_with_inputs(ByteSpan file, std::span<const Buffer> inputs,
+                                const Limits& limits) {
+  Result<ModelFile> read = read_model(file, limits);
+  LITECHECK_TRY(read);
+  LITECHECK_TRY(feed_inputs(read->model, inputs));
+  return std::move(read->model);
 }
-
-}  // namespace
 
 Runner kernel_runner(const kernels::Settings& settings) {
   return [settings](const Model& model) {
@@ -30,11 +27,22 @@ Runner kernel_runner(const kernels::Settings& settings) {
 Frame answer(const Frame& request, const Runner& run, const Limits& limits) {
   if (request.tag == kHelloTag) return Frame{kDoneTag};
   if (request.tag != kRunTag) return refusal("unknown tag");
-  const Result<Model> model = requested_model(request, limits);
+  if (request.blobs.empty()) return refusal("the request has no model");
+  const Result<Model> model =
+      model_with_inputs(request.blobs[0].bytes(), std::span(request.blobs).subspan(1), limits);
   return model ? to_reply(run(*model)) : refusal(model.error());
 }
 
 Status serve(const Runner& run, const Limits& limits) {
+  return serve_frames(
+      [&](const Frame& request) {
+        return request.tag == kScreenTag ? answer_screening(request, run)
+                                         : answer(request, run, limits);
+      },
+      limits);
+}
+
+Status serve_frames(const std::function<Frame(const Frame&)>& reply_to, const Limits& limits) {
   FrameReader reader;
   std::vector<char> chunk(65536);
   while (true) {
@@ -42,9 +50,7 @@ Status serve(const Runner& run, const Limits& limits) {
     LITECHECK_TRY(request);
     reader.take_log();
     if (*request) {
-      const Frame& frame = **request;
-      const std::string reply = encode(frame.tag == kScreenTag ? answer_screening(frame, run)
-                                                               : answer(frame, run, limits));
+      const std::string reply = encode(reply_to(**request));
       LITECHECK_REQUIRE(
           std::fwrite(reply.data(), reply.size(), 1, stdout) == 1 && std::fflush(stdout) == 0,
           "cannot write a reply");

@@ -12,6 +12,42 @@ namespace {
 constexpr int kMaxRestarts = 300;
 constexpr int kMaxTimeouts = 60;
 
+bool shows(const Symptom& symptom, const cases::Trial& trial, const Outcome& outcome) {
+  if (outcome.kind == Outcome::Kind::kNotRun || outcome.kind == Outcome::Kind::kNotTried)
+    return false;
+  const std::optional<Failure> failure = assess(trial, outcome).failure;
+  return failure && failure->symptom == symptom;
+}
+
+// Every case has a layout of its own, so a fault that needs one would come and go while shrinking.
+// The first failure's layout is tried first.
+Outcome run_variant(const cases::Trial& trial, const Docket& docket, ExecTarget& target,
+                    Seconds timeout) {
+  const std::optional<BufferLayout>& layout = docket.group.first_outcome.layout;
+  Outcome outcome = target.run(trial.model, layout, timeout);
+  if (!layout || shows(docket.symptom, trial, outcome)) return outcome;
+  return target.run(trial.model, {}, timeout);
+}
+
+// Puts back each buffer that the failure does not need moved.
+Outcome simplify_layout(const cases::Trial& trial, const Symptom& symptom, Outcome outcome,
+                        ExecTarget& target) {
+  if (!outcome.layout || symptom.kind == FailureKind::kTimeout) return outcome;
+  const auto offer = [&](const BufferLayout& simpler) {
+    if (simpler == outcome.layout) return;
+    Outcome other = target.run(trial.model, simpler);
+    if (shows(symptom, trial, other)) outcome = std::move(other);
+  };
+  offer({.fill = outcome.layout->fill});
+  offer({.fill = outcome.layout->fill, .places = outcome.layout->places});
+  for (size_t slot = 0; slot < outcome.layout->places.size(); ++slot) {
+    BufferLayout simpler = *outcome.layout;
+    simpler.places[slot] = 0;
+    offer(simpler);
+  }
+  return outcome;
+}
+
 // Runs variants, and says whether they fail with the docket's symptom.
 class Prober {
  public:
@@ -27,9 +63,11 @@ class Prober {
     if (restarts_ >= kMaxRestarts || timeouts_ >= kMaxTimeouts || !is_worth_running(trial)) {
       return Response::kUnknown;
     }
-    const Outcome outcome = target_.run(trial.model, timeout_);
-    if (outcome.kind == Outcome::Kind::kNotRun) return Response::kUnknown;
-    restarts_ += outcome.kind == Outcome::Kind::kCrash || outcome.kind == Outcome::Kind::kGarbled;
+    const Outcome outcome = run_variant(trial, docket_, target_, timeout_);
+    if (outcome.kind == Outcome::Kind::kNotRun || outcome.kind == Outcome::Kind::kNotTried)
+      return Response::kUnknown;
+    restarts_ += outcome.kind == Outcome::Kind::kCrash || outcome.kind == Outcome::Kind::kGarbled ||
+                 outcome.kind == Outcome::Kind::kOverrun;
     if (outcome.kind == Outcome::Kind::kTimeout) timeouts_ += is_about_hangs() ? 1 : 12;
     const std::optional<Failure> failure = assess(trial, outcome).failure;
     if (!failure) return Response::kPasses;
@@ -122,14 +160,12 @@ std::vector<cases::Cause> causes_of(const Docket& docket, ExecTarget& target,
 }
 
 // The finding, if the case fails in the same way in a process that has seen no other.
-std::optional<Finding> confirm(const cases::Trial& trial, const Symptom& symptom,
-                               ExecTarget& target) {
+std::optional<Finding> confirm(const cases::Trial& trial, const Docket& docket, ExecTarget& target,
+                               Seconds timeout) {
   target.stop();
-  const Outcome outcome = target.run(trial.model);
-  if (outcome.kind == Outcome::Kind::kNotRun) return std::nullopt;
-  const std::optional<Failure> failure = assess(trial, outcome).failure;
-  if (!failure || failure->symptom != symptom) return std::nullopt;
-  return finding_of(trial, outcome);
+  Outcome outcome = run_variant(trial, docket, target, timeout);
+  if (!shows(docket.symptom, trial, outcome)) return std::nullopt;
+  return finding_of(trial, simplify_layout(trial, docket.symptom, std::move(outcome), target));
 }
 
 cases::Trial smallest_member(const Docket& docket, const std::vector<size_t>& members) {
@@ -180,17 +216,24 @@ Finding finding_of(const cases::Trial& trial, const Outcome& outcome) {
   const Node node(trial.model);
   const Failure failure = assess(trial, outcome).failure.value_or(Failure{});
   const bool has_outputs = failure.symptom.kind == FailureKind::kMismatch;
-  return {.op = node.code(),
-          .type = cases::type_of(node),
-          .kind = failure.symptom.kind,
-          .tier = trial.expectation.tier,
-          .detail = failure.detail,
-          .log = printable(outcome.log),
-          .words = cases::case_text(trial.model),
-          .input_values = cases::input_values(trial.model),
-          .smallest = {trial.model, has_outputs ? outcome.outputs : std::vector<Buffer>{}},
-          .maps = has_outputs ? std::vector{map_of("the reproducer", trial, outcome)}
-                              : std::vector<CellMap>{}};
+  Finding finding{.op = node.code(),
+                  .type = cases::type_of(node),
+                  .kind = failure.symptom.kind,
+                  .tier = trial.expectation.tier,
+                  .detail = failure.detail,
+                  .log = printable(outcome.log),
+                  .words = cases::case_text(trial.model),
+                  .input_values = cases::input_values(trial.model),
+                  .smallest = {trial.model, has_outputs ? outcome.outputs : std::vector<Buffer>{}},
+                  .maps = has_outputs ? std::vector{map_of("the reproducer", trial, outcome)}
+                                      : std::vector<CellMap>{}};
+  if (outcome.layout) {
+    finding.smallest.layout = to_bytes(*outcome.layout);
+    if (failure.symptom.kind >= FailureKind::kOverrun ||
+        outcome.layout != BufferLayout{.fill = outcome.layout->fill})
+      finding.words.push_back({"buffers", to_text(*outcome.layout)});
+  }
+  return finding;
 }
 
 std::vector<Finding> triage(const Docket& docket, ExecTarget& target, const RunSettings& settings) {
@@ -198,7 +241,7 @@ std::vector<Finding> triage(const Docket& docket, ExecTarget& target, const RunS
   std::vector<size_t> unconfirmed;
   for (const cases::Cause& cause : causes_of(docket, target, settings)) {
     std::optional<Finding> finding;
-    if (cause.smallest) finding = confirm(*cause.smallest, docket.symptom, target);
+    if (cause.smallest) finding = confirm(*cause.smallest, docket, target, settings.target.timeout);
     if (!finding) {
       unconfirmed.insert(unconfirmed.end(), cause.members.begin(), cause.members.end());
       continue;
@@ -216,7 +259,7 @@ std::vector<Finding> triage(const Docket& docket, ExecTarget& target, const RunS
   if (unconfirmed.empty()) return findings;
 
   std::optional<Finding> rest =
-      confirm(smallest_member(docket, unconfirmed), docket.symptom, target);
+      confirm(smallest_member(docket, unconfirmed), docket, target, settings.target.timeout);
   if (rest && oracle::check(Node(rest->smallest.model))) {
     rest->remark =
         "not shrunk: no smaller case failed again, or the allowance for shrinking was spent";

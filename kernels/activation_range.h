@@ -1,5 +1,7 @@
 #pragma once
 
+#include <litecheck/target.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -11,13 +13,7 @@
 
 namespace litecheck::kernels {
 
-// The limits of an output. Float kernels use the real pair, integer kernels the codes.
-struct ActivationRange {
-  float real_min;
-  float real_max;
-  int32_t min;
-  int32_t max;
-};
+using ActivationRange = litecheck_clamp;
 
 // The nearest code, with ties away from zero, saturated to the range. The scale must be positive.
 int32_t quantize(float real, float scale, int32_t zero_point, CodeRange range);

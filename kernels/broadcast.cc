@@ -1,5 +1,7 @@
 #include "kernels/broadcast.h"
 
+#include "kernels/fixed_point.h"
+
 namespace litecheck::kernels {
 namespace {
 
@@ -25,15 +27,16 @@ Result<Broadcast> plan_broadcast(const Shape& left, const Shape& right, const Sh
   LITECHECK_REQUIRE(output.size() <= kMaxBroadcastRank, "rank {} is above {}", output.size(),
                     kMaxBroadcastRank);
   Broadcast plan{};
-  int64_t left_step = 1;
-  int64_t right_step = 1;
+  int32_t left_step = 1;
+  int32_t right_step = 1;
   for (size_t distance = 0; distance < kMaxBroadcastRank; ++distance) {
     const int32_t a = extent_from_end(left, distance);
     const int32_t b = extent_from_end(right, distance);
     plan.axes[kMaxBroadcastRank - 1 - distance] = {extent_from_end(output, distance),
                                                    a == 1 ? 0 : left_step, b == 1 ? 0 : right_step};
-    left_step *= a;
-    right_step *= b;
+    // Only an empty operand, which is never read, has steps past int32.
+    left_step = saturate_to_int32(int64_t{left_step} * a);
+    right_step = saturate_to_int32(int64_t{right_step} * b);
   }
   return plan;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <array>
+#include <litecheck/target.h>
+
 #include <cstdint>
 
 #include "model/result.h"
@@ -8,20 +9,12 @@
 
 namespace litecheck::kernels {
 
-inline constexpr size_t kMaxBroadcastRank = 6;
+inline constexpr size_t kMaxBroadcastRank = LITECHECK_BROADCAST_RANK;
 
 // Shapes line up at their last axis; an extent of 1 stretches to the other one.
 Result<Shape> broadcast_shape(const Shape& left, const Shape& right);
 
-// The output padded to the full rank, with each operand's step in elements along each axis.
-struct Broadcast {
-  struct Axis {
-    int64_t extent;
-    int64_t left_step;
-    int64_t right_step;
-  };
-  std::array<Axis, kMaxBroadcastRank> axes;
-};
+using Broadcast = litecheck_broadcast;
 
 // `output` must be the broadcast shape of the two. Refuses a rank above the maximum.
 Result<Broadcast> plan_broadcast(const Shape& left, const Shape& right, const Shape& output);
@@ -32,7 +25,7 @@ void for_each_pair(const Broadcast& plan, Visit&& visit, int64_t left = 0, int64
   if constexpr (kAxis == kMaxBroadcastRank) {
     visit(left, right);
   } else {
-    const Broadcast::Axis axis = plan.axes[kAxis];
+    const litecheck_broadcast_axis axis = plan.axes[kAxis];
     for (int64_t i = 0; i < axis.extent; ++i) {
       for_each_pair<kAxis + 1>(plan, visit, left + i * axis.left_step, right + i * axis.right_step);
     }

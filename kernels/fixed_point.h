@@ -1,9 +1,15 @@
 #pragma once
 
+#include <litecheck/target.h>
+
 #include <algorithm>
 #include <cstdint>
 
 #include "model/result.h"
+
+constexpr bool operator==(litecheck_multiplier a, litecheck_multiplier b) {
+  return a.mantissa == b.mantissa && a.shift == b.shift;
+}
 
 namespace litecheck::kernels {
 
@@ -14,13 +20,7 @@ enum class Rounding : uint8_t {
   kSingle,
 };
 
-// Stands for mantissa * 2^(shift - 31). The mantissa is 0, or in [2^30, 2^31).
-struct Multiplier {
-  int32_t mantissa;
-  int32_t shift;
-
-  friend bool operator==(const Multiplier&, const Multiplier&) = default;
-};
+using Multiplier = litecheck_multiplier;
 
 // Within 2^-31 of `real`, relatively. Below 2^-32 it gives 0, as no int32 times it reaches a half.
 // Refuses negative and non-finite values.

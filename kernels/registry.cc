@@ -1,17 +1,14 @@
 #include <array>
 
-#include "kernels/kernel.h"
+#include "kernels/plan.h"
 
 namespace litecheck::kernels {
 
 // Each is defined in a file of its own under ops/.
-using PrepareFunction = Result<Eval>(const Node&, Rounding);
 PrepareFunction reference_arg_max, reference_batch_matmul, reference_batch_to_space,
-    reference_bilinear, reference_binary, reference_concatenation, reference_conv, reference_curve,
-    reference_depthwise_conv, reference_fully_connected, reference_leaky_relu, reference_nearest,
-    reference_pad, reference_pool, reference_quantize, reference_reduce, reference_relu,
-    reference_reshape, reference_softmax, reference_space_to_batch, reference_split,
-    reference_strided_slice, reference_transpose, reference_transpose_conv;
+    reference_bilinear, reference_concatenation, reference_nearest, reference_pad,
+    reference_quantize, reference_reduce, reference_reshape, reference_space_to_batch,
+    reference_split, reference_strided_slice, reference_transpose, reference_transpose_conv;
 
 namespace {
 
@@ -29,7 +26,7 @@ constexpr auto kReference = std::to_array<Kernel>({
     {OpCode::FULLY_CONNECTED, reference_fully_connected},
     {OpCode::HARD_SWISH, reference_curve},
     {OpCode::L2_POOL_2D, reference_pool},
-    {OpCode::LEAKY_RELU, reference_leaky_relu},
+    {OpCode::LEAKY_RELU, reference_curve},
     {OpCode::LOGISTIC, reference_curve},
     {OpCode::MAXIMUM, reference_binary},
     {OpCode::MAX_POOL_2D, reference_pool},
@@ -47,7 +44,7 @@ constexpr auto kReference = std::to_array<Kernel>({
     {OpCode::RESHAPE, reference_reshape},
     {OpCode::RESIZE_BILINEAR, reference_bilinear},
     {OpCode::RESIZE_NEAREST_NEIGHBOR, reference_nearest},
-    {OpCode::SOFTMAX, reference_softmax},
+    {OpCode::SOFTMAX, reference_curve},
     {OpCode::SPACE_TO_BATCH_ND, reference_space_to_batch},
     {OpCode::SPLIT, reference_split},
     {OpCode::SQUARED_DIFFERENCE, reference_binary},
@@ -57,6 +54,17 @@ constexpr auto kReference = std::to_array<Kernel>({
     {OpCode::TANH, reference_curve},
     {OpCode::TRANSPOSE, reference_transpose},
     {OpCode::TRANSPOSE_CONV, reference_transpose_conv},
+});
+
+// An op has a kernel-level call if its reference kernel runs from a Plan.
+constexpr auto kPlanners = std::to_array<std::pair<Prepare, Planner*>>({
+    {reference_binary, plan_binary},
+    {reference_conv, plan_conv},
+    {reference_curve, plan_curve},
+    {reference_depthwise_conv, plan_depthwise_conv},
+    {reference_fully_connected, plan_fully_connected},
+    {reference_pool, plan_pool},
+    {reference_relu, plan_relu},
 });
 
 constexpr auto kSets = std::to_array<KernelSet>({{"reference", kReference}});
@@ -69,6 +77,14 @@ Result<Eval> prepare_node(const Node& node, const KernelSet& set, Rounding round
   Result<Eval> eval = kernel->prepare(node, rounding);
   LITECHECK_REQUIRE(eval, "{}: {}", op_name(node.code()), eval.error());
   return eval;
+}
+
+Planner* find_planner(OpCode code) {
+  const auto* kernel = std::ranges::find(kReference, code, &Kernel::code);
+  for (const auto& [reference, planner] : kPlanners) {
+    if (kernel != kReference.end() && kernel->prepare == reference) return planner;
+  }
+  return nullptr;
 }
 
 std::span<const KernelSet> kernel_sets() { return kSets; }

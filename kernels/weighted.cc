@@ -47,7 +47,7 @@ Status check_bias(const WeightedOperands& operands, int32_t channels) {
 
 }  // namespace
 
-Result<WeightedPlan> plan_weighted(const WeightedOperands& operands, Rounding rounding) {
+Result<Plan> plan_weighted(const WeightedOperands& operands, Rounding rounding) {
   const Tensor& input = operands.input;
   const Tensor& weights = operands.weights;
   LITECHECK_TRY(check_activation(input));
@@ -58,20 +58,27 @@ Result<WeightedPlan> plan_weighted(const WeightedOperands& operands, Rounding ro
   if (operands.bias != nullptr) LITECHECK_TRY(check_bias(operands, channels));
   const Result<ActivationRange> range = activation_range(operands.activation, operands.output);
   LITECHECK_TRY(range);
-  WeightedPlan plan{.input_zero_point = static_cast<int16_t>(zero_point_of(input)),
-                    .weights_zero_point = static_cast<int16_t>(zero_point_of(weights)),
-                    .output_zero_point = zero_point_of(operands.output),
-                    .range = *range,
-                    .rounding = rounding,
-                    .is_wide = input.type == DataType::INT16 &&
-                               (operands.bias == nullptr || operands.bias->type == DataType::INT64),
-                    .multipliers = {}};
+  Plan plan{.params = params_of(operands.code, input, &weights, operands.bias, operands.output),
+            .rounding = rounding};
+  plan.params.clamp = *range;
+  plan.params.output_channels = channels;
   if (!is_quantized(input.type)) return plan;
-  plan.multipliers.reserve(static_cast<size_t>(channels));
-  for (const float scale : weights.quantization.scales) {
-    plan.multipliers.push_back(multiplier_of(scale_of(input) * scale / scale_of(operands.output)));
+
+  const std::vector<float>& scales = weights.quantization.scales;
+  plan.params.is_per_channel = scales.size() > 1;
+  const auto multiplier_for = [&](float scale) {
+    return multiplier_of(scale_of(input) * scale / scale_of(operands.output));
+  };
+  const Multiplier first = multiplier_for(scales[0]);
+  plan.mantissas.assign(static_cast<size_t>(channels), first.mantissa);
+  plan.shifts.assign(static_cast<size_t>(channels), first.shift);
+  plan.filter_scales.assign(static_cast<size_t>(channels), scales[0]);
+  for (size_t i = 1; i < scales.size(); ++i) {
+    const Multiplier multiplier = multiplier_for(scales[i]);
+    plan.mantissas[i] = multiplier.mantissa;
+    plan.shifts[i] = multiplier.shift;
+    plan.filter_scales[i] = scales[i];
   }
-  plan.multipliers.resize(static_cast<size_t>(channels), Multiplier(plan.multipliers.front()));
   return plan;
 }
 

@@ -1,15 +1,14 @@
 #pragma once
 
-#include <vector>
-
 #include "kernels/activation_range.h"
-#include "kernels/kernel.h"
+#include "kernels/plan.h"
 
 // What the convolutions and the matrix products share: sums of products, a bias, and the way from
 // an accumulator to an output.
 namespace litecheck::kernels {
 
 struct WeightedOperands {
+  OpCode code;
   const Tensor& input;
   const Tensor& weights;
   const Tensor* bias;
@@ -21,21 +20,8 @@ struct WeightedOperands {
   bool allows_narrow_bias = true;
 };
 
-struct WeightedPlan {
-  // In 16 bits, so that vector code subtracts them in narrow lanes.
-  int16_t input_zero_point;
-  int16_t weights_zero_point;
-  int32_t output_zero_point;
-  ActivationRange range;
-  Rounding rounding;
-  // An int64 bias and accumulator, and the 16x8 rule for requantizing.
-  bool is_wide;
-  // One for each output channel; none for float32.
-  std::vector<Multiplier> multipliers;
-};
-
 // The weights' rank must have been checked. The caller checks the shapes of input and output.
-Result<WeightedPlan> plan_weighted(const WeightedOperands& operands, Rounding rounding);
+Result<Plan> plan_weighted(const WeightedOperands& operands, Rounding rounding);
 
 template <typename T>
 using WeightOf = std::conditional_t<std::is_same_v<T, int16_t>, int8_t, T>;
@@ -44,24 +30,23 @@ template <typename T>
 using AccumulatorOf = std::conditional_t<std::is_floating_point_v<T>, float, int64_t>;
 
 template <typename T, typename Weight>
-AccumulatorOf<T> product(T input, Weight weight, const WeightedPlan& plan) {
+AccumulatorOf<T> product(T input, Weight weight, const Plan& plan) {
   if constexpr (std::is_floating_point_v<T>) {
     return input * weight;
   } else {
-    return (input - plan.input_zero_point) * (weight - plan.weights_zero_point);
+    return (input - plan.params.input.zero_point) * (weight - plan.params.second.zero_point);
   }
 }
 
 template <typename T, typename Weight>
-AccumulatorOf<T> dot(const T* input, const Weight* weights, int64_t count,
-                     const WeightedPlan& plan) {
+AccumulatorOf<T> dot(const T* input, const Weight* weights, int64_t count, const Plan& plan) {
   AccumulatorOf<T> sum = 0;
   int64_t i = 0;
   if constexpr (sizeof(T) == 1) {
     // Differences fit 16 bits and a block of their products 32, which compilers vectorize.
     constexpr int64_t kBlock = 16;
-    const auto input_zero = plan.input_zero_point;
-    const auto weights_zero = plan.weights_zero_point;
+    const auto input_zero = static_cast<int16_t>(plan.params.input.zero_point);
+    const auto weights_zero = static_cast<int16_t>(plan.params.second.zero_point);
     for (; i + kBlock <= count; i += kBlock) {
       int32_t block = 0;
       for (int64_t j = 0; j < kBlock; ++j) {
@@ -77,20 +62,23 @@ AccumulatorOf<T> dot(const T* input, const Weight* weights, int64_t count,
 
 // `bias` may be null.
 template <typename T>
-T finish(AccumulatorOf<T> sum, const void* bias, int64_t channel, const WeightedPlan& plan) {
+T finish(AccumulatorOf<T> sum, const void* bias, int64_t channel, const Plan& plan) {
   if constexpr (std::is_floating_point_v<T>) {
     return clamp_output<T>(bias == nullptr ? sum : sum + static_cast<const float*>(bias)[channel],
-                           plan.range);
+                           plan.params.clamp);
   } else {
+    // An int64 accumulator, and the 16x8 rule for requantizing.
+    const bool is_wide = sizeof(T) == 2 && plan.params.bias.type != LITECHECK_INT32;
     if (bias != nullptr) {
-      sum += plan.is_wide ? std::clamp(static_cast<const int64_t*>(bias)[channel], INT64_MIN / 2,
-                                       INT64_MAX / 2)
-                          : static_cast<const int32_t*>(bias)[channel];
+      sum += is_wide ? std::clamp(static_cast<const int64_t*>(bias)[channel], INT64_MIN / 2,
+                                  INT64_MAX / 2)
+                     : static_cast<const int32_t*>(bias)[channel];
     }
-    const Multiplier multiplier = plan.multipliers[static_cast<size_t>(channel)];
-    const int64_t steps = plan.is_wide ? rescale_wide(sum, multiplier)
-                                       : rescale(saturate_to_int32(sum), multiplier, plan.rounding);
-    return clamp_output<T>(steps + plan.output_zero_point, plan.range);
+    const auto index = static_cast<size_t>(channel);
+    const Multiplier multiplier{plan.mantissas[index], plan.shifts[index]};
+    const int64_t steps = is_wide ? rescale_wide(sum, multiplier)
+                                  : rescale(saturate_to_int32(sum), multiplier, plan.rounding);
+    return clamp_output<T>(steps + plan.params.output.zero_point, plan.params.clamp);
   }
 }
 

@@ -12,16 +12,20 @@ Result<WindowAxis> plan_axis(Sweep sweep, Padding padding) {
   const int64_t reach = int64_t{sweep.filter - 1} * sweep.dilation + 1;
   LITECHECK_REQUIRE(reach <= INT32_MAX, "the dilated filter spans {} cells, past int32", reach);
 
+  WindowAxis axis{sweep.input, sweep.filter, sweep.stride, sweep.dilation, 0, 0, 0};
   if (padding == Padding::VALID) {
     LITECHECK_REQUIRE(reach <= sweep.input, "a VALID filter that spans {} does not fit in {}",
                       reach, sweep.input);
-    return WindowAxis{sweep, static_cast<int32_t>((sweep.input - reach) / sweep.stride + 1), 0, 0};
+    axis.output = static_cast<int32_t>((sweep.input - reach) / sweep.stride + 1);
+    return axis;
   }
   LITECHECK_REQUIRE(padding == Padding::SAME, "unknown padding {}", static_cast<int>(padding));
-  const int32_t output = (sweep.input - 1) / sweep.stride + 1;
+  axis.output = (sweep.input - 1) / sweep.stride + 1;
   const auto total = static_cast<int32_t>(
-      std::max<int64_t>(int64_t{output - 1} * sweep.stride + reach - sweep.input, 0));
-  return WindowAxis{sweep, output, total / 2, total - total / 2};
+      std::max<int64_t>(int64_t{axis.output - 1} * sweep.stride + reach - sweep.input, 0));
+  axis.pad_before = total / 2;
+  axis.pad_after = total - total / 2;
+  return axis;
 }
 
 Result<Window> plan_window(int32_t batches, Sweep height, Sweep width, Padding padding) {

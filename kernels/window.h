@@ -1,5 +1,7 @@
 #pragma once
 
+#include <litecheck/target.h>
+
 #include <algorithm>
 #include <cstdint>
 
@@ -16,19 +18,8 @@ struct Sweep {
   int32_t dilation = 1;
 };
 
-struct WindowAxis {
-  Sweep sweep;
-  int32_t output;
-  int32_t pad_before;
-  // One more than `pad_before` where the total is odd.
-  int32_t pad_after;
-};
-
-struct Window {
-  int32_t batches;
-  WindowAxis height;
-  WindowAxis width;
-};
+using WindowAxis = litecheck_axis;
+using Window = litecheck_window;
 
 // Works out the output size and the padding. Refuses sizes below 1, an unknown padding, a VALID
 // filter that does not fit and a dilated filter past int32; nothing else can overflow.
@@ -43,13 +34,12 @@ struct Taps {
 };
 
 constexpr Taps taps_at(const WindowAxis& axis, int64_t output_position) {
-  const Sweep& sweep = axis.sweep;
-  const int64_t origin = output_position * sweep.stride - axis.pad_before;
+  const int64_t origin = output_position * axis.stride - axis.pad_before;
   const auto taps_before = [&](int64_t position) {
     const int64_t distance = std::max<int64_t>(position - origin, 0);
-    return sweep.dilation == 1 ? distance : (distance + sweep.dilation - 1) / sweep.dilation;
+    return axis.dilation == 1 ? distance : (distance + axis.dilation - 1) / axis.dilation;
   };
-  return {origin, taps_before(0), std::min<int64_t>(taps_before(sweep.input), sweep.filter)};
+  return {origin, taps_before(0), std::min<int64_t>(taps_before(axis.input), axis.filter)};
 }
 
 // Calls `visit(batch, rows, columns)` for each output pixel, in the order of storage.
@@ -68,8 +58,8 @@ void for_each_pixel(const Window& window, Visit visit) {
 // Calls `visit(tap, pixel)` for each of one output pixel's taps, both as row-major indices.
 template <typename Visit>
 void for_each_tap(const Window& window, int64_t batch, Taps rows, Taps columns, Visit visit) {
-  const Sweep height = window.height.sweep;
-  const Sweep width = window.width.sweep;
+  const WindowAxis height = window.height;
+  const WindowAxis width = window.width;
   for (int64_t row = rows.first; row < rows.end; ++row) {
     const int64_t y = batch * height.input + rows.origin + row * height.dilation;
     for (int64_t column = columns.first; column < columns.end; ++column) {

@@ -5,6 +5,8 @@
 namespace litecheck {
 namespace {
 
+constexpr const char* kLayoutEntry = "litecheck/layout";
+
 std::string input_entry(size_t index) { return fmt::format("litecheck/input/{}", index); }
 std::string output_entry(size_t index) { return fmt::format("litecheck/output/{}", index); }
 
@@ -41,6 +43,7 @@ Result<Case> to_case(ModelFile file) {
                       output_entry(test.recorded.size()));
     test.recorded.push_back(entry->second);
   }
+  test.layout = file.metadata[kLayoutEntry];
   return test;
 }
 
@@ -50,6 +53,7 @@ Buffer write_case(const Case& test) {
     metadata[input_entry(i)] = test.model.tensor(test.model.inputs[i]).data;
   }
   for (size_t i = 0; i < test.recorded.size(); ++i) metadata[output_entry(i)] = test.recorded[i];
+  if (!test.layout.empty()) metadata[kLayoutEntry] = test.layout;
   return write_model(test.model, metadata);
 }
 

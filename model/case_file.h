@@ -12,6 +12,8 @@ struct Case {
   Model model;
   // What some target returned for each graph output; empty if nothing is recorded.
   std::vector<Buffer> recorded{};
+  // Where a kernel's buffers lay, in the harness's own form; empty if nothing is recorded.
+  Buffer layout{};
 
   friend bool operator==(const Case&, const Case&) = default;
 };
@@ -19,7 +21,7 @@ struct Case {
 // Gives each graph input its bytes, which must have the declared size.
 Status feed_inputs(Model& model, std::span<const Buffer> inputs);
 
-// Takes inputs and recorded outputs from the `litecheck/input/N` and `litecheck/output/N` entries.
+// From the entries `litecheck/input/N`, `litecheck/output/N` and `litecheck/layout`.
 Result<Case> to_case(ModelFile file);
 Buffer write_case(const Case& test);
 

@@ -1,8 +1,7 @@
 // For the tests alone: the reference kernels with an overflow, a wrong value and a hang.
 
 #include "fuzz/target.h"
-#include "kernels/ops/pool.h"
-#include "kernels/ops/relu.h"
+#include "kernels/plan.h"
 
 namespace litecheck::fuzz {
 namespace {

@@ -75,12 +75,7 @@ class ModelCheck {
         leave_unchecked(index, layer, checked.error());
     }
     check_whole();
-    if (!target_.fatal_error().empty()) report_.errors.insert(target_.fatal_error());
-    if (const std::optional<std::string> remark = target_.stop()) report_.remarks.insert(*remark);
-    for (const auto& [cell, ledger] : ledgers_) {
-      add_cell(report_, cell.first, cell.second, ledger, settings_.known,
-               [&](uint64_t index) { return specs_[index]; });
-    }
+    close_run(report_, target_, books_, settings_.known);
     return std::move(report_);
   }
 
@@ -163,8 +158,8 @@ class ModelCheck {
 
   Tally book(size_t index, const cases::Trial& trial, const Outcome& outcome) {
     Ledger ledger;
-    ledger.book(specs_.size(), trial, outcome, settings_);
-    const cases::Spec& spec = specs_.emplace_back(cases::describe(trial));
+    ledger.book(books_.specs.size(), trial, outcome, settings_);
+    const cases::Spec& spec = books_.specs.emplace_back(cases::describe(trial));
     for (const auto& [symptom, group] : ledger.failures) {
       Finding finding = finding_of(trial, outcome);
       if (report_.findings.size() < kMaxShrunkLayers)
@@ -175,7 +170,7 @@ class ModelCheck {
     }
     const Tally tally = ledger.tally;
     ledger.failures.clear();
-    ledgers_[{spec.op(), spec.type()}].append(std::move(ledger));
+    books_.ledgers[{spec.op(), spec.type()}].append(std::move(ledger));
     return tally;
   }
 
@@ -204,12 +199,17 @@ class ModelCheck {
   }
 
   void check_whole() {
+    if (target_.declaration().is_kernel_level()) {
+      report_.whole_model = "not compared, as the target runs kernels and no models";
+      return;
+    }
     report_.whole_model = "not compared, as some layer is unchecked or wrong";
     if (!is_chain_whole_ || original_.operators.empty()) return;
     const double timeouts = 1 + static_cast<double>(original_.operators.size()) / 10;
-    const Outcome whole = target_.run(original_, settings_.target.timeout * timeouts);
+    const Outcome whole = target_.run(original_, {}, settings_.target.timeout * timeouts);
     if (whole.kind == Outcome::Kind::kNotRun) return;
-    if (whole.kind == Outcome::Kind::kRefused && !settings_.refusals_fail) {
+    if (whole.kind == Outcome::Kind::kNotTried ||
+        (whole.kind == Outcome::Kind::kRefused && !settings_.refusals_fail)) {
       report_.whole_model = "the target refused it: " + whole.detail;
       report_.is_whole_model_unchecked = true;
       return;
@@ -245,8 +245,7 @@ class ModelCheck {
   Model clean_;
   Model chained_;
   bool is_chain_whole_ = true;
-  std::map<std::pair<OpCode, DataType>, Ledger> ledgers_;
-  std::vector<cases::Spec> specs_;
+  Books books_;
   Report report_;
 };
 

@@ -77,7 +77,7 @@ Json list_of(const std::vector<Item>& items, Json (*convert)(const Item&)) {
 }  // namespace
 
 std::string to_json(const Report& report) {
-  Json json{{"command", report.command}, {"target", report.target}};
+  Json json{{"command", report.command}, {"target", report.target}, {"level", report.level}};
   if (report.seed) json["seed"] = *report.seed;
   json["exit_status"] = report.exit_status();
   json["interrupted"] = report.interrupted;

@@ -28,8 +28,9 @@ void add_tests(JunitSuite& suite, const CellReport& cell, const std::vector<Find
 }  // namespace
 
 std::string to_junit(const Report& report) {
-  JunitSuite suite{fmt::format("litecheck {} {}", report.command, report.target), report.seed,
-                   report.seconds};
+  JunitSuite suite{
+      fmt::format("litecheck {} {}, {} level", report.command, report.target, report.level),
+      report.seed, report.seconds};
   for (const CellReport& cell : report.cells) add_tests(suite, cell, report.findings);
   for (const LayerReport& layer : report.layers) {
     if (layer.verdict != LayerReport::Verdict::kUnchecked) continue;

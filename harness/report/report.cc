@@ -61,4 +61,14 @@ void add_cell(Report& report, OpCode op, DataType type, const Ledger& ledger,
   }
 }
 
+void close_run(Report& report, ExecTarget& target, const Books& books, const KnownFailures& known) {
+  report.level = target.declaration().level();
+  if (!target.fatal_error().empty()) report.errors.insert(target.fatal_error());
+  if (const std::optional<std::string> remark = target.stop()) report.remarks.insert(*remark);
+  for (const auto& [cell, ledger] : books.ledgers) {
+    add_cell(report, cell.first, cell.second, ledger, known,
+             [&](uint64_t index) { return books.specs[index]; });
+  }
+}
+
 }  // namespace litecheck::harness

@@ -8,6 +8,7 @@
 #include "cases/case_text.h"
 #include "harness/layers/model_rules.h"
 #include "harness/ledger.h"
+#include "harness/targets/exec_target.h"
 #include "model/case_file.h"
 
 namespace litecheck::harness {
@@ -86,6 +87,8 @@ inline constexpr std::string_view kLayerLegend =
 struct Report {
   std::string command;
   std::string target;
+  // "model", or "kernel" where litecheck's Prepare stood in for the target's.
+  std::string level = "model";
   std::optional<uint64_t> seed;
   double seconds = 0;
   bool interrupted = false;
@@ -113,6 +116,14 @@ struct Report {
 void add_cell(Report& report, OpCode op, DataType type, const Ledger& ledger,
               const KnownFailures& known,
               const std::function<cases::Spec(uint64_t)>& describe_case);
+
+// The ledgers of a run whose cases come one at a time, booked under their place in `specs`.
+struct Books {
+  std::map<std::pair<OpCode, DataType>, Ledger> ledgers;
+  std::vector<cases::Spec> specs;
+};
+// Stops the target, and adds what it and the books have to say.
+void close_run(Report& report, ExecTarget& target, const Books& books, const KnownFailures& known);
 
 // The cells as a table, with null where an op has no such cell.
 struct Grid {

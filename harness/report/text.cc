@@ -124,6 +124,11 @@ std::string notes_text(const Report& report) {
     text += fmt::format("stopped  {} after {} cases: {}\n", cell_name(cell.op, cell.type),
                         cell.tally.cases, cell.stopped);
   }
+  if (report.level == "kernel") {
+    text +=
+        "level    kernel: litecheck worked out the padding, multipliers and clamps, so the "
+        "target's own set-up code was not tested\n";
+  }
   for (const std::string& remark : report.remarks) text += fmt::format("note     {}\n", remark);
   return text;
 }
@@ -153,7 +158,7 @@ std::string summary_text(const Report& report) {
   if (total.known > 0) text += fmt::format(", {} known failures", total.known);
   if (total.skipped > 0)
     text += fmt::format(", {} skipped as bound to crash or hang", total.skipped);
-  text += fmt::format(", in {:.1f} s", report.seconds);
+  text += fmt::format(", at {} level, in {:.1f} s", report.level, report.seconds);
   if (report.seed) text += fmt::format(", seed {}", *report.seed);
   return text + '\n';
 }

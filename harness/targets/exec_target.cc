@@ -1,6 +1,7 @@
 #include "harness/targets/exec_target.h"
 
 #include "harness/interrupt.h"
+#include "harness/plugin/device.h"
 #include "model/text.h"
 
 namespace litecheck::harness {
@@ -50,31 +51,71 @@ Status ExecTarget::start() {
   reader_ = {};
   const auto reply = exchange(Frame{kHelloTag}, choice_.startup_timeout, kSpareReplyBytes);
   if (!reply) return failure(reply.error().detail + last_words(reply.error().log));
+  Result<Declaration> declaration = read_declaration(*reply);
+  if (!declaration) {
+    child_.reset();
+    return failure(declaration.error());
+  }
+  declaration_ = std::move(*declaration);
   return {};
+}
+
+bool ExecTarget::is_running() {
+  if (!fatal_error_.empty() || is_interrupted()) return false;
+  const Status started = start();
+  if (!started && !is_interrupted()) fatal_error_ = started.error();
+  return started.has_value();
 }
 
 std::expected<Frame, Outcome> ExecTarget::call(const Frame& request, Seconds timeout,
                                                uint64_t max_reply_bytes) {
-  if (fatal_error_.empty() && !is_interrupted()) {
-    const Status started = start();
-    if (started) return exchange(request, timeout, max_reply_bytes);
-    if (!is_interrupted()) fatal_error_ = started.error();
-  }
-  return std::unexpected(Outcome{Kind::kNotRun});
+  if (!is_running()) return std::unexpected(Outcome{Kind::kNotRun});
+  return exchange(request, timeout, max_reply_bytes);
 }
 
-Outcome ExecTarget::run(const Model& model, Seconds timeout) {
+Outcome ExecTarget::request_run(const Model& model, const std::optional<BufferLayout>& layout,
+                                Seconds timeout) {
+  if (declaration_.host == Declaration::Host::kDevice) {
+    return run_on_device(model, *layout, declaration_, [&](const Frame& request) {
+      return exchange(request, timeout, kSpareReplyBytes + declaration_.memory_bytes);
+    });
+  }
+  Frame request = run_request(model);
+  if (layout) {
+    request.tag = kPlacedRunTag;
+    request.blobs.push_back(to_bytes(*layout));
+  }
   // Room for a wrong shape, but a length that is noise should not be waited for.
   uint64_t max_reply_bytes = kSpareReplyBytes;
   for (const int32_t index : model.outputs) max_reply_bytes += 8 * model.tensor(index).byte_size();
-  std::expected<Frame, Outcome> reply = call(run_request(model), timeout, max_reply_bytes);
-  if (!reply) return std::move(reply.error());
-  Outcome outcome = from_reply(std::move(*reply));
-  if (outcome.kind == Kind::kGarbled) return give_up(outcome.kind, outcome.detail).error();
-  if (outcome.kind == Kind::kRefused && outcome.detail.empty()) {
-    outcome.detail = printable_line(line_around(trimmed(log_), 0));
+  std::expected<Frame, Outcome> reply = exchange(request, timeout, max_reply_bytes);
+  return reply ? from_reply(std::move(*reply)) : std::move(reply.error());
+}
+
+Outcome ExecTarget::run(const Model& model, std::optional<BufferLayout> layout, Seconds timeout) {
+  if (!is_running()) return {Kind::kNotRun};
+  if (declaration_.host == Declaration::Host::kUnknown) {
+    layout.reset();
+  } else if (!layout) {
+    layout = layout_for(model);
   }
-  outcome.log = std::move(log_);
+  log_.clear();
+  Outcome outcome = request_run(model, layout, timeout);
+  if (child_ && outcome.kind == Kind::kGarbled)
+    outcome = give_up(outcome.kind, outcome.detail).error();
+  if (child_) outcome.log = std::move(log_);
+  if (outcome.kind == Kind::kRefused && outcome.detail.empty()) {
+    outcome.detail = printable_line(line_around(trimmed(outcome.log), 0));
+  }
+  // A fence or ASan has stopped it at the very access.
+  if (const size_t mark = outcome.log.find(kOverrunMark);
+      outcome.kind == Kind::kCrash && mark != std::string::npos) {
+    outcome.kind = Kind::kOverrun;
+    outcome.detail = printable_line(line_around(outcome.log, mark).substr(kOverrunMark.size()));
+  }
+  // Whatever else it overwrote must not be blamed on a later case.
+  if (outcome.kind == Kind::kOverrun) child_.reset();
+  outcome.layout = layout;
   return outcome;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/plugin/declaration.h"
 #include "harness/targets/child_process.h"
 #include "harness/targets/protocol.h"
 #include "harness/targets/target_choice.h"
@@ -14,8 +15,14 @@ class ExecTarget {
   // Starts the process and greets it, unless it is running. The reason says what to do about it.
   Status start();
 
-  Outcome run(const Model& model) { return run(model, choice_.timeout); }
-  Outcome run(const Model& model, Seconds timeout);
+  // What it said of itself when it last started.
+  [[nodiscard]] const Declaration& declaration() const { return declaration_; }
+
+  // Without a layout, a target whose buffers the harness owns gets the model's own.
+  Outcome run(const Model& model, const std::optional<BufferLayout>& layout = {}) {
+    return run(model, layout, choice_.timeout);
+  }
+  Outcome run(const Model& model, std::optional<BufferLayout> layout, Seconds timeout);
 
   // One request. The error is an outcome that is neither done nor refused.
   std::expected<Frame, Outcome> call(const Frame& request, Seconds timeout,
@@ -29,6 +36,9 @@ class ExecTarget {
   [[nodiscard]] const std::string& fatal_error() const { return fatal_error_; }
 
  private:
+  bool is_running();
+  Outcome request_run(const Model& model, const std::optional<BufferLayout>& layout,
+                      Seconds timeout);
   std::expected<Frame, Outcome> exchange(const Frame& request, Seconds timeout, uint64_t max_bytes);
   bool pump(std::string_view& input, Seconds patience);
   std::optional<ChildProcess::Ending> await_ending(Seconds patience);
@@ -36,6 +46,7 @@ class ExecTarget {
 
   const TargetChoice& choice_;
   std::unique_ptr<ChildProcess> child_;
+  Declaration declaration_;
   FrameReader reader_;
   std::string log_;
   std::string fatal_error_;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/model.h"
+#include "harness/memory/buffer_layout.h"
 
 namespace litecheck::harness {
 
@@ -18,7 +18,13 @@ struct Outcome {
     kCrash,
     kTimeout,
     kGarbled,
-    kNotRun,  // The run was interrupted, or the target could not be started again.
+    kNotRun,    // The run was interrupted, or the target could not be started again.
+    kNotTried,  // There is no way to ask this target: it has no such kernel, or too little memory.
+    // It broke a rule about its buffers. Up to a colon, the detail is alike for all such cases.
+    kOverrun,
+    kUnwritten,
+    kChangedInput,
+    kMemoryDependent,
   };
 
   Kind kind;
@@ -28,6 +34,8 @@ struct Outcome {
   std::string detail{};
   // What the target wrote while it had this model.
   std::string log{};
+  // Where the harness placed the buffers, for a target whose buffers it owns.
+  std::optional<BufferLayout> layout{};
 
   // An answer in the shapes that the model declares.
   static Outcome done(const Model& model, std::vector<Buffer> outputs) {

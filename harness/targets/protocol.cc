@@ -104,6 +104,10 @@ Frame run_request(const Model& model) {
 Frame refusal(std::string_view reason) { return {kRefusedTag, {Buffer::copy_of(reason)}}; }
 
 Frame to_reply(const Outcome& outcome) {
+  if (outcome.kind >= Outcome::Kind::kNotTried) {
+    return {kWorkerOutcomeTag + static_cast<uint32_t>(outcome.kind),
+            {Buffer::copy_of(outcome.detail)}};
+  }
   if (outcome.kind != Outcome::Kind::kDone) return refusal(outcome.detail);
   Frame reply{kDoneTag};
   for (size_t i = 0; i < outcome.outputs.size(); ++i) {
@@ -114,12 +118,15 @@ Frame to_reply(const Outcome& outcome) {
 }
 
 Outcome from_reply(Frame reply) {
-  if (reply.tag == kRefusedTag) {
+  const uint32_t kind = reply.tag - kWorkerOutcomeTag;
+  const bool is_from_worker = kind >= static_cast<uint32_t>(Outcome::Kind::kNotTried) &&
+                              kind <= static_cast<uint32_t>(Outcome::Kind::kMemoryDependent);
+  if (reply.tag == kRefusedTag || is_from_worker) {
     if (reply.blobs.size() != 1) {
       return garbled(fmt::format("a refusal has {} blobs, not one reason", reply.blobs.size()));
     }
     const std::string_view reason = trimmed(as_text(reply.blobs[0].bytes()));
-    return {.kind = Outcome::Kind::kRefused,
+    return {.kind = is_from_worker ? static_cast<Outcome::Kind>(kind) : Outcome::Kind::kRefused,
             .detail = printable_line(reason.substr(0, kMaxReasonBytes))};
   }
   if (reply.tag != kDoneTag)

@@ -20,11 +20,17 @@ struct Frame {
 // Requests.
 inline constexpr uint32_t kRunTag = 0;
 inline constexpr uint32_t kHelloTag = 1;
-// Spoken only between litecheck and its own workers; see screen.h.
+// For a device that has declared kernels.
+inline constexpr uint32_t kScratchTag = 2;
+inline constexpr uint32_t kCallTag = 3;
+// Spoken only between litecheck and its own workers: see screen.h; and a run with a layout last.
 inline constexpr uint32_t kScreenTag = 0x100;
+inline constexpr uint32_t kPlacedRunTag = 0x101;
 // Replies.
 inline constexpr uint32_t kDoneTag = 0;
 inline constexpr uint32_t kRefusedTag = 1;
+// From litecheck's own workers: this plus an Outcome::Kind from kNotTried on, and its detail.
+inline constexpr uint32_t kWorkerOutcomeTag = 0x100;
 
 std::string encode(const Frame& frame);
 
@@ -58,9 +64,8 @@ class FrameReader {
 
 Frame run_request(const Model& model);
 Frame refusal(std::string_view reason);
-// For an outcome that is done or refused.
 Frame to_reply(const Outcome& outcome);
-// Done, refused, or garbled with what is wrong.
+// Garbled, with what is wrong, unless `to_reply` could have made it.
 Outcome from_reply(Frame reply);
 
 }  // namespace litecheck::harness

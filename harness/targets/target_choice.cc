@@ -29,15 +29,20 @@ constexpr std::array kShims{
 
 TargetChoice shim_target(const Shim& shim) {
   const fs::path prefix = fs::read_symlink(kThisProgram).parent_path().parent_path();
+  const fs::path shims = prefix / "share/litecheck/shims";
+  // `./dev` makes this one, beside the build's folder. An installed program has none.
+  const fs::path own_python = prefix.parent_path() / "venv/bin/python";
   const char* chosen_python = std::getenv("LITECHECK_PYTHON");
-  const fs::path python =
-      chosen_python != nullptr ? chosen_python : prefix.parent_path() / "venv/bin/python";
+  const std::string python = chosen_python != nullptr ? chosen_python
+                             : fs::exists(prefix / "CMakeCache.txt") && fs::exists(own_python)
+                                 ? own_python.string()
+                                 : "python3";
   TargetChoice choice{
       .name = std::string(shim.target),
-      .command = {python, prefix / "share/litecheck/shims" / shim.script},
-      .advice = fmt::format("`./dev run check --target {}` installs the runtime, or set "
-                            "LITECHECK_PYTHON to a Python that has it",
-                            shim.target)};
+      .command = {python, shims / shim.script},
+      .advice = fmt::format("install the runtimes with `python3 -m venv V && V/bin/pip install "
+                            "--no-deps -r {}`, and set LITECHECK_PYTHON=V/bin/python",
+                            shell_word(shims / "requirements.txt"))};
   if (!shim.argument.empty()) choice.command.emplace_back(shim.argument);
   return choice;
 }
@@ -48,6 +53,12 @@ const kernels::KernelSet* find_kernel_set(std::string_view name) {
   const auto sets = kernels::kernel_sets();
   const auto set = std::ranges::find(sets, lower_case(name), &kernels::KernelSet::name);
   return set == sets.end() ? nullptr : &*set;
+}
+
+std::optional<std::string> plugin_path(const std::string& name) {
+  constexpr std::string_view kPlugin = "plugin:";
+  if (!lower_case(name).starts_with(kPlugin)) return std::nullopt;
+  return name.substr(kPlugin.size());
 }
 
 Result<TargetChoice> choose_target(const std::string& name, kernels::Rounding rounding,
@@ -66,6 +77,13 @@ Result<TargetChoice> choose_target(const std::string& name, kernels::Rounding ro
   if (const auto* shim = std::ranges::find(kShims, plain, &Shim::target); shim != kShims.end()) {
     return shim_target(*shim);
   }
+  if (const std::optional<std::string> path = plugin_path(name)) {
+    LITECHECK_REQUIRE(!path->empty(), "plugin: needs a path, as in plugin:./my_kernels.so");
+    return TargetChoice{.name = name,
+                        .command = {kThisProgram, "serve", "--target", name, "--max-tensor-bytes",
+                                    std::to_string(limits.tensor_bytes)},
+                        .advice = "docs/plugins.md shows how to build one, with sanitizers too"};
+  }
   constexpr std::string_view kExec = "exec:";
   if (plain.starts_with(kExec)) {
     const std::string command = name.substr(kExec.size());
@@ -79,8 +97,8 @@ Result<TargetChoice> choose_target(const std::string& name, kernels::Rounding ro
   std::vector<std::string_view> names;
   for (const kernels::KernelSet& set : kernels::kernel_sets()) names.push_back(set.name);
   for (const Shim& shim : kShims) names.push_back(shim.target);
-  return fail("unknown target '{}'; use {}, recorded or exec:COMMAND", printable_line(name),
-              fmt::join(names, ", "));
+  return fail("unknown target '{}'; use {}, recorded, plugin:PATH or exec:COMMAND",
+              printable_line(name), fmt::join(names, ", "));
 }
 
 }  // namespace litecheck::harness

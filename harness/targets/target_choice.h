@@ -23,6 +23,9 @@ struct TargetChoice {
 // The kernel set of a built-in target, or null.
 const kernels::KernelSet* find_kernel_set(std::string_view name);
 
+// The PATH of plugin:PATH.
+std::optional<std::string> plugin_path(const std::string& name);
+
 // `rounding` and `limits` are passed to a built-in target.
 Result<TargetChoice> choose_target(const std::string& name, kernels::Rounding rounding,
                                    const Limits& limits);

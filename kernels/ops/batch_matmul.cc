@@ -17,7 +17,7 @@ struct MatMulPlan {
   Broadcast batches;
   Matrix left;
   Matrix right;
-  WeightedPlan weighted;
+  Plan weighted;
 };
 
 Matrix matrix_of(const Shape& shape, bool depth_is_last) {
@@ -49,17 +49,13 @@ Result<MatMulPlan> plan_batch_matmul(const Node& node, Rounding rounding) {
       plan_broadcast(left_batches, right_batches, *shape).value();  // At most rank 6.
   shape->insert(shape->end(), {static_cast<int32_t>(a.lines), static_cast<int32_t>(b.lines)});
   LITECHECK_TRY(check_shape(output, *shape));
-  return MatMulPlan{
-      batches,
-      a,
-      b,
-      {.input_zero_point = static_cast<int16_t>(zero_point_of(left)),
-       .weights_zero_point = static_cast<int16_t>(zero_point_of(right)),
-       .output_zero_point = zero_point_of(output),
-       .range = activation_range(Activation::NONE, output).value(),
-       .rounding = rounding,
-       .is_wide = left.type == DataType::INT16,
-       .multipliers = {multiplier_of(scale_of(left) * scale_of(right) / scale_of(output))}}};
+  const Multiplier multiplier = multiplier_of(scale_of(left) * scale_of(right) / scale_of(output));
+  Plan weighted{.params = params_of(node.code(), left, &right, nullptr, output),
+                .mantissas = {multiplier.mantissa},
+                .shifts = {multiplier.shift},
+                .rounding = rounding};
+  weighted.params.clamp = activation_range(Activation::NONE, output).value();
+  return MatMulPlan{batches, a, b, std::move(weighted)};
 }
 
 template <typename T>

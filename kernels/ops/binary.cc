@@ -3,31 +3,16 @@
 
 #include "kernels/activation_range.h"
 #include "kernels/broadcast.h"
-#include "kernels/kernel.h"
 #include "kernels/operands.h"
+#include "kernels/plan.h"
 
 // The ops that combine two broadcast operands element by element.
 namespace litecheck::kernels {
 namespace {
 
-struct BinaryParams {
-  OpCode code;
-  Broadcast broadcast;
-  int32_t left_zero_point;
-  int32_t right_zero_point;
-  int32_t output_zero_point;
-  // Sums and differences first bring both operands to one fine scale: shifted up, then multiplied.
-  int32_t input_shift;
-  // PRELU takes this one for inputs of 0 and more.
-  Multiplier left_multiplier;
-  Multiplier right_multiplier;
-  Multiplier multiplier;
-  ActivationRange range;
-  Rounding rounding;
-};
-
 // The dividend is shifted up as far as it goes, so that the quotient keeps about 30 bits.
-int32_t quantized_quotient(int32_t dividend, int32_t divisor, const BinaryParams& params) {
+int32_t quantized_quotient(int32_t dividend, int32_t divisor, Multiplier multiplier,
+                           Rounding rounding) {
   if (divisor < 0) {
     dividend = -dividend;
     divisor = -divisor;
@@ -36,8 +21,8 @@ int32_t quantized_quotient(int32_t dividend, int32_t divisor, const BinaryParams
   const int32_t headroom =
       std::countl_zero(static_cast<uint32_t>(dividend < 0 ? ~dividend : dividend)) - 1;
   const int32_t quotient = multiply_q31(dividend << headroom, inverse.mantissa);
-  const int32_t shift = params.multiplier.shift + inverse.shift - headroom;
-  return rescale(quotient, {params.multiplier.mantissa, shift}, params.rounding);
+  const int32_t shift = multiplier.shift + inverse.shift - headroom;
+  return rescale(quotient, {multiplier.mantissa, shift}, rounding);
 }
 
 // For float, and for int32 widened so that nothing overflows.
@@ -67,51 +52,54 @@ Number combine(OpCode code, Number left, Number right) {
 }
 
 // Operands and result are in steps from their zero points.
-int64_t combine_steps(const BinaryParams& params, int32_t left, int32_t right) {
+int64_t combine_steps(const Params& params, Rounding rounding, int32_t left, int32_t right) {
+  const auto code = static_cast<OpCode>(params.op);
   const auto scaled = [&](int64_t value, Multiplier multiplier) -> int64_t {
-    return rescale(saturate_to_int32(value), multiplier, params.rounding);
+    return rescale(saturate_to_int32(value), multiplier, rounding);
   };
-  switch (params.code) {
+  switch (code) {
     case OpCode::MINIMUM:
     case OpCode::MAXIMUM:
-      return combine(params.code, left, right);
+      return combine(code, left, right);
     case OpCode::MUL:
       return scaled(int64_t{left} * right, params.multiplier);
     case OpCode::DIV:
-      return quantized_quotient(left, right, params);
+      return quantized_quotient(left, right, params.multiplier, rounding);
     case OpCode::PRELU:
       return left >= 0 ? scaled(left, params.left_multiplier)
                        : scaled(int64_t{left} * right, params.multiplier);
     default:
-      return scaled(combine(params.code, scaled(left << params.input_shift, params.left_multiplier),
+      return scaled(combine(code, scaled(left << params.input_shift, params.left_multiplier),
                             scaled(right << params.input_shift, params.right_multiplier)),
                     params.multiplier);
   }
 }
 
 template <typename T, typename Right>
-EvalStatus binary(const BinaryParams params, const T* left, const Right* right, T* output) {
+EvalStatus binary(const Plan& plan, const T* left, const Right* right, T* output) {
+  const Params params = plan.params;
+  const auto code = static_cast<OpCode>(params.op);
   EvalStatus status;
   for_each_pair(params.broadcast, [&](int64_t left_index, int64_t right_index) {
     if constexpr (std::is_floating_point_v<T>) {
       *output++ =
-          clamp_output<T>(combine(params.code, left[left_index], right[right_index]), params.range);
+          clamp_output<T>(combine(code, left[left_index], right[right_index]), params.clamp);
     } else {
-      const int32_t a = left[left_index] - params.left_zero_point;
-      const int32_t b = right[right_index] - params.right_zero_point;
-      if (params.code == OpCode::DIV && (b == 0 || (a == INT32_MIN && b == -1))) {
+      const int32_t a = left[left_index] - params.input.zero_point;
+      const int32_t b = right[right_index] - params.second.zero_point;
+      if (code == OpCode::DIV && (b == 0 || (a == INT32_MIN && b == -1))) {
         status = std::unexpected(b == 0 ? "a divisor is zero" : "INT32_MIN / -1 overflows");
         return;
       }
-      const int64_t steps = std::is_same_v<T, int32_t> ? combine<int64_t>(params.code, a, b)
-                                                       : combine_steps(params, a, b);
-      *output++ = clamp_output<T>(steps + params.output_zero_point, params.range);
+      const int64_t steps = std::is_same_v<T, int32_t> ? combine<int64_t>(code, a, b)
+                                                       : combine_steps(params, plan.rounding, a, b);
+      *output++ = clamp_output<T>(steps + params.output.zero_point, params.clamp);
     }
   });
   return status;
 }
 
-void plan_multipliers(const Node& node, BinaryParams& params) {
+void plan_multipliers(const Node& node, Params& params) {
   const double left = scale_of(node.input(0));
   const double right = scale_of(node.input(1));
   const double output = scale_of(node.output());
@@ -121,6 +109,7 @@ void plan_multipliers(const Node& node, BinaryParams& params) {
         multiplier_of(node.code() == OpCode::DIV ? left / (right * output) : left * right / output);
     return;
   }
+  // Sums and differences first bring both operands to one fine scale: shifted up, then multiplied.
   const bool squares = node.code() == OpCode::SQUARED_DIFFERENCE;
   const bool is_int16 = node.output().type == DataType::INT16;
   params.input_shift = squares ? (is_int16 ? 0 : 7) : (is_int16 ? 15 : 20);
@@ -145,7 +134,9 @@ Status check_types(const Node& node) {
   return check_same_quantization(node.input(1), node.output(), 0);
 }
 
-Result<BinaryParams> plan_binary(const Node& node, Rounding rounding) {
+}  // namespace
+
+Result<Plan> plan_binary(const Node& node, Rounding rounding) {
   LITECHECK_TRY(check_arity(node, 2, 0, 1));
   LITECHECK_TRY(check_types(node));
   const Tensor& left = node.input(0);
@@ -158,34 +149,24 @@ Result<BinaryParams> plan_binary(const Node& node, Rounding rounding) {
   const Result<ActivationRange> range =
       activation_range(node.arithmetic_activation(), node.output());
   LITECHECK_TRY(range);
-  BinaryParams params{node.code(),
-                      *broadcast,
-                      zero_point_of(left),
-                      zero_point_of(right),
-                      zero_point_of(node.output()),
-                      0,
-                      {},
-                      {},
-                      {},
-                      *range,
-                      rounding};
+  Params params = params_of(node.code(), left, &right, nullptr, node.output());
+  params.clamp = *range;
+  params.broadcast = *broadcast;
   if (is_quantized(left.type)) plan_multipliers(node, params);
-  return params;
+  return Plan{.params = params, .rounding = rounding};
 }
 
-}  // namespace
-
 Result<Eval> reference_binary(const Node& node, Rounding rounding) {
-  const Result<BinaryParams> plan = plan_binary(node, rounding);
-  if (plan && node.input(1).type != node.input(0).type) {
-    return [params = *plan](const Operands& operands) {
-      return binary(params, operands.input<int16_t>(0), operands.input<int8_t>(1),
+  const Result<Plan> planned = plan_binary(node, rounding);
+  if (planned && node.input(1).type != node.input(0).type) {
+    return [plan = *planned](const Operands& operands) {
+      return binary(plan, operands.input<int16_t>(0), operands.input<int8_t>(1),
                     operands.output<int16_t>());
     };
   }
   return bind_eval<float, uint8_t, int8_t, int16_t, int32_t>(
-      node, plan, []<typename T>(T, const BinaryParams& params, const Operands& operands) {
-        return binary(params, operands.input<T>(0), operands.input<T>(1), operands.output<T>());
+      node, planned, []<typename T>(T, const Plan& plan, const Operands& operands) {
+        return binary(plan, operands.input<T>(0), operands.input<T>(1), operands.output<T>());
       });
 }
 

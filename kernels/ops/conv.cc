@@ -5,69 +5,45 @@
 namespace litecheck::kernels {
 namespace {
 
-// The filter is [channels, H, W, depth]. A transposed convolution has the window of the
-// convolution that it undoes, which slides over its output.
-struct ConvPlan {
-  Window window;
-  int64_t input_channels;
-  int64_t depth;
-  int64_t channels;
-  WeightedPlan weighted;
+Plan with_sizes(Plan plan, const Window& window) {
+  plan.params.window = window;
+  plan.params.input_channels = plan.params.input.shape[3];
+  plan.params.depth = plan.params.second.shape[3];
+  return plan;
+}
 
-  [[nodiscard]] int64_t filter_size() const {
-    return depth * window.height.sweep.filter * window.width.sweep.filter;
-  }
-};
-
-Result<ConvPlan> plan_conv(const Node& node, Rounding rounding) {
-  LITECHECK_TRY(check_arity(node, 2, 1, 1));
-  const auto* options = node.options<schema::ConvOptionsT>();
-  LITECHECK_REQUIRE(options != nullptr, "the options table is missing");
-  const Shape& input = node.input(0).shape;
-  const Shape& filter = node.input(1).shape;
-  LITECHECK_REQUIRE(input.size() == 4 && filter.size() == 4,
-                    "the input and the filter must have rank 4");
-  Result<WeightedPlan> weighted =
-      plan_weighted({node.input(0), node.input(1), node.has_input(2) ? &node.input(2) : nullptr,
-                     node.output(), 0, options->activation},
-                    rounding);
-  LITECHECK_TRY(weighted);
-  LITECHECK_REQUIRE(input[3] % filter[3] == 0 && filter[0] % (input[3] / filter[3]) == 0,
-                    "the channels do not divide into groups");
-  const Result<Window> window =
-      plan_window(input[0], {input[1], filter[1], options->stride_h, options->dilation_h},
-                  {input[2], filter[2], options->stride_w, options->dilation_w}, options->padding);
-  LITECHECK_TRY(window);
-  LITECHECK_TRY(check_shape(node.output(),
-                            {input[0], window->height.output, window->width.output, filter[0]}));
-  return ConvPlan{*window, input[3], filter[3], filter[0], std::move(*weighted)};
+int64_t filter_size_of(const Params& params) {
+  return int64_t{params.depth} * params.window.height.filter * params.window.width.filter;
 }
 
 template <typename T>
-void conv(const ConvPlan& plan, const Operands& operands) {
+void conv(const Plan& plan, const Operands& operands) {
+  const Params params = plan.params;
   T* output = operands.output<T>();
   const void* bias = operands.input<void>(2);
-  const int64_t filter_size = plan.filter_size();
-  const int64_t group_channels = plan.channels / (plan.input_channels / plan.depth);
-  for_each_pixel(plan.window, [&](int64_t batch, Taps rows, Taps columns) {
+  const int64_t filter_size = filter_size_of(params);
+  const int64_t group_channels = params.output_channels / (params.input_channels / params.depth);
+  for_each_pixel(params.window, [&](int64_t batch, Taps rows, Taps columns) {
     const T* input = operands.input<T>(0);
     const auto* filter = operands.input<WeightOf<T>>(1);
-    for (int64_t first = 0; first < plan.channels; first += group_channels, input += plan.depth) {
+    for (int64_t first = 0; first < params.output_channels;
+         first += group_channels, input += params.depth) {
       for (int64_t channel = first; channel < first + group_channels;
            ++channel, filter += filter_size) {
         AccumulatorOf<T> sum = 0;
-        for_each_tap(plan.window, batch, rows, columns, [&](int64_t tap, int64_t pixel) {
-          sum += dot(input + pixel * plan.input_channels, filter + tap * plan.depth, plan.depth,
-                     plan.weighted);
+        for_each_tap(params.window, batch, rows, columns, [&](int64_t tap, int64_t pixel) {
+          sum += dot(input + pixel * params.input_channels, filter + tap * params.depth,
+                     params.depth, plan);
         });
-        *output++ = finish<T>(sum, bias, channel, plan.weighted);
+        *output++ = finish<T>(sum, bias, channel, plan);
       }
     }
   });
 }
 
-// The operands are the output's shape, the filter, the input and the bias.
-Result<ConvPlan> plan_transpose_conv(const Node& node, Rounding rounding) {
+// The operands are the output's shape, the filter, the input and the bias. The window is that of
+// the convolution that it undoes, which slides over its output.
+Result<Plan> plan_transpose_conv(const Node& node, Rounding rounding) {
   LITECHECK_TRY(check_arity(node, 3, 1, 1));
   const auto* options = node.options<schema::TransposeConvOptionsT>();
   LITECHECK_REQUIRE(options != nullptr, "the options table is missing");
@@ -81,10 +57,10 @@ Result<ConvPlan> plan_transpose_conv(const Node& node, Rounding rounding) {
                     "the operands must have rank 4");
   LITECHECK_REQUIRE(!asked.is_constant || std::ranges::equal(asked.data.as<int32_t>(), output),
                     "the output's shape is not the one asked for");
-  Result<WeightedPlan> weighted =
-      plan_weighted({node.input(2), node.input(1), node.has_input(3) ? &node.input(3) : nullptr,
-                     node.output(), 0, options->activation},
-                    rounding);
+  Result<Plan> weighted = plan_weighted(
+      {node.code(), node.input(2), node.input(1), node.has_input(3) ? &node.input(3) : nullptr,
+       node.output(), 0, options->activation},
+      rounding);
   LITECHECK_TRY(weighted);
   const Result<Window> window =
       plan_window(output[0], {output[1], filter[1], options->stride_h},
@@ -93,46 +69,46 @@ Result<ConvPlan> plan_transpose_conv(const Node& node, Rounding rounding) {
   LITECHECK_REQUIRE(output[3] == filter[0] && input == (Shape{output[0], window->height.output,
                                                               window->width.output, filter[3]}),
                     "no convolution leads from {} to {}", shape_text(output), shape_text(input));
-  return ConvPlan{*window, input[3], filter[3], filter[0], std::move(*weighted)};
+  return with_sizes(std::move(*weighted), *window);
 }
 
 // Calls `visit(tap, source)` for each input position whose window lies over the output position.
 template <typename Visit>
 void for_each_source(const WindowAxis& axis, int64_t position, Visit visit) {
   const int64_t reach = position + axis.pad_before;
-  for (int64_t source = std::min<int64_t>(reach / axis.sweep.stride, axis.output - 1); source >= 0;
+  for (int64_t source = std::min<int64_t>(reach / axis.stride, axis.output - 1); source >= 0;
        --source) {
-    const int64_t tap = reach - source * axis.sweep.stride;
-    if (tap >= axis.sweep.filter) break;
+    const int64_t tap = reach - source * axis.stride;
+    if (tap >= axis.filter) break;
     visit(tap, source);
   }
 }
 
 template <typename T>
-EvalStatus transpose_conv(const ConvPlan& plan, const Operands& operands) {
-  const WindowAxis& height = plan.window.height;
-  const WindowAxis& width = plan.window.width;
-  const std::array<int64_t, 4> shape{plan.window.batches, height.sweep.input, width.sweep.input,
-                                     plan.channels};
+EvalStatus transpose_conv(const Plan& plan, const Operands& operands) {
+  const Params params = plan.params;
+  const WindowAxis& height = params.window.height;
+  const WindowAxis& width = params.window.width;
+  const std::array<int64_t, 4> shape{params.window.batches, height.input, width.input,
+                                     params.output_channels};
   if (!std::equal(shape.begin(), shape.end(), operands.input<int32_t>(0))) {
     return std::unexpected("the output's shape is not the one asked for");
   }
   T* output = operands.output<T>();
   for (int64_t row = 0; row < shape[0] * shape[1]; ++row) {
     const T* image =
-        operands.input<T>(2) + row / shape[1] * height.output * width.output * plan.depth;
+        operands.input<T>(2) + row / shape[1] * height.output * width.output * params.depth;
     for (int64_t x = 0; x < shape[2]; ++x) {
-      for (int64_t channel = 0; channel < plan.channels; ++channel) {
-        const auto* filter = operands.input<WeightOf<T>>(1) + channel * plan.filter_size();
+      for (int64_t channel = 0; channel < params.output_channels; ++channel) {
+        const auto* filter = operands.input<WeightOf<T>>(1) + channel * filter_size_of(params);
         AccumulatorOf<T> sum = 0;
         for_each_source(height, row % shape[1], [&](int64_t tap_y, int64_t source_y) {
           for_each_source(width, x, [&](int64_t tap_x, int64_t source_x) {
-            sum += dot(image + (source_y * width.output + source_x) * plan.depth,
-                       filter + (tap_y * width.sweep.filter + tap_x) * plan.depth, plan.depth,
-                       plan.weighted);
+            sum += dot(image + (source_y * width.output + source_x) * params.depth,
+                       filter + (tap_y * width.filter + tap_x) * params.depth, params.depth, plan);
           });
         });
-        *output++ = finish<T>(sum, operands.input<void>(3), channel, plan.weighted);
+        *output++ = finish<T>(sum, operands.input<void>(3), channel, plan);
       }
     }
   }
@@ -141,10 +117,34 @@ EvalStatus transpose_conv(const ConvPlan& plan, const Operands& operands) {
 
 }  // namespace
 
+Result<Plan> plan_conv(const Node& node, Rounding rounding) {
+  LITECHECK_TRY(check_arity(node, 2, 1, 1));
+  const auto* options = node.options<schema::ConvOptionsT>();
+  LITECHECK_REQUIRE(options != nullptr, "the options table is missing");
+  const Shape& input = node.input(0).shape;
+  const Shape& filter = node.input(1).shape;
+  LITECHECK_REQUIRE(input.size() == 4 && filter.size() == 4,
+                    "the input and the filter must have rank 4");
+  Result<Plan> weighted = plan_weighted(
+      {node.code(), node.input(0), node.input(1), node.has_input(2) ? &node.input(2) : nullptr,
+       node.output(), 0, options->activation},
+      rounding);
+  LITECHECK_TRY(weighted);
+  LITECHECK_REQUIRE(input[3] % filter[3] == 0 && filter[0] % (input[3] / filter[3]) == 0,
+                    "the channels do not divide into groups");
+  const Result<Window> window =
+      plan_window(input[0], {input[1], filter[1], options->stride_h, options->dilation_h},
+                  {input[2], filter[2], options->stride_w, options->dilation_w}, options->padding);
+  LITECHECK_TRY(window);
+  LITECHECK_TRY(check_shape(node.output(),
+                            {input[0], window->height.output, window->width.output, filter[0]}));
+  return with_sizes(std::move(*weighted), *window);
+}
+
 Result<Eval> reference_conv(const Node& node, Rounding rounding) {
   return bind_eval<float, uint8_t, int8_t, int16_t>(
       node, plan_conv(node, rounding),
-      []<typename T>(T, const ConvPlan& plan, const Operands& operands) {
+      []<typename T>(T, const Plan& plan, const Operands& operands) {
         conv<T>(plan, operands);
         return EvalStatus{};
       });
@@ -153,7 +153,7 @@ Result<Eval> reference_conv(const Node& node, Rounding rounding) {
 Result<Eval> reference_transpose_conv(const Node& node, Rounding rounding) {
   return bind_eval<float, uint8_t, int8_t, int16_t>(
       node, plan_transpose_conv(node, rounding),
-      []<typename T>(T, const ConvPlan& plan, const Operands& operands) {
+      []<typename T>(T, const Plan& plan, const Operands& operands) {
         return transpose_conv<T>(plan, operands);
       });
 }

@@ -5,14 +5,34 @@
 namespace litecheck::kernels {
 namespace {
 
-struct DepthwisePlan {
-  Window window;
-  int32_t input_channels;
-  int32_t depth_multiplier;
-  WeightedPlan weighted;
-};
+template <typename T>
+void depthwise_conv(const Plan& plan, const Operands& operands) {
+  const T* input = operands.input<T>(0);
+  const auto* filter = operands.input<WeightOf<T>>(1);
+  const void* bias = operands.input<void>(2);
+  T* output = operands.output<T>();
+  const Window window = plan.params.window;
+  const int64_t input_channels = plan.params.input_channels;
+  const int64_t channels = plan.params.output_channels;
+  const int64_t depth_multiplier = channels / input_channels;
+  for_each_pixel(window, [&](int64_t batch, Taps rows, Taps columns) {
+    int64_t channel = 0;
+    for (int64_t source = 0; source < input_channels; ++source) {
+      for (int32_t copy = 0; copy < depth_multiplier; ++copy, ++channel) {
+        AccumulatorOf<T> sum = 0;
+        for_each_tap(window, batch, rows, columns, [&](int64_t tap, int64_t pixel) {
+          sum += product(input[pixel * input_channels + source], filter[tap * channels + channel],
+                         plan);
+        });
+        *output++ = finish<T>(sum, bias, channel, plan);
+      }
+    }
+  });
+}
 
-Result<DepthwisePlan> plan_depthwise_conv(const Node& node, Rounding rounding) {
+}  // namespace
+
+Result<Plan> plan_depthwise_conv(const Node& node, Rounding rounding) {
   LITECHECK_TRY(check_arity(node, 2, 1, 1));
   const auto* options = node.options<schema::DepthwiseOptionsT>();
   LITECHECK_REQUIRE(options != nullptr, "the options table is missing");
@@ -20,16 +40,16 @@ Result<DepthwisePlan> plan_depthwise_conv(const Node& node, Rounding rounding) {
   const Tensor& filter = node.input(1);
   LITECHECK_REQUIRE(input.rank() == 4 && filter.rank() == 4 && filter.shape[0] == 1,
                     "the input must be [N,H,W,C] and the filter [1,H,W,C]");
-  Result<WeightedPlan> weighted =
-      plan_weighted({.input = input,
-                     .weights = filter,
-                     .bias = node.has_input(2) ? &node.input(2) : nullptr,
-                     .output = node.output(),
-                     .channel_axis = 3,
-                     .activation = options->activation,
-                     .allows_narrow_bias = false},
-                    rounding);
-  LITECHECK_TRY(weighted);
+  Result<Plan> plan = plan_weighted({.code = node.code(),
+                                     .input = input,
+                                     .weights = filter,
+                                     .bias = node.has_input(2) ? &node.input(2) : nullptr,
+                                     .output = node.output(),
+                                     .channel_axis = 3,
+                                     .activation = options->activation,
+                                     .allows_narrow_bias = false},
+                                    rounding);
+  LITECHECK_TRY(plan);
   const int32_t channels = filter.shape[3];
   LITECHECK_REQUIRE(channels % input.shape[3] == 0,
                     "the filter's {} channels are not a multiple of the input's {}", channels,
@@ -40,37 +60,16 @@ Result<DepthwisePlan> plan_depthwise_conv(const Node& node, Rounding rounding) {
   LITECHECK_TRY(window);
   LITECHECK_TRY(check_shape(
       node.output(), {window->batches, window->height.output, window->width.output, channels}));
-  return DepthwisePlan{*window, input.shape[3], channels / input.shape[3], std::move(*weighted)};
+  plan->params.window = *window;
+  plan->params.input_channels = input.shape[3];
+  plan->params.depth = 1;
+  return plan;
 }
-
-template <typename T>
-void depthwise_conv(const DepthwisePlan& plan, const Operands& operands) {
-  const T* input = operands.input<T>(0);
-  const auto* filter = operands.input<WeightOf<T>>(1);
-  const void* bias = operands.input<void>(2);
-  T* output = operands.output<T>();
-  const int64_t channels = int64_t{plan.input_channels} * plan.depth_multiplier;
-  for_each_pixel(plan.window, [&](int64_t batch, Taps rows, Taps columns) {
-    int64_t channel = 0;
-    for (int64_t source = 0; source < plan.input_channels; ++source) {
-      for (int32_t copy = 0; copy < plan.depth_multiplier; ++copy, ++channel) {
-        AccumulatorOf<T> sum = 0;
-        for_each_tap(plan.window, batch, rows, columns, [&](int64_t tap, int64_t pixel) {
-          sum += product(input[pixel * plan.input_channels + source],
-                         filter[tap * channels + channel], plan.weighted);
-        });
-        *output++ = finish<T>(sum, bias, channel, plan.weighted);
-      }
-    }
-  });
-}
-
-}  // namespace
 
 Result<Eval> reference_depthwise_conv(const Node& node, Rounding rounding) {
   return bind_eval<float, uint8_t, int8_t, int16_t>(
       node, plan_depthwise_conv(node, rounding),
-      []<typename T>(T, const DepthwisePlan& plan, const Operands& operands) {
+      []<typename T>(T, const Plan& plan, const Operands& operands) {
         depthwise_conv<T>(plan, operands);
         return EvalStatus{};
       });

@@ -1,9 +1,10 @@
-#include "kernels/ops/pool.h"
-
 #include <cmath>
 #include <limits>
 
+#include "kernels/activation_range.h"
 #include "kernels/operands.h"
+#include "kernels/plan.h"
+#include "kernels/window.h"
 
 namespace litecheck::kernels {
 namespace {
@@ -43,31 +44,32 @@ struct RootMeanSquare {
 };
 
 template <typename Reduction, typename T>
-void pool(const PoolParams params, const T* input, T* output) {
+void pool(const Params params, const T* input, T* output) {
   for_each_pixel(params.window, [&](int64_t batch, Taps rows, Taps columns) {
     const int64_t cells = (rows.end - rows.first) * (columns.end - columns.first);
-    for (int64_t channel = 0; channel < params.channels; ++channel) {
+    for (int64_t channel = 0; channel < params.input_channels; ++channel) {
       Reduction reduction;
       for_each_tap(params.window, batch, rows, columns, [&](int64_t /*tap*/, int64_t pixel) {
-        reduction.add(input[pixel * params.channels + channel]);
+        reduction.add(input[pixel * params.input_channels + channel]);
       });
-      *output++ = clamp_output<T>(reduction.result(cells), params.range);
+      *output++ = clamp_output<T>(reduction.result(cells), params.clamp);
     }
   });
 }
 
 template <template <typename> typename Reduction, typename... Ts>
 Result<Eval> bind_pool(const Node& node) {
-  return bind_eval<Ts...>(node, plan_pool(node),
-                          []<typename T>(T, const PoolParams& params, const Operands& operands) {
-                            pool<Reduction<T>>(params, operands.input<T>(0), operands.output<T>());
+  return bind_eval<Ts...>(node, plan_pool(node, Rounding::kDouble),
+                          []<typename T>(T, const Plan& plan, const Operands& operands) {
+                            pool<Reduction<T>>(plan.params, operands.input<T>(0),
+                                               operands.output<T>());
                             return EvalStatus{};
                           });
 }
 
 }  // namespace
 
-Result<PoolParams> plan_pool(const Node& node) {
+Result<Plan> plan_pool(const Node& node, Rounding /*rounding*/) {
   LITECHECK_TRY(check_arity(node, 1, 0, 1));
   const auto* options = node.options<schema::PoolOptionsT>();
   LITECHECK_REQUIRE(options != nullptr, "the options table is missing");
@@ -88,7 +90,11 @@ Result<PoolParams> plan_pool(const Node& node) {
       output, {window->batches, window->height.output, window->width.output, input.shape[3]}));
   const Result<ActivationRange> range = activation_range(options->activation, output);
   LITECHECK_TRY(range);
-  return PoolParams{*window, input.shape[3], *range};
+  Params params = params_of(node.code(), input, nullptr, nullptr, output);
+  params.clamp = *range;
+  params.window = *window;
+  params.input_channels = params.output_channels = input.shape[3];
+  return Plan{params};
 }
 
 Result<Eval> reference_pool(const Node& node, Rounding /*rounding*/) {

@@ -1,19 +1,20 @@
-#include "kernels/ops/relu.h"
-
+#include "kernels/activation_range.h"
 #include "kernels/operands.h"
+#include "kernels/plan.h"
 
+// RELU, RELU6 and RELU_N1_TO_1: a change of quantization, then a clamp.
 namespace litecheck::kernels {
 namespace {
 
 template <typename T>
-void relu(const ReluParams params, const T* input, T* output) {
-  for (int64_t i = 0; i < params.count; ++i) {
+void relu(const Params params, Rounding rounding, const T* input, T* output) {
+  for (int64_t i = 0; i < params.input.count; ++i) {
     if constexpr (std::is_floating_point_v<T>) {
-      output[i] = clamp_output<T>(input[i], params.range);
+      output[i] = clamp_output<T>(input[i], params.clamp);
     } else {
       const int64_t steps =
-          rescale(input[i] - params.input_zero_point, params.multiplier, params.rounding);
-      output[i] = clamp_output<T>(steps + params.output_zero_point, params.range);
+          rescale(input[i] - params.input.zero_point, params.multiplier, rounding);
+      output[i] = clamp_output<T>(steps + params.output.zero_point, params.clamp);
     }
   }
 }
@@ -25,7 +26,7 @@ Activation clamp_of(OpCode code) {
 
 }  // namespace
 
-Result<ReluParams> plan_relu(const Node& node, Rounding rounding) {
+Result<Plan> plan_relu(const Node& node, Rounding rounding) {
   LITECHECK_TRY(check_arity(node, 1, 0, 1));
   const Tensor& input = node.input(0);
   const Tensor& output = node.output();
@@ -34,19 +35,17 @@ Result<ReluParams> plan_relu(const Node& node, Rounding rounding) {
   LITECHECK_TRY(check_shape(output, input.shape));
   const Result<ActivationRange> range = activation_range(clamp_of(node.code()), output);
   LITECHECK_TRY(range);
-  return ReluParams{.count = element_count(input.shape),
-                    .input_zero_point = zero_point_of(input),
-                    .output_zero_point = zero_point_of(output),
-                    .multiplier = multiplier_of(scale_of(input) / scale_of(output)),
-                    .range = *range,
-                    .rounding = rounding};
+  Params params = params_of(node.code(), input, nullptr, nullptr, output);
+  params.clamp = *range;
+  params.multiplier = multiplier_of(scale_of(input) / scale_of(output));
+  return Plan{.params = params, .rounding = rounding};
 }
 
 Result<Eval> reference_relu(const Node& node, Rounding rounding) {
   return bind_eval<float, uint8_t, int8_t, int16_t>(
       node, plan_relu(node, rounding),
-      []<typename T>(T, const ReluParams& params, const Operands& operands) {
-        relu(params, operands.input<T>(0), operands.output<T>());
+      []<typename T>(T, const Plan& plan, const Operands& operands) {
+        relu(plan.params, plan.rounding, operands.input<T>(0), operands.output<T>());
         return EvalStatus{};
       });
 }

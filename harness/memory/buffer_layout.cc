@@ -1,0 +1,56 @@
+#include "harness/memory/buffer_layout.h"
+
+#include <fmt/format.h>
+
+#include "cases/choices.h"
+
+namespace litecheck::harness {
+
+BufferLayout layout_for(const Model& model) {
+  uint64_t seed = 0;
+  for (const Tensor& tensor : model.tensors) {
+    uint64_t first_bytes = 0;
+    std::ranges::copy(tensor.data.bytes().first(std::min(tensor.data.size(), sizeof first_bytes)),
+                      reinterpret_cast<uint8_t*>(&first_bytes));
+    seed = cases::Random(seed + first_bytes).next() + tensor.data.size();
+  }
+  cases::Random random(seed);
+  BufferLayout layout{.fill = static_cast<uint8_t>(random.next()),
+                      .in_place = static_cast<uint8_t>(random.below(2))};
+  for (uint8_t& place : layout.places) {
+    place = static_cast<uint8_t>(
+        std::min<uint64_t>(random.below(2 * BufferLayout::kAtEnd), BufferLayout::kAtEnd));
+  }
+  return layout;
+}
+
+Buffer to_bytes(const BufferLayout& layout) { return Buffer::copy_of(std::array{layout}); }
+
+Result<BufferLayout> parse_layout(ByteSpan bytes) {
+  BufferLayout layout;
+  LITECHECK_REQUIRE(bytes.size() == sizeof layout, "litecheck/layout has {} bytes, not {}",
+                    bytes.size(), sizeof layout);
+  std::ranges::copy(bytes, reinterpret_cast<uint8_t*>(&layout));
+  LITECHECK_REQUIRE(std::ranges::max(layout.places) <= BufferLayout::kAtEnd,
+                    "litecheck/layout has a place above {}", BufferLayout::kAtEnd);
+  return layout;
+}
+
+std::string to_text(const BufferLayout& layout) {
+  constexpr std::array kNames{"output",  "scratch",   "input 0", "input 1",
+                              "input 2", "mantissas", "shifts",  "filter scales"};
+  std::vector<std::string> parts;
+  if (layout.in_place != 0) parts.emplace_back("in place");
+  for (size_t i = 0; i < kNames.size(); ++i) {
+    const uint8_t place = layout.places[i];
+    if (place == BufferLayout::kAtEnd) {
+      parts.push_back(fmt::format("{} at the end of its memory", kNames[i]));
+    } else if (place != 0) {
+      parts.push_back(fmt::format("{} at 64n + {}", kNames[i], place));
+    }
+  }
+  if (parts.empty()) return "all aligned to 64 bytes";
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+}  // namespace litecheck::harness
