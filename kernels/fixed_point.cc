@@ -30,13 +30,9 @@ Multiplier reciprocal(int32_t divisor) {
   const auto width = static_cast<int32_t>(std::bit_width(static_cast<uint32_t>(divisor)));
   const int32_t fraction = divisor << (31 - width);
 
-  // The estimate of 1 / fraction is Q29. It starts on the best straight line, 48/17 - 32/17 f.
-  constexpr int64_t kOne = int64_t{1} << 29;
-  constexpr auto kIntercept = static_cast<int32_t>((48 * kOne + 8) / 17);
-  constexpr auto kSlope = static_cast<int32_t>(-((32 * kOne + 8) / 17));
-  int32_t estimate = kIntercept + multiply_q31(fraction, kSlope);
-  for (int step = 0; step < 3; ++step) {
-    const auto residual = static_cast<int32_t>(kOne - multiply_q31(fraction, estimate));
+  int32_t estimate = kReciprocalIntercept + multiply_q31(fraction, kReciprocalSlope);
+  for (int step = 0; step < kReciprocalSteps; ++step) {
+    const int32_t residual = kOneQ29 - multiply_q31(fraction, estimate);
     estimate += saturating_shift_left(multiply_q31(estimate, residual), 2);
   }
   return {saturating_shift_left(estimate, 1), 1 - width};

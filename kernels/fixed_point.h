@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "kernels/rounding.h"
 #include "model/result.h"
 
 constexpr bool operator==(litecheck_multiplier a, litecheck_multiplier b) {
@@ -13,13 +14,6 @@ constexpr bool operator==(litecheck_multiplier a, litecheck_multiplier b) {
 
 namespace litecheck::kernels {
 
-enum class Rounding : uint8_t {
-  // The Q31 product rounds with ties upward, then the shift with ties away from zero.
-  kDouble,
-  // One rounding of the exact product, with ties upward.
-  kSingle,
-};
-
 using Multiplier = litecheck_multiplier;
 
 // Within 2^-31 of `real`, relatively. Below 2^-32 it gives 0, as no int32 times it reaches a half.
@@ -27,10 +21,6 @@ using Multiplier = litecheck_multiplier;
 Result<Multiplier> quantize_multiplier(double real);
 // As above for 0 <= real < 1, and the shift is never positive.
 Result<Multiplier> quantize_multiplier_below_one(double real);
-
-constexpr int32_t saturate_to_int32(int64_t value) {
-  return static_cast<int32_t>(std::clamp<int64_t>(value, INT32_MIN, INT32_MAX));
-}
 
 // value * 2^shift for any shift >= 0.
 constexpr int32_t saturating_shift_left(int32_t value, int32_t shift) {
@@ -66,9 +56,8 @@ constexpr int32_t rescale(int32_t value, Multiplier multiplier, Rounding roundin
 // The 16x8 rule: the mantissa is cut to 15 bits, so that a 48-bit accumulator times it fits in 64,
 // and the product rounds once with ties upward. Larger accumulators saturate first.
 constexpr int32_t rescale_wide(int64_t value, Multiplier multiplier) {
-  constexpr int64_t kLimit = int64_t{1} << 47;
-  const int64_t mantissa = std::min<int64_t>((int64_t{multiplier.mantissa} + 0x8000) >> 16, 0x7FFF);
-  const int64_t product = std::clamp(value, -kLimit, kLimit) * mantissa;
+  const int64_t product = std::clamp(value, -kWideAccumulatorLimit, kWideAccumulatorLimit) *
+                          mantissa_q15(multiplier.mantissa);
   const int32_t right_shift = std::min(15 - multiplier.shift, 63);
   if (right_shift <= 0) return saturating_shift_left(saturate_to_int32(product), -right_shift);
   return saturate_to_int32((product + (int64_t{1} << (right_shift - 1))) >> right_shift);

@@ -76,17 +76,30 @@ TEST(Interpreter, NamesTheOpThatItRefuses) {
 }
 
 #if LITECHECK_HAS_ASAN
+// The vector kernel for this op uses scratch memory.
+Model depthwise_model() {
+  Operator op{OpCode::DEPTHWISE_CONV_2D};
+  op.options.Set(schema::DepthwiseOptionsT{.stride_w = 1, .stride_h = 1});
+  const Tensor image{.shape = {1, 3, 3, 2}};
+  return single_op_model(op, {image, image}, {image});
+}
+
 TEST(Interpreter, EvalAllocatesNothing) {
   const Model model = branching_model();
-  Interpreter interpreter = Interpreter::prepare(model).value();
-  std::vector<uint8_t> arena(interpreter.arena_size());
   static size_t allocations = 0;
   __sanitizer_install_malloc_and_free_hooks([](const volatile void*, size_t) { ++allocations; },
                                             [](const volatile void*) {});
+  for (const KernelSet& set : kernel_sets()) {
+    for (const Model& each : {model, depthwise_model()}) {
+      Interpreter interpreter = Interpreter::prepare(each, {&set}).value();
+      std::vector<uint8_t> arena(interpreter.arena_size());
+      const size_t before = allocations;
+      const bool succeeded = interpreter.invoke(arena).has_value();
+      EXPECT_EQ(allocations, before);
+      EXPECT_TRUE(succeeded);
+    }
+  }
   const size_t before = allocations;
-  const bool succeeded = interpreter.invoke(arena).has_value();
-  EXPECT_EQ(allocations, before);
-  EXPECT_TRUE(succeeded);
   std::ignore = run_model(model);
   EXPECT_GT(allocations, before);  // The hook works.
 }

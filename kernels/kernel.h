@@ -58,9 +58,14 @@ struct Kernel {
 struct KernelSet {
   std::string_view name;
   std::span<const Kernel> kernels;
+  // Runs the ops that `kernels` lacks; may be null.
+  const KernelSet* fallback = nullptr;
 };
 
-// By the set's first kernel for the op. The reason names the op.
+// The set whose kernel runs the op: `set` itself or a fallback. Null if there is none.
+const KernelSet* provider_of(const KernelSet& set, OpCode code);
+
+// By the provider's first kernel for the op. The reason names the op.
 Result<Eval> prepare_node(const Node& node, const KernelSet& set, Rounding rounding);
 
 // Every built-in set; the first is "reference".

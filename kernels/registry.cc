@@ -1,6 +1,7 @@
 #include <array>
 
 #include "kernels/plan.h"
+#include "kernels/simd/kernels.h"
 
 namespace litecheck::kernels {
 
@@ -67,26 +68,41 @@ constexpr auto kPlanners = std::to_array<std::pair<Prepare, Planner*>>({
     {reference_relu, plan_relu},
 });
 
-constexpr auto kSets = std::to_array<KernelSet>({{"reference", kReference}});
+constexpr KernelSet kReferenceSet{"reference", kReference};
+
+const Kernel* find_kernel(const KernelSet& set, OpCode code) {
+  const auto kernel = std::ranges::find(set.kernels, code, &Kernel::code);
+  return kernel == set.kernels.end() ? nullptr : &*kernel;
+}
 
 }  // namespace
 
+const KernelSet* provider_of(const KernelSet& set, OpCode code) {
+  const KernelSet* provider = &set;
+  while (provider != nullptr && find_kernel(*provider, code) == nullptr)
+    provider = provider->fallback;
+  return provider;
+}
+
 Result<Eval> prepare_node(const Node& node, const KernelSet& set, Rounding rounding) {
-  const auto kernel = std::ranges::find(set.kernels, node.code(), &Kernel::code);
-  LITECHECK_REQUIRE(kernel != set.kernels.end(), "there is no kernel for {}", op_name(node.code()));
-  Result<Eval> eval = kernel->prepare(node, rounding);
+  const KernelSet* provider = provider_of(set, node.code());
+  LITECHECK_REQUIRE(provider != nullptr, "there is no kernel for {}", op_name(node.code()));
+  Result<Eval> eval = find_kernel(*provider, node.code())->prepare(node, rounding);
   LITECHECK_REQUIRE(eval, "{}: {}", op_name(node.code()), eval.error());
   return eval;
 }
 
 Planner* find_planner(OpCode code) {
-  const auto* kernel = std::ranges::find(kReference, code, &Kernel::code);
+  const Kernel* kernel = find_kernel(kReferenceSet, code);
   for (const auto& [reference, planner] : kPlanners) {
-    if (kernel != kReference.end() && kernel->prepare == reference) return planner;
+    if (kernel != nullptr && kernel->prepare == reference) return planner;
   }
   return nullptr;
 }
 
-std::span<const KernelSet> kernel_sets() { return kSets; }
+std::span<const KernelSet> kernel_sets() {
+  static const std::array kSets{kReferenceSet, KernelSet{"simd", simd::kernels(), &kReferenceSet}};
+  return kSets;
+}
 
 }  // namespace litecheck::kernels

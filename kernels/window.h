@@ -1,10 +1,8 @@
 #pragma once
 
-#include <litecheck/target.h>
-
-#include <algorithm>
 #include <cstdint>
 
+#include "kernels/taps.h"
 #include "model/model.h"
 #include "model/result.h"
 
@@ -18,29 +16,10 @@ struct Sweep {
   int32_t dilation = 1;
 };
 
-using WindowAxis = litecheck_axis;
-using Window = litecheck_window;
-
 // Works out the output size and the padding. Refuses sizes below 1, an unknown padding, a VALID
 // filter that does not fit and a dilated filter past int32; nothing else can overflow.
 Result<WindowAxis> plan_axis(Sweep sweep, Padding padding);
 Result<Window> plan_window(int32_t batches, Sweep height, Sweep width, Padding padding);
-
-// The filter taps [first, end) that fall inside the input; tap t reads origin + t * dilation.
-struct Taps {
-  int64_t origin;
-  int64_t first;
-  int64_t end;
-};
-
-constexpr Taps taps_at(const WindowAxis& axis, int64_t output_position) {
-  const int64_t origin = output_position * axis.stride - axis.pad_before;
-  const auto taps_before = [&](int64_t position) {
-    const int64_t distance = std::max<int64_t>(position - origin, 0);
-    return axis.dilation == 1 ? distance : (distance + axis.dilation - 1) / axis.dilation;
-  };
-  return {origin, taps_before(0), std::min<int64_t>(taps_before(axis.input), axis.filter)};
-}
 
 // Calls `visit(batch, rows, columns)` for each output pixel, in the order of storage.
 template <typename Visit>

@@ -7,5 +7,5 @@ litecheck_library(property SOURCES property.cc
   USES litecheck_cases litecheck_kernels rapidcheck GTest::gtest)
 
 litecheck_test(property_test
-  SOURCES arithmetic_test.cc kernel_test.cc relation_test.cc shape_test.cc
+  SOURCES arithmetic_test.cc kernel_test.cc relation_test.cc shape_test.cc simd_test.cc
   USES litecheck_property)

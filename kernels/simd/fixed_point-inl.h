@@ -1,0 +1,165 @@
+// The arithmetic of kernels/fixed_point.h, lane by lane and with the same bits.
+#if defined(LITECHECK_SIMD_FIXED_POINT) == defined(HWY_TARGET_TOGGLE)
+#ifdef LITECHECK_SIMD_FIXED_POINT
+#undef LITECHECK_SIMD_FIXED_POINT
+#else
+#define LITECHECK_SIMD_FIXED_POINT
+#endif
+
+#include "kernels/rounding.h"
+#include "kernels/simd/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace litecheck::kernels::simd::HWY_NAMESPACE {
+
+HWY_INLINE Ints as_ints(Longs values) { return hn::BitCast(Tag<int32_t>{}, values); }
+
+// Moves the odd lanes to the even places, which are the ones that widening multiplies read.
+HWY_INLINE Ints odd_lanes(Ints values) {
+  return hn::BitCast(Tag<int32_t>{}, hn::ShiftRight<32>(hn::BitCast(Tag<uint64_t>{}, values)));
+}
+
+// A 64-bit value for each lane of an Ints.
+struct LongPair {
+  Longs even;
+  Longs odd;
+
+  static HWY_INLINE LongPair product(Ints a, Ints b) {
+    return {hn::MulEven(a, b), hn::MulEven(odd_lanes(a), odd_lanes(b))};
+  }
+  static HWY_INLINE LongPair of(Ints values) { return product(values, splat(1)); }
+
+  HWY_INLINE LongPair operator+(const LongPair& other) const {
+    return {even + other.even, odd + other.odd};
+  }
+
+  // Bits kLowest to kLowest + 31 of each.
+  template <int kLowest>
+  [[nodiscard]] HWY_INLINE Ints bits() const {
+    const auto low = hn::ShiftRight<kLowest>(hn::BitCast(Tag<uint64_t>{}, even));
+    return hn::OddEven(as_ints(hn::ShiftLeft<32 - kLowest>(odd)), hn::BitCast(Tag<int32_t>{}, low));
+  }
+};
+
+inline constexpr int32_t kHalfQ31 = 1 << 30;
+
+// The two must not both be INT32_MIN.
+HWY_INLINE Ints multiply_q31(Ints a, Ints b) {
+  const Longs half = splat(int64_t{kHalfQ31});
+  return (LongPair::product(a, b) + LongPair{half, half}).bits<31>();
+}
+
+// For 0 <= value < 2^23, where 2 * value + 1 is exact as a float and its exponent is the answer.
+HWY_INLINE Ints bit_width(Ints values) {
+  const auto real = hn::ConvertTo(Tag<float>{}, values + values + splat(1));
+  return hn::ShiftRight<23>(hn::BitCast(Tag<int32_t>{}, real)) - splat(127);
+}
+
+struct Multipliers {
+  Ints mantissa;
+  Ints shift;
+};
+
+// For divisors from 1 to 2^16.
+HWY_INLINE Multipliers reciprocal(Ints divisor) {
+  const Ints width = bit_width(divisor);
+  const Ints fraction = divisor << (splat(31) - width);
+  Ints estimate = splat(kReciprocalIntercept) + multiply_q31(fraction, splat(kReciprocalSlope));
+  for (int step = 0; step < kReciprocalSteps; ++step) {
+    const Ints residual = splat(kOneQ29) - multiply_q31(fraction, estimate);
+    estimate += hn::ShiftLeft<2>(multiply_q31(estimate, residual));
+  }
+  const auto overflows = estimate > splat(INT32_MAX / 2);
+  return {hn::IfThenElse(overflows, splat(INT32_MAX), estimate + estimate), splat(1) - width};
+}
+
+// rescale(saturate_to_int32(value + bias)) without a branch: the roundings and the directions of
+// the shift differ only in these constants. Results past 2^18, which every clamp cuts, may differ.
+struct Rescaler {
+  // Limits on the value, within which neither the bias nor the left shift overflows.
+  Clamp<int32_t> headroom;
+  Ints bias;
+  Ints left_shift;
+  Ints mantissa;
+  // A half, where the Q31 product rounds by itself.
+  LongPair nudge;
+  Ints right_shift;
+  // The highest bit that the right shift drops, and all ones where its ties go away from zero.
+  Ints half;
+  Ints ties_away;
+
+  static HWY_INLINE Rescaler of(const Multipliers& multiplier, Ints bias, Rounding rounding) {
+    const Ints zero = splat(0);
+    const Ints left = hn::Min(hn::Max(multiplier.shift, zero), splat(20));
+    const Ints right = hn::Min(hn::Max(zero - multiplier.shift, zero), splat(31));
+    const Ints shifts_right = hn::VecFromMask(Tag<int32_t>{}, right > zero);
+    const Ints rounds_twice = splat(rounding == Rounding::kDouble ? -1 : 0);
+    const Ints low = hn::Max(splat(INT32_MIN) >> left, splat(INT32_MIN) + hn::Max(bias, zero));
+    const Ints high = hn::Min(splat(INT32_MAX) >> left, splat(INT32_MAX) + hn::Min(bias, zero));
+    const Ints truncates = hn::AndNot(rounds_twice, shifts_right);
+    return {.headroom = {low - bias, high - bias},
+            .bias = bias,
+            .left_shift = left,
+            // A shift past 31 leaves less than a half of any value.
+            .mantissa = hn::IfThenZeroElse(multiplier.shift < splat(-31), multiplier.mantissa),
+            .nudge = LongPair::of(hn::AndNot(truncates, splat(kHalfQ31))),
+            .right_shift = right,
+            .half = (splat(1) & shifts_right) << (right + shifts_right),
+            .ties_away = rounds_twice & shifts_right};
+  }
+
+  HWY_INLINE Ints operator()(Ints values) const {
+    const Ints shifted = (headroom(values) + bias) << left_shift;
+    Ints scaled = (LongPair::product(shifted, mantissa) + nudge).bits<31>();
+    scaled += hn::BroadcastSignBit(scaled) & ties_away;
+    const Ints floor = scaled >> right_shift;
+    return hn::IfThenElse((scaled & half) == splat(0), floor, floor + splat(1));
+  }
+};
+
+// The 16x8 rule, rescale_wide(value + bias), for a value of 32 bits and a bias of 64. The bias is
+// multiplied ahead of time, so one widening multiply is left.
+struct WideRescaler {
+  Clamp<int32_t> headroom;
+  Ints mantissa;
+  LongPair offset;
+  LongPair right_shift;
+
+  // For `count` channels, or a vector's worth if that is less. `biases` may be null.
+  static WideRescaler of(const int32_t* mantissas, const int32_t* shifts, const int64_t* biases,
+                         int64_t count) {
+    constexpr size_t kCount = kLanes<int32_t>;
+    std::array<int32_t, kCount> low{}, high{}, mantissa{}, right{};
+    std::array<int64_t, kCount> even_then_odd{};
+    for (size_t i = 0; i < std::min(kCount, static_cast<size_t>(count)); ++i) {
+      // With a left shift, any accumulator but 0 gives 2^14 or more. So a shift of 2 saturates
+      // int16 as well as a larger one, and so does a far smaller accumulator.
+      const int32_t left = std::clamp(shifts[i] - 15, 0, 2);
+      const int64_t limit = kWideAccumulatorLimit >> (8 * left);
+      const int64_t bias =
+          biases == nullptr ? 0 : std::clamp(biases[i], -limit - INT32_MAX, limit + INT32_MAX);
+      low[i] = saturate_to_int32(-limit - bias);
+      high[i] = saturate_to_int32(limit - bias);
+      mantissa[i] = mantissa_q15(mantissas[i]) << left;
+      right[i] = std::max(15 - shifts[i], 0);
+      even_then_odd[i % 2 * (kCount / 2) + i / 2] =
+          bias * mantissa[i] + (int64_t{1} << right[i]) / 2;
+    }
+    return {{load<int32_t>(low.data()), load<int32_t>(high.data())},
+            load<int32_t>(mantissa.data()),
+            {load<int64_t>(even_then_odd.data()), load<int64_t>(&even_then_odd[kCount / 2])},
+            LongPair::of(load<int32_t>(right.data()))};
+  }
+
+  HWY_INLINE Ints operator()(Ints values) const {
+    const Clamp<int64_t> narrow{splat(int64_t{INT32_MIN}), splat(int64_t{INT32_MAX})};
+    const LongPair sum = LongPair::product(headroom(values), mantissa) + offset;
+    return LongPair{narrow(sum.even >> right_shift.even), narrow(sum.odd >> right_shift.odd)}
+        .bits<0>();
+  }
+};
+
+}  // namespace litecheck::kernels::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

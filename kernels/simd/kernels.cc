@@ -1,0 +1,45 @@
+#include "kernels/simd/kernels.h"
+
+#include <array>
+
+#include "kernels/plan.h"
+#include "kernels/simd/routine.h"
+
+namespace litecheck::kernels::simd {
+namespace {
+
+Result<Eval> prepare(const Node& node, Rounding rounding) {
+  Result<Plan> planned = find_planner(node.code())(node, rounding);
+  LITECHECK_TRY(planned);
+  const Routine routine = find_routine(planned->params);
+  if (routine.run == nullptr) return prepare_node(node, kernel_sets().front(), rounding);
+  return [plan = std::move(*planned), run = routine.run,
+          scratch = std::vector<uint8_t>(routine.scratch_bytes)](
+             const Operands& operands) mutable -> EvalStatus {
+    const Buffers buffers{.input = operands.input<void>(0),
+                          .second = operands.input<void>(1),
+                          .bias = operands.input<void>(2),
+                          .mantissas = plan.mantissas.data(),
+                          .shifts = plan.shifts.data(),
+                          .filter_scales = plan.filter_scales.data(),
+                          .output = operands.output<void>(),
+                          .scratch = scratch.data()};
+    const char* refusal = run(plan.params, buffers, plan.rounding);
+    if (refusal != nullptr) return std::unexpected(refusal);
+    return {};
+  };
+}
+
+}  // namespace
+
+std::span<const Kernel> kernels() {
+  static constexpr auto kKernels = [] {
+    std::array<Kernel, kOps.size()> list{};
+    for (size_t i = 0; i < list.size(); ++i) list[i] = {static_cast<OpCode>(kOps[i]), prepare};
+    return list;
+  }();
+  if (instruction_set() == nullptr) return {};
+  return kKernels;
+}
+
+}  // namespace litecheck::kernels::simd

@@ -1,0 +1,224 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "cases/case_text.h"
+#include "cases/generator.h"
+#include "kernels/interpreter.h"
+#include "kernels/plan.h"
+#include "kernels/simd/instruction_sets.h"
+#include "kernels/simd/routine.h"
+#include "oracle/judge.h"
+
+// The vector kernels against the reference, in each instruction set that this machine has.
+namespace litecheck::property {
+namespace {
+
+using kernels::Rounding;
+
+const kernels::KernelSet& simd_set() {
+  return *std::ranges::find(kernels::kernel_sets(), "simd", &kernels::KernelSet::name);
+}
+
+std::vector<int64_t> instruction_sets() {
+  std::vector<int64_t> sets = hwy::SupportedAndGeneratedTargets();
+  std::erase_if(sets, [](int64_t set) { return (set & LITECHECK_PLAIN_TARGETS) != 0; });
+  return sets;
+}
+
+// For as long as it lives, Highway sees only the one set.
+struct OnlyInstructionSet {
+  explicit OnlyInstructionSet(int64_t set) { hwy::SetSupportedTargetsForTest(set); }
+  OnlyInstructionSet(const OnlyInstructionSet&) = delete;
+  ~OnlyInstructionSet() { hwy::SetSupportedTargetsForTest(0); }
+};
+
+// Both must refuse, or give the same integers. Floats are judged where they have one answer.
+testing::AssertionResult agrees(const Model& model, const oracle::Expectation* expectation = {}) {
+  const bool is_float = model.tensors.back().type == DataType::FLOAT32;
+  for (const Rounding rounding : {Rounding::kDouble, Rounding::kSingle}) {
+    const auto reference = kernels::run_model(model, {.rounding = rounding});
+    for (const int64_t set : instruction_sets()) {
+      const OnlyInstructionSet only(set);
+      const auto outputs = kernels::run_model(model, {&simd_set(), rounding});
+      bool is_right = outputs.has_value() == reference.has_value();
+      if (is_right && outputs && !is_float) is_right = *outputs == *reference;
+      if (is_right && outputs && expectation && oracle::has_one_answer(expectation->tier))
+        is_right = oracle::judge(*expectation, *outputs).wrong == 0;
+      if (is_right) continue;
+      testing::AssertionResult failure = testing::AssertionFailure();
+      failure << hwy::TargetName(set) << " differs, in rounding " << static_cast<int>(rounding);
+      for (const cases::Line& line : cases::case_text(model))
+        failure << '\n' << line.label << ' ' << line.text;
+      return failure;
+    }
+    if (is_float) break;
+  }
+  return testing::AssertionSuccess();
+}
+
+bool has_routine(const Model& model) {
+  const Node node(model);
+  const kernels::Plan plan = kernels::find_planner(node.code())(node, Rounding::kDouble).value();
+  return kernels::simd::find_routine(plan.params).run != nullptr;
+}
+
+Tensor filled(DataType type, const Shape& shape, double code, float scale = 1,
+              int64_t zero_point = 0) {
+  const std::vector codes(static_cast<size_t>(element_count(shape)), code);
+  return {type, shape, Quantization::per_tensor(scale, zero_point), from_doubles(type, codes)};
+}
+
+Tensor every_code(DataType type, int64_t zero_point) {
+  const CodeRange range = code_range(type);
+  std::vector<double> codes(static_cast<size_t>(range.max - range.min + 1));
+  std::iota(codes.begin(), codes.end(), range.min);
+  return {type,
+          {static_cast<int32_t>(codes.size())},
+          Quantization::per_tensor(1, zero_point),
+          from_doubles(type, codes)};
+}
+
+Tensor output_like(const Tensor& input, Shape shape, float scale) {
+  return {input.type, std::move(shape), Quantization::per_tensor(scale, input.zero_point())};
+}
+
+// From 2^-40 to 2^40, and now and then a power of two, which makes ties.
+float any_scale(cases::Choices& choices) {
+  const double scale = choices.magnitude(-40, 40);
+  return static_cast<float>(choices.percent(30) ? std::exp2(std::ilogb(scale)) : scale);
+}
+
+class Simd : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (instruction_sets().empty()) GTEST_SKIP() << "this processor has no vector kernels";
+  }
+};
+
+TEST_F(Simd, EachInstructionSetCanBeChosen) {
+  for (const int64_t set : instruction_sets()) {
+    const OnlyInstructionSet only(set);
+    EXPECT_STREQ(kernels::simd::instruction_set(), hwy::TargetName(set));
+  }
+}
+
+TEST_F(Simd, OtherOpsComeFromTheReference) {
+  EXPECT_EQ(kernels::provider_of(simd_set(), OpCode::DIV)->name, "simd");
+  EXPECT_EQ(kernels::provider_of(simd_set(), OpCode::CONV_2D)->name, "reference");
+  EXPECT_EQ(kernels::provider_of(simd_set(), OpCode::LSTM), nullptr);
+}
+
+TEST_F(Simd, WithoutAVectorUnitTheReferenceRuns) {
+  const Tensor input = every_code(DataType::INT8, 0);
+  const Model model =
+      single_op_model({OpCode::RELU}, {input}, {output_like(input, input.shape, 3)});
+  const kernels::KernelSet& set = simd_set();
+  const OnlyInstructionSet only(LITECHECK_PLAIN_TARGETS);
+  EXPECT_FALSE(has_routine(model));
+  EXPECT_EQ(kernels::run_model(model, {&set}).value(), kernels::run_model(model).value());
+}
+
+TEST_F(Simd, DividesEveryPairOfBytesAndByEveryInt16) {
+  Tensor column = every_code(DataType::UINT8, 255);
+  column.shape.push_back(1);
+  Tensor bytes = every_code(DataType::UINT8, 0);
+  bytes.shape = {255};
+  bytes.data = Buffer::copy_of(bytes.data.bytes().subspan(1));
+  Tensor words = every_code(DataType::INT16, 0);
+  std::vector<double> divisors = to_doubles(words.type, words.data);
+  std::ranges::replace(divisors, 0.0, 1.0);
+  words.data = from_doubles(words.type, divisors);
+  for (const float scale : {0.013F, 0.5F, 2.0F}) {
+    for (const Model& model :
+         {single_op_model({OpCode::DIV}, {column, bytes}, {output_like(column, {256, 255}, scale)}),
+          single_op_model({OpCode::DIV}, {filled(words.type, {1}, -32768), words},
+                          {output_like(words, words.shape, scale / 64)})}) {
+      ASSERT_TRUE(kernels::run_model(model));
+      EXPECT_TRUE(agrees(model));
+    }
+  }
+}
+
+// One channel for each draw, with a bias of any size and sums on both sides of it.
+TEST_F(Simd, RequantizesLikeTheReferenceAtAnyBiasAndMultiplier) {
+  constexpr int32_t kChannels = 4099;
+  cases::SeededChoices choices(1);
+  const auto with_any_sign = [&](double size) { return choices.between(-1, 1) * size; };
+  for (const DataType type : {DataType::INT8, DataType::INT16}) {
+    const bool is_wide = type == DataType::INT16;
+    const Shape shape{1, 1, 5, kChannels};
+    std::vector<double> codes, weights, biases;
+    Quantization per_channel{.scales = {}, .zero_points = {}, .axis = 3};
+    for (int32_t channel = 0; channel < kChannels; ++channel) {
+      for (int32_t i = 0; i < shape[2]; ++i)
+        codes.push_back(with_any_sign(choices.magnitude(0, is_wide ? 16 : 8)));
+      weights.push_back(choices.between(-128, 127));
+      const double size = choices.percent(20) ? (is_wide ? 0x1p47 : 0x1p31) - choices.below(999)
+                                              : choices.magnitude(-8, is_wide ? 64 : 32);
+      biases.push_back(with_any_sign(size));
+      per_channel.scales.push_back(any_scale(choices));
+      per_channel.zero_points.push_back(0);
+    }
+    const Tensor input{type, shape, Quantization::per_tensor(1, 0), from_doubles(type, codes)};
+    const Tensor filter{
+        DataType::INT8, {1, 1, 1, kChannels}, per_channel, from_doubles(DataType::INT8, weights)};
+    const DataType bias_type = is_wide ? DataType::INT64 : DataType::INT32;
+    const Tensor bias{bias_type, {kChannels}, {}, from_doubles(bias_type, biases)};
+    Operator op{OpCode::DEPTHWISE_CONV_2D};
+    op.options.Set(schema::DepthwiseOptionsT{.stride_w = 1, .stride_h = 1});
+    const Model model = single_op_model(op, {input, filter, bias}, {output_like(input, shape, 1)});
+    ASSERT_TRUE(has_routine(model));
+    EXPECT_TRUE(agrees(model));
+  }
+}
+
+// Each sum is as large as its type allows: at the longest window that has a routine, and one past.
+TEST_F(Simd, TheLongestWindowsDoNotOverflow) {
+  const auto depthwise = [](const Tensor& input, const Tensor& filter) {
+    Operator op{OpCode::DEPTHWISE_CONV_2D};
+    op.options.Set(
+        schema::DepthwiseOptionsT{.padding = Padding::VALID, .stride_w = 1, .stride_h = 1});
+    return single_op_model(op, {input, filter}, {output_like(input, {1, 1, 1, 1}, 0x1p25F)});
+  };
+  const auto average = [](const Tensor& input) {
+    Operator op{OpCode::AVERAGE_POOL_2D};
+    op.options.Set(schema::PoolOptionsT{.padding = Padding::VALID,
+                                        .stride_w = 1,
+                                        .stride_h = 1,
+                                        .filter_w = input.shape[2],
+                                        .filter_h = 1});
+    return single_op_model(op, {input}, {output_like(input, {1, 1, 1, 1}, 1)});
+  };
+  using enum schema::DataType;
+  for (const int32_t excess : {0, 1}) {
+    const auto row = [&](int32_t taps) { return Shape{1, 1, taps + excess, 1}; };
+    for (const Model& model :
+         {depthwise(filled(UINT8, row(33025), 255), filled(UINT8, row(33025), 255)),
+          depthwise(filled(INT16, row(511), -32768), filled(INT8, row(511), -128)),
+          average(filled(INT16, row(32768), -32768))}) {
+      EXPECT_EQ(has_routine(model), excess == 0);
+      EXPECT_TRUE(agrees(model));
+    }
+  }
+}
+
+class SimdOp : public Simd, public testing::WithParamInterface<litecheck_op> {};
+
+TEST_P(SimdOp, AgreesWithTheReferenceInAllTiers) {
+  const auto code = static_cast<OpCode>(GetParam());
+  for (const DataType type : cases::find_op(code)->types) {
+    const cases::Series series{1, code, type, oracle::TierSet::all()};
+    for (uint64_t i = 0; i < 400; ++i) {
+      const cases::Trial trial = cases::generate(series, i).value();
+      ASSERT_TRUE(agrees(trial.model, &trial.expectation)) << "case " << i;
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Ops, SimdOp, testing::ValuesIn(kernels::simd::kOps),
+                         [](const auto& op) { return op_name(static_cast<OpCode>(op.param)); });
+
+}  // namespace
+}  // namespace litecheck::property
