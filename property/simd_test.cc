@@ -210,7 +210,7 @@ TEST_P(SimdOp, AgreesWithTheReferenceInAllTiers) {
   const auto code = static_cast<OpCode>(GetParam());
   for (const DataType type : cases::find_op(code)->types) {
     const cases::Series series{1, code, type, oracle::TierSet::all()};
-    for (uint64_t i = 0; i < 400; ++i) {
+    for (uint64_t i = 0; i < 1000; ++i) {
       const cases::Trial trial = cases::generate(series, i).value();
       ASSERT_TRUE(agrees(trial.model, &trial.expectation)) << "case " << i;
     }

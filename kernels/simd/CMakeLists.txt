@@ -1,7 +1,6 @@
 # The NEON build of the vector kernels, checked under qemu-user.
-set(device_sources ${CMAKE_CURRENT_SOURCE_DIR}/stdio_device.cc
-                   ${PROJECT_SOURCE_DIR}/harness/device/litecheck_device.c)
-add_executable(simd_device EXCLUDE_FROM_ALL ${device_sources})
+set(device_c ${PROJECT_SOURCE_DIR}/harness/device/litecheck_device.c)
+add_executable(simd_device EXCLUDE_FROM_ALL stdio_device.cc ${device_c})
 target_link_libraries(simd_device PRIVATE litecheck_kernels)
 
 find_program(LITECHECK_AARCH64_CXX aarch64-linux-gnu-g++)
@@ -15,12 +14,14 @@ endif()
 # With one instruction set there is no dispatch, so Highway's headers are all that it needs.
 set(device ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/simd_device_aarch64)
 file(GLOB headers CONFIGURE_DEPENDS *.h ../*.h ../include/litecheck/*.h)
+set(flags -O2 -Wall -Wextra -Wconversion -Werror -I${PROJECT_SOURCE_DIR}/kernels/include)
 add_custom_command(OUTPUT ${device}
-  COMMAND ${LITECHECK_AARCH64_CXX} -std=c++23 -O2 -static -Wall -Wextra -Wconversion -Werror
-          -DHWY_COMPILE_ONLY_STATIC -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/kernels/include
-          -idirafter $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>
-          ${CMAKE_CURRENT_SOURCE_DIR}/routine.cc ${device_sources} -o ${device}
-  DEPENDS routine.cc ${device_sources} ${headers})
+  COMMAND ${LITECHECK_AARCH64_CXX} ${flags} -x c -c ${device_c} -o device.o
+  COMMAND ${LITECHECK_AARCH64_CXX} ${flags} -std=c++23 -static -DHWY_COMPILE_ONLY_STATIC
+          -I${PROJECT_SOURCE_DIR} -idirafter $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>
+          ${CMAKE_CURRENT_SOURCE_DIR}/routine.cc ${CMAKE_CURRENT_SOURCE_DIR}/stdio_device.cc device.o
+          -o ${device}
+  DEPENDS routine.cc stdio_device.cc ${device_c} ${headers})
 add_custom_target(simd_device_aarch64_build ALL DEPENDS ${device})
 
 foreach(rounding double single)

@@ -84,9 +84,12 @@ class DepthwiseConv {
       if constexpr (sizeof(T) == 1) weight_sum += weight;
     }
 
+    [[nodiscard]] HWY_INLINE V arrange(V values) const {
+      if (!op.spreads_) return values;
+      return hn::TableLookupLanes(values, hn::IndicesFromVec(Tag<Lane>{}, block.spread));
+    }
+
     [[nodiscard]] HWY_INLINE V add(V total, V values) const {
-      if (op.spreads_)
-        values = hn::TableLookupLanes(values, hn::IndicesFromVec(Tag<Lane>{}, block.spread));
       if constexpr (kIsFloat) {
         return hn::MulAdd(values, weight, total);
       } else {

@@ -58,6 +58,8 @@ HWY_NOINLINE const char* divide_row(const Params& params, Rounding rounding,
       const Tag<int32_t> tag;
       dividend -= splat(params.input.zero_point);
       divisor -= splat(params.second.zero_point);
+      const auto in_row = hn::FirstN(tag, static_cast<size_t>(std::min(rest, kLanes<int32_t>)));
+      divisor = hn::IfThenElse(in_row, divisor, splat(1));
       if (!hn::AllFalse(tag, divisor == splat(0))) return "a divisor is zero";
       if constexpr (std::is_same_v<T, int32_t>) {
         if (!hn::AllFalse(tag, hn::And(dividend == splat(INT32_MIN), divisor == splat(-1))))

@@ -38,60 +38,76 @@ HWY_INLINE Vector<Lane> splat(Lane value) {
   return hn::Set(Tag<Lane>{}, value);
 }
 
+// As many Ts as a vector has Lanes.
+template <typename T, typename Lane>
+using StoredTag = hn::Rebind<T, Tag<Lane>>;
+
+// Between a lane's type and a tensor's. Each value must fit.
+template <typename D, typename V>
+HWY_INLINE hn::Vec<D> convert(D tag, V values) {
+  if constexpr (sizeof(hn::TFromD<D>) > sizeof(hn::TFromV<V>)) {
+    return hn::PromoteTo(tag, values);
+  } else if constexpr (sizeof(hn::TFromD<D>) < sizeof(hn::TFromV<V>)) {
+    return hn::DemoteTo(tag, values);
+  } else {
+    return values;
+  }
+}
+
+// The first `count` lanes; the others load as 0. Only AVX-512 promises that a masked access leaves
+// the rest of the memory alone, so the other sets go through the stack.
+#if !HWY_MEM_OPS_MIGHT_FAULT
+template <typename D>
+HWY_INLINE hn::Vec<D> load_part(D tag, const hn::TFromD<D>* from, size_t count) {
+  return hn::MaskedLoad(hn::FirstN(tag, count), tag, from);
+}
+
+template <typename D>
+HWY_INLINE void store_part(hn::Vec<D> values, D tag, hn::TFromD<D>* to, size_t count) {
+  hn::BlendedStore(values, hn::FirstN(tag, count), tag, to);
+}
+#else
+template <typename D>
+HWY_NOINLINE hn::Vec<D> load_part(D tag, const hn::TFromD<D>* from, size_t count) {
+  std::array<hn::TFromD<D>, hn::MaxLanes(D{})> lanes{};
+  std::memcpy(lanes.data(), from, count * sizeof(*from));
+  return hn::LoadU(tag, lanes.data());
+}
+
+template <typename D>
+HWY_NOINLINE void store_part(hn::Vec<D> values, D tag, hn::TFromD<D>* to, size_t count) {
+  std::array<hn::TFromD<D>, hn::MaxLanes(D{})> lanes;
+  hn::StoreU(values, tag, lanes.data());
+  std::memcpy(to, lanes.data(), count * sizeof(*to));
+}
+#endif
+
 // A whole vector's worth of Ts, one to a lane.
 template <typename Lane, typename T>
 HWY_INLINE Vector<Lane> load(const T* from) {
-  const auto stored = hn::LoadU(hn::Rebind<T, Tag<Lane>>{}, from);
-  if constexpr (std::is_same_v<Lane, T>) {
-    return stored;
-  } else {
-    return hn::PromoteTo(Tag<Lane>{}, stored);
-  }
+  return convert(Tag<Lane>{}, hn::LoadU(StoredTag<T, Lane>{}, from));
 }
 
-// Spare lanes repeat the first value, so they hold nothing, such as a zero divisor, that the
-// tensor does not.
-template <typename Lane, typename T>
-HWY_NOINLINE void pad(const T* from, int64_t count, std::array<T, kLanes<Lane>>& padded) {
-  padded.fill(*from);
-  std::memcpy(padded.data(), from, static_cast<size_t>(count) * sizeof(T));
-}
-
-// Reads no more than `available` values, of which there is at least one.
+// Reads no more than `available` values.
 template <typename Lane, typename T>
 HWY_INLINE Vector<Lane> load(const T* from, int64_t available) {
   if (HWY_LIKELY(available >= kLanes<Lane>)) return load<Lane>(from);
-  std::array<T, kLanes<Lane>> padded;
-  pad<Lane>(from, available, padded);
-  return load<Lane>(padded.data());
+  return convert(Tag<Lane>{},
+                 load_part(StoredTag<T, Lane>{}, from, static_cast<size_t>(available)));
 }
 
-// Each lane must fit in a T.
 template <typename V, typename T>
 HWY_INLINE void store(V values, T* to) {
-  const hn::Rebind<T, hn::DFromV<V>> stored;
-  if constexpr (std::is_same_v<hn::TFromV<V>, T>) {
-    hn::StoreU(values, stored, to);
-  } else {
-    hn::StoreU(hn::DemoteTo(stored, values), stored, to);
-  }
-}
-
-template <typename V, typename T>
-HWY_NOINLINE void store_part(V values, T* to, int64_t count) {
-  std::array<T, kLanes<hn::TFromV<V>>> all;
-  store(values, all.data());
-  std::memcpy(to, all.data(), static_cast<size_t>(count) * sizeof(T));
+  const StoredTag<T, hn::TFromV<V>> tag;
+  hn::StoreU(convert(tag, values), tag, to);
 }
 
 // Writes no more than `room` values.
 template <typename V, typename T>
 HWY_INLINE void store(V values, T* to, int64_t room) {
-  if (HWY_LIKELY(room >= kLanes<hn::TFromV<V>>)) {
-    store(values, to);
-  } else {
-    store_part(values, to, room);
-  }
+  if (HWY_LIKELY(room >= kLanes<hn::TFromV<V>>)) return store(values, to);
+  const StoredTag<T, hn::TFromV<V>> tag;
+  store_part(convert(tag, values), tag, to, static_cast<size_t>(room));
 }
 
 template <typename Lane>

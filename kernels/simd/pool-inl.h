@@ -42,6 +42,7 @@ struct Pool {
   [[nodiscard]] HWY_INLINE V initial() const {
     return splat(kIsMax ? std::numeric_limits<Lane>::lowest() : Lane{0});
   }
+  [[nodiscard]] HWY_INLINE V arrange(V values) const { return values; }
   HWY_INLINE void next_tap(int64_t /*number*/) const {}
 
   [[nodiscard]] HWY_INLINE V add(V total, V values) const {
