@@ -27,5 +27,5 @@ add_custom_target(simd_device_aarch64_build ALL DEPENDS ${device})
 foreach(rounding double single)
   add_test(NAME Aarch64.NeonKernelsPassWith_${rounding}_Rounding
     COMMAND litecheck check --target "exec:'${LITECHECK_QEMU_AARCH64}' '${device}' ${rounding}"
-            --cases 100 --jobs 1 --fail-on-refusal)
+            --cases 500 --jobs 1 --fail-on-refusal)
 endforeach()
