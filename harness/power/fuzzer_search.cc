@@ -1,0 +1,122 @@
+// The conformance fuzz target, with a planted kernel in place of the built-in ones.
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "fuzz/byte_choices.h"
+#include "fuzz/check_model.h"
+#include "fuzz/target.h"
+#include "harness/power/diagnosis.h"
+#include "harness/power/search.h"
+#include "model/file_io.h"
+#include "oracle/judge.h"
+
+extern "C" int LLVMFuzzerRunDriver(int* count, char*** words, int (*run)(const uint8_t*, size_t));
+
+namespace litecheck::fuzz {
+FuzzTarget conformance_target();
+}
+
+namespace litecheck::harness::power {
+namespace {
+
+constexpr size_t kSeedsForEachSeries = 4;
+
+// The child's state. libFuzzer takes a plain function.
+struct Hunt {
+  const Fault* fault;
+  std::vector<cases::Series> all;
+  int report_to;
+  double start;
+  uint64_t cases = 0;
+  size_t series = 0;
+} hunt;
+
+// The target's first two bytes choose among all ops and types. Here one chooses among the fault's.
+int run_input(const uint8_t* data, size_t size) {
+  if (size == 0) return 0;
+  ++hunt.cases;
+  hunt.series = data[0] % hunt.all.size();
+  const cases::OpCases* op = cases::find_op(hunt.all[hunt.series].op);
+  const auto type = std::ranges::find(op->types, hunt.all[hunt.series].type);
+  std::vector<uint8_t> input{static_cast<uint8_t>(op - cases::all_ops().data()),
+                             static_cast<uint8_t>(type - op->types.begin())};
+  input.insert(input.end(), data + 1, data + size);
+  static const fuzz::FuzzTarget kTarget = fuzz::conformance_target();
+  kTarget.run(input);
+  return 0;
+}
+
+// Noise, as the fuzzer's own seeds are. Returns the option that names the files.
+std::string write_seeds(const std::filesystem::path& folder, uint64_t seed) {
+  cases::Random random(seed);
+  std::vector<std::string> paths;
+  for (size_t i = 0; i < kSeedsForEachSeries * hunt.all.size(); ++i) {
+    std::vector<uint8_t> bytes{static_cast<uint8_t>(i)};
+    while (bytes.size() < 112) bytes.push_back(static_cast<uint8_t>(random.next()));
+    paths.push_back(folder / std::to_string(i));
+    write_file_atomically(paths.back(), bytes).value();
+  }
+  return fmt::format("-seed_inputs={}", fmt::join(paths, ","));
+}
+
+[[noreturn]] void fuzz_in_child(const std::filesystem::path& folder, uint64_t seed, uint64_t runs) {
+  std::vector<std::string> options{
+      "fuzzer",
+      write_seeds(folder, seed),
+      fmt::format("-seed={}", seed),
+      fmt::format("-runs={}", runs),
+      fmt::format("-max_len={}", fuzz::conformance_target().max_input_bytes),
+      "-artifact_prefix=" + folder.string() + '/',
+      "-detect_leaks=0"};
+  std::vector<char*> words;
+  words.reserve(options.size());
+  for (std::string& option : options) words.push_back(option.data());
+  int count = static_cast<int>(words.size());
+  char** first = words.data();
+  if (std::freopen("/dev/null", "w", stderr) == nullptr) _exit(1);
+  hunt.start = cpu_seconds();
+  _exit(LLVMFuzzerRunDriver(&count, &first, run_input));
+}
+
+}  // namespace
+
+std::optional<Sighting> search_by_fuzzing(const Fault& fault, uint64_t seed, uint64_t cases) {
+  const TemporaryFolder folder;
+  std::array<int, 2> ends{};
+  if (pipe(ends.data()) != 0) throw std::runtime_error("cannot make a pipe");
+  hunt = {&fault, series_of(fault, seed), ends[1], 0};
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child == 0) fuzz_in_child(folder.path(), seed, cases * hunt.all.size());
+  close(ends[1]);
+  Sighting sighting{};
+  const bool is_found = read(ends[0], &sighting, sizeof sighting) == sizeof sighting;
+  close(ends[0]);
+  int status = 0;
+  if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
+    throw std::runtime_error(fmt::format("the fuzzer failed on {}", fault.id));
+  return is_found ? std::optional(sighting) : std::nullopt;
+}
+
+}  // namespace litecheck::harness::power
+
+// Takes the place of fuzz/check_model.cc.
+litecheck::fuzz::Checked litecheck::fuzz::check_model(const Model& model) {
+  using namespace harness::power;
+  const cases::Trial trial = cases::make_trial(model);
+  const oracle::Expectation& expectation = trial.expectation;
+  if (!hunt.all[0].tiers.contains(expectation.tier)) return {Reach::kPrepare};
+  const harness::Outcome outcome = run_planted(*hunt.fault, model);
+  if (is_finding(*hunt.fault, trial, outcome)) {
+    const Sighting sighting{hunt.cases, cpu_seconds() - hunt.start, cases::input_values(model),
+                            hunt.series};
+    _exit(write(hunt.report_to, &sighting, sizeof sighting) == sizeof sighting ? 0 : 1);
+  }
+  if (outcome.outputs.empty() || !oracle::has_one_answer(expectation.tier))
+    return {Reach::kPrepare};
+  return {Reach::kEval, std::min(oracle::largest_error(expectation, outcome.outputs), 1.0)};
+}

@@ -1,0 +1,74 @@
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+
+#include "harness/power/diagnosis.h"
+#include "harness/power/search.h"
+
+namespace litecheck::harness::power {
+namespace {
+
+constexpr uint64_t kDefaultCases = 2000;
+
+const Fault& fault_named(std::string_view id) {
+  return *std::ranges::find(catalog().faults, id, &Fault::id);
+}
+
+// Otherwise a fault would seem found when only its plain kernel is wrong.
+TEST(Power, ThePlainKernelsRaiseNoAlarmInAnyTier) {
+  EXPECT_THAT(false_alarms(1, 6000, oracle::TierSet::all()), testing::IsEmpty());
+}
+
+TEST(Power, ADefaultRunFindsEveryFaultWhereItIsExpected) {
+  for (const Fault& fault : catalog().faults) {
+    if (fault.setting == Setting::kNamedRule) continue;
+    SCOPED_TRACE(fault.id);
+    const std::optional<Sighting> sighting = search_by_default(fault, 1, kDefaultCases);
+    ASSERT_TRUE(sighting);
+    const std::vector<cases::Series> all = series_of(fault, 1);
+    const cases::Series& series = all[sighting->series];
+    const cases::Trial trial = cases::generate(series, (sighting->cases - 1) / all.size()).value();
+    const cases::Conditions needs =
+        cases::parse_conditions(fault.needs, cases::example_spec(series.op, series.type)).value();
+    EXPECT_TRUE(cases::all_hold(needs, cases::describe(trial)));
+  }
+}
+
+TEST(Power, LegalRoundingIsNoFindingUntilARuleIsNamed) {
+  for (const Fault& fault : catalog().faults) {
+    if (fault.setting != Setting::kNamedRule) continue;
+    Fault unnamed = fault;
+    unnamed.setting = Setting::kDefault;
+    EXPECT_FALSE(search_by_default(unnamed, 1, 150)) << fault.id;
+  }
+}
+
+TEST(Power, TheUniformBaselineFindsAGrossFaultButPassesOneStep) {
+  EXPECT_TRUE(search_uniformly(fault_named("F19"), 1, 100));
+  EXPECT_FALSE(search_uniformly(fault_named("F18"), 1, 100));
+}
+
+TEST(Power, ACampaignGivesASmallReproducerAndTheTrueConditions) {
+  const Fault& fault = fault_named("F05");
+  const Diagnosis diagnosis = diagnose(fault, series_of(fault, 1)[0], 300, LITECHECK_POWER).value();
+  EXPECT_THAT(diagnosis.input_values, testing::ElementsAre(testing::Le(16)));
+  EXPECT_EQ(diagnosis.are_conditions_true, true);
+
+  Fault narrower = fault;
+  narrower.needs = "batch > 1";
+  EXPECT_EQ(diagnose(narrower, series_of(fault, 1)[0], 100, LITECHECK_POWER)->are_conditions_true,
+            false);
+}
+
+TEST(Power, TheProgramFailsWhenAFaultIsMissed) {
+  const auto status = [](const std::string& arguments) {
+    const int ending = std::system(("'" LITECHECK_POWER "' --seeds 1 " + arguments).c_str());
+    return WEXITSTATUS(ending);
+  };
+  EXPECT_EQ(status("--cases 100 F22"), 0);
+  EXPECT_EQ(status("--cases 1 X16"), 1);
+  EXPECT_EQ(status("F99"), 2);
+}
+
+}  // namespace
+}  // namespace litecheck::harness::power
