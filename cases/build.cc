@@ -10,6 +10,8 @@ namespace {
 
 constexpr int64_t kMaxValues = 4'000'000;
 constexpr double kMaxTerms = 2e8;
+// From here on, a sum of 8-bit values can pass 16 bits.
+constexpr double kLongSum = 128;
 
 // The magnitudes of the exact results, in output steps, before any clamp.
 constexpr Parameter kSmallestResult = real_parameter("smallest_result", Use::kData);
@@ -26,6 +28,7 @@ Result<Model> assemble(Layout& layout) {
   if (layout.ends_with_absent_input) model.operators[0].inputs.push_back(kAbsent);
   const Result<oracle::Signature> signature = oracle::infer_shapes(model);
   LITECHECK_TRY(signature);
+  layout.terms = std::max(layout.terms, signature->terms);
   const int64_t outputs = element_count(signature->output_shapes[0]);
   LITECHECK_REQUIRE(
       outputs <= kMaxValues && static_cast<double>(outputs) * signature->terms <= kMaxTerms,
@@ -111,8 +114,10 @@ Result<Trial> build(const Spec& spec, const DataPlan& plan) {
   Result<Model> model = assemble(layout);
   LITECHECK_TRY(model);
   Random random(plan.seed);
+  const Pattern pattern =
+      layout.terms >= kLongSum ? plan.long_pattern.value_or(plan.pattern) : plan.pattern;
   for (size_t i = 0; i < layout.roles.size(); ++i) {
-    fill(model->tensors[i], layout.roles[i], plan.pattern, random);
+    fill(model->tensors[i], layout.roles[i], pattern, random);
   }
   set_bias_scales(*model, layout.roles);
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <initializer_list>
 
@@ -52,10 +51,9 @@ class Choices {
     return low + static_cast<int32_t>(below(static_cast<uint32_t>(high - low) + 1));
   }
   bool percent(uint32_t chance) { return below(100) >= 100 - chance; }
-  // For an option that real models use with the given chance. Busy cases use it far more often, so
-  // that rare options meet.
-  bool option(uint32_t chance) {
-    return percent(theme_ == Theme::kBusy ? std::min(4 * chance, 80U) : chance);
+  // For an option that busy cases take more often, so that rare options meet.
+  bool option(uint32_t chance, uint32_t when_busy) {
+    return percent(theme_ == Theme::kBusy ? when_busy : chance);
   }
   template <typename T>
   T pick(std::initializer_list<T> items) {

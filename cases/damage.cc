@@ -30,7 +30,10 @@ void damage_options(Model& model, Choices& choices) {
   const auto fields = static_cast<uint32_t>(option_field_count(options));
   if (fields == 0 || choices.percent(10)) return options.Reset();
   const size_t field = choices.below(fields);
-  set_option_field(options, field, hostile_integer(choices));
+  // Most checks are of a sign or of an overflow.
+  set_option_field(options, field,
+                   choices.percent(45) ? choices.pick({0, 0, -1, 1 << 30, INT32_MAX, INT32_MAX})
+                                       : hostile_integer(choices));
 }
 
 void damage_quantization(Model& model, Choices& choices) {
@@ -38,6 +41,10 @@ void damage_quantization(Model& model, Choices& choices) {
   Quantization& quantization = tensor.quantization;
   if (quantization.scales.empty() || quantization.zero_points.empty()) {
     quantization = Quantization::per_tensor(0.5F, choices.between(0, 2));
+    if (!choices.percent(50)) return;
+    for (Tensor& other : model.tensors) {
+      if (other.type == tensor.type) other.quantization = quantization;
+    }
     return;
   }
   switch (choices.below(7)) {
@@ -142,6 +149,40 @@ void damage_values(Model& model, Choices& choices) {
   }
 }
 
+// One entry of a constant list of axes, sizes or paddings, or of a bias.
+void damage_indices(Model& model, Choices& choices) {
+  std::vector<Tensor*> lists;
+  for (Tensor& tensor : model.tensors) {
+    const bool is_index = tensor.type == DataType::INT32 || tensor.type == DataType::INT64;
+    if (is_index && tensor.is_constant && !tensor.data.empty()) lists.push_back(&tensor);
+  }
+  if (lists.empty()) return damage_options(model, choices);
+  Tensor& list = *any_of(lists, choices);
+  std::vector<double> values = to_doubles(list.type, list.data);
+  double& entry = any_of(values, choices);
+  // Narrowed to 32 bits, the entry is as it was.
+  entry = list.type == DataType::INT64 && choices.percent(40) ? entry + 0x1p32
+                                                              : hostile_integer(choices);
+  list.data = from_doubles(list.type, values);
+}
+
+// Each input takes some of the hostile values all over, so that every pair of them meets in time,
+// with no third to get the case refused first.
+void scatter_values(Model& model, Choices& choices) {
+  Random random(choices.below(1U << 16));
+  for (const int32_t index : model.inputs) {
+    Tensor& tensor = model.tensor(index);
+    if (tensor.data.empty() || !is_numeric(tensor.type)) continue;
+    std::vector<double> values = to_doubles(tensor.type, tensor.data);
+    const auto zero = static_cast<double>(tensor.zero_point());
+    for (const double hostile : {zero, zero - 1, 0.0, -0x1p63, 0x1p63}) {
+      if (!choices.percent(40)) continue;
+      for (double& value : values) value = random.below(3) == 0 ? hostile : value;
+    }
+    tensor.data = from_doubles(tensor.type, values);
+  }
+}
+
 }  // namespace
 
 int32_t hostile_integer(Choices& choices) {
@@ -158,9 +199,10 @@ float hostile_float(Choices& choices) {
 }
 
 void damage(Model& model, Choices& choices) {
-  choices.pick({damage_values, damage_values, damage_options, damage_options, damage_quantization,
-                damage_quantization, damage_all_scales, damage_type, damage_shape,
-                damage_operands})(model, choices);
+  choices.pick({damage_values, damage_values, damage_options, damage_options, damage_indices,
+                damage_shape, damage_quantization, damage_quantization, damage_all_scales,
+                damage_type, damage_shape, damage_operands})(model, choices);
+  if (choices.percent(45)) scatter_values(model, choices);
   // Where the operator is still valid its stored shapes must be right; elsewhere none is.
   // One that would now have a huge output keeps its old shapes, and so is malformed.
   Model inferred = model;

@@ -6,8 +6,9 @@
 namespace litecheck::cases {
 
 // Makes one hostile change to a model of one operator: to an option, a scale, a zero point, a
-// type, a shape, the list of operands or a value. It knows nothing of the op, and the oracle says
-// what tier the result is. The model still passes `validate`, with data in every input.
+// type, a shape, the list of operands or a value. Some cases get hostile inputs as well. It knows
+// nothing of the op, and the oracle says what tier the result is. The model still passes
+// `validate`, with data in every input.
 void damage(Model& model, Choices& choices);
 
 // Values that arithmetic on sizes, and on scales, tends to get wrong.

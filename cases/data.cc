@@ -74,20 +74,22 @@ void with_pattern(Pattern pattern, Codes codes, Random& random, Use use) {
   }
 }
 
-// Floats mostly span about the activations' limits, so that those cut.
+// Floats mostly span about the activations' limits, so that those cut. Some pass what exp or a
+// 16-bit float can take, and a few lie anywhere.
 float draw_float_factor(Pattern pattern, Random& random) {
   if (pattern == Pattern::kSmall) return 1;
-  const bool is_far = random.below(16) == 0;
-  const int octave =
-      is_far ? static_cast<int>(random.below(61)) - 30 : static_cast<int>(random.below(6)) - 1;
-  return std::ldexp(1.0F, octave - 23);
+  const uint64_t kind = random.below(16);
+  const auto [lowest, octaves] = kind == 0  ? std::pair(-30, 61U)
+                                 : kind < 3 ? std::pair(5, 13U)
+                                            : std::pair(-1, 6U);
+  return std::ldexp(1.0F, lowest + static_cast<int>(random.below(octaves)) - 23);
 }
 
 Buffer draw_integer_bias(const Tensor& bias, Pattern pattern, Random& random) {
   // Mostly about the size of one product. Converters also emit ones that fill the accumulator.
   const bool is_wide = bias.type == DataType::INT64;
   uint64_t bits = (is_wide ? 14 : 6) + random.below(9);
-  if (random.below(8) == 0) bits = random.below(is_wide ? 46 : 31);
+  if (random.below(5) == 0) bits = is_wide ? 16 + random.below(30) : random.below(31);
   if (pattern == Pattern::kSmall) bits = 2;
   std::vector<double> values(bias.count());
   for (double& value : values) {

@@ -30,6 +30,8 @@ struct Layout {
   // For an op with a multiplier: the output scale at which that is 1, and the clamp that follows.
   double unit_scale = 0;
   Activation activation = Activation::NONE;
+  // How many values one result depends on, if more than the oracle counts as its terms.
+  double terms = 1;
 
   void add_input(Role role, Tensor tensor) {
     roles.push_back(role);

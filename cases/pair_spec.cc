@@ -47,23 +47,56 @@ void describe_side(const Tensor& operand, const Shape& shape, const Knobs& knobs
   if (spec.type() != DataType::INT16) spec.set(knobs.quantization.zero_point, operand.zero_point());
 }
 
+// Libraries have a loop of their own for each of these but the first.
+enum class Broadcast : uint8_t { kAnyAxes, kScalar, kVector, kColumn, kInnerAxes, kNoTwoAlike };
+
+void draw_broadcast(Choices& choices, Spec& spec) {
+  using enum Broadcast;
+  const int32_t rank = spec.whole(kRank);
+  const Knobs& smaller = choices.percent(45) ? kLeft : kRight;
+  const Broadcast kind = rank > 4 && choices.percent(35)
+                             ? kNoTwoAlike
+                             : choices.pick({kAnyAxes, kAnyAxes, kScalar, kScalar, kVector, kColumn,
+                                             kInnerAxes, kNoTwoAlike});
+  int32_t stretch = 0;
+  for (int32_t axis = 0; axis < rank; ++axis) {
+    if (kind == kAnyAxes) {
+      stretch = choices.pick({0, 0, 1, 2});
+    } else if (kind == kNoTwoAlike) {
+      stretch = (stretch + choices.between(1, 2)) % 3;
+    } else {
+      const bool is_stretched = kind == kScalar || (kind == kColumn) == (axis == 0);
+      const bool is_batch = kind == kInnerAxes && rank > 2 && axis == rank - 1;
+      stretch = is_stretched && !is_batch ? smaller.stretch : 0;
+    }
+    spec.set(kStretches[static_cast<size_t>(axis)], stretch);
+  }
+  if (kind == kNoTwoAlike || !choices.percent(55)) return;
+  const int32_t most = kind == kVector ? std::max(rank - 1, 0) : rank;
+  spec.set(smaller.missing_axes, choices.percent(40) ? most : choices.between(0, most));
+}
+
 }  // namespace
 
 void draw_pair(Choices& choices, Spec& spec) {
-  const int32_t rank = spec.whole(kRank);
-  if (choices.percent(50)) {
-    for (size_t axis = 0; axis < static_cast<size_t>(rank); ++axis)
-      spec.set(kStretches[axis], choices.pick({0, 0, 1, 2}));
-    if (choices.percent(50)) {
-      const Knobs& shorter = choices.percent(35) ? kLeft : kRight;
-      spec.set(shorter.missing_axes, choices.between(0, rank));
-    }
-  }
+  if (choices.option(45, 85)) draw_broadcast(choices, spec);
   if (choices.percent(25))
     spec.set(choices.percent(25) ? kLeft.is_constant : kRight.is_constant, true);
   draw_quantization(choices, kLeft.quantization, spec);
   draw_quantization(choices, kRight.quantization, spec);
-  if (choices.percent(15)) spec.set(kRight.quantization.scale, spec.get(kLeft.quantization.scale));
+  if (!is_quantized(spec.type())) return;
+  const double left_scale = spec.get(kLeft.quantization.scale);
+  spec.set(kRight.quantization.scale,
+           paired_scale(left_scale, spec.get(kRight.quantization.scale)));
+  if (!choices.option(25, 10)) return;
+  spec.set(kRight.quantization.scale, left_scale);
+  if (choices.percent(60))
+    spec.set(kRight.quantization.zero_point, spec.get(kLeft.quantization.zero_point));
+}
+
+void draw_output_of_sum(Choices& choices, Spec& spec) {
+  const bool are_alike = spec.get(kLeft.quantization.scale) == spec.get(kRight.quantization.scale);
+  draw_output_like(choices, are_alike ? 30 : 3, kLeft.quantization, spec);
 }
 
 Tensor make_operand(const Spec& spec, Side side, Side quantized_as) {

@@ -9,6 +9,8 @@ enum class Side : uint8_t { kLeft, kRight };
 
 // The shape must have been drawn.
 void draw_pair(Choices& choices, Spec& spec);
+// For ADD and SUB, which have shortcuts for one quantization throughout.
+void draw_output_of_sum(Choices& choices, Spec& spec);
 // `quantized_as` names the side whose quantization it takes.
 Tensor make_operand(const Spec& spec, Side side, Side quantized_as);
 // The shapes are those that broadcast, which may be only the leading axes of the operands.

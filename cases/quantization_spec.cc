@@ -5,6 +5,8 @@
 namespace litecheck::cases {
 namespace {
 
+constexpr double kJustAboveOne = 1 + 0x1p-20;
+
 int32_t draw_zero_point(Choices& choices, DataType type) {
   if (type == DataType::INT16) return 0;
   const auto [min, max] = code_range(type);
@@ -25,20 +27,35 @@ void draw_quantization(Choices& choices, const QuantizationKnobs& knobs, Spec& s
   const double steps = spec.type() == DataType::INT16 ? 65535 : 255;
   double scale =
       (choices.percent(12) ? choices.magnitude(-14, 14) : choices.magnitude(0, 6)) / steps;
-  if (choices.percent(20)) scale = std::ldexp(1, std::ilogb(scale));
+  if (choices.percent(24)) {
+    scale = std::ldexp(choices.percent(20) ? kJustAboveOne : 1, std::ilogb(scale));
+  }
   spec.set(knobs.scale, static_cast<float>(scale));
   spec.set(knobs.zero_point, draw_zero_point(choices, spec.type()));
+}
+
+double paired_scale(double first, double second) {
+  if (std::ldexp(first, -std::ilogb(first)) != kJustAboveOne) return second;
+  return std::ldexp(2 - kJustAboveOne, std::ilogb(second));
 }
 
 void draw_output_quantization(Choices& choices, Spec& spec) {
   if (!is_quantized(spec.type())) return;
   double multiplier = kFitted;
-  if (choices.percent(12)) {
+  if (choices.option(14, 0) && choices.theme() != Theme::kHuge) {
     multiplier = choices.percent(25) ? choices.magnitude(-36, 26) : choices.magnitude(-12, 4);
   }
   spec.set(kMultiplier, multiplier);
   const bool fits_zero_point = multiplier == kFitted && !choices.percent(35);
   spec.set(kOutputZeroPoint, fits_zero_point ? kFitted : draw_zero_point(choices, spec.type()));
+}
+
+void draw_output_like(Choices& choices, uint32_t chance, const QuantizationKnobs& input,
+                      Spec& spec) {
+  draw_output_quantization(choices, spec);
+  if (!is_quantized(spec.type()) || !choices.option(chance, chance / 2)) return;
+  spec.set(kMultiplier, 1);
+  if (choices.percent(75)) spec.set(kOutputZeroPoint, spec.get(input.zero_point));
 }
 
 void describe_quantization(const Tensor& tensor, const QuantizationKnobs& knobs, Spec& spec) {
@@ -89,7 +106,7 @@ void add_indices(Layout& layout, Shape shape, const std::vector<double>& values,
 }
 
 void draw_activation(Choices& choices, Spec& spec) {
-  spec.set(kActivation, choices.percent(45) ? choices.between(1, 3) : 0);
+  spec.set(kActivation, choices.option(35, 80) ? choices.between(1, 3) : 0);
 }
 
 }  // namespace litecheck::cases

@@ -30,8 +30,15 @@ inline constexpr double kFitted = -1e9;
 // These do nothing for a type that is not quantized.
 void draw_quantization(Choices& choices, const QuantizationKnobs& knobs, Spec& spec);
 void draw_output_quantization(Choices& choices, Spec& spec);
+// Kernels take a shortcut when the scales, or all of the quantization, stay the same.
+void draw_output_like(Choices& choices, uint32_t chance, const QuantizationKnobs& input,
+                      Spec& spec);
 void describe_quantization(const Tensor& tensor, const QuantizationKnobs& knobs, Spec& spec);
 void describe_output_quantization(const Tensor& output, double unit_scale, Spec& spec);
+
+// Mostly `second`. Now and then one that puts the product of the two within 2^-40 below a power of
+// two, where a 31-bit mantissa rounds up to 1.
+double paired_scale(double first, double second);
 
 // A tensor of the spec's type.
 Tensor make_tensor(const Spec& spec, const QuantizationKnobs& knobs, Shape shape = {});

@@ -13,36 +13,62 @@ constexpr Parameter kInnerSize = in_family("size", count_parameter("inner_size",
 
 int32_t draw_channels(Choices& choices) {
   const uint32_t kind = choices.below(100);
-  if (kind < 45) return choices.between(1, 8);
-  if (kind < 85) {
-    const int32_t width = choices.pick({4, 8, 8, 16, 16, 16, 24, 32, 32, 48, 64});
-    return width + choices.pick({0, 0, 1, -1});
+  if (kind < (choices.theme() == Theme::kBusy ? 20 : 45)) return choices.between(1, 8);
+  if (kind >= 98) return choices.between(65, 300);
+  if (kind >= 83 && kind < 96) return choices.between(9, 40);
+  const int32_t width = kind >= 96 ? choices.pick({96, 128, 128, 192, 256, 272})
+                                   : choices.pick({4, 8, 8, 12, 16, 16, 16, 24, 32, 32, 48, 64});
+  return width + choices.pick({0, 0, 0, 1, -1});
+}
+
+int32_t draw_long_size(Choices& choices) {
+  return choices.percent(8) ? choices.between(1100, 4200) : choices.between(129, 1100);
+}
+
+void fit_product(Choices& choices, std::span<int32_t> sizes, int64_t budget) {
+  // Sizes go down to 1 last, as that hides a wrong stride. Halving keeps whole vectors whole, and a
+  // tail of one a tail.
+  for (const int32_t least : {2, 1}) {
+    while (element_count(sizes) > budget && std::ranges::max(sizes) > least) {
+      size_t chosen = choices.below(static_cast<uint32_t>(sizes.size()));
+      while (sizes[chosen] <= least) chosen = (chosen + 1) % sizes.size();
+      sizes[chosen] = (sizes[chosen] + 1) / 2;
+    }
   }
-  return kind < 98 ? choices.between(9, 40) : choices.between(65, 300);
 }
 
 void draw_shape(Choices& choices, int32_t lowest_rank, int32_t budget, Spec& spec) {
-  const int32_t rank =
-      std::max(choices.pick({1, 1, 2, 2, 2, 3, 3, 4, 4, 4, 4, 4, 5, 5, 6, 0}), lowest_rank);
+  const bool is_huge = choices.theme() == Theme::kHuge;
+  const int32_t drawn_rank = is_huge
+                                 ? choices.between(1, 3)
+                                 : choices.pick({1, 1, 2, 2, 2, 3, 3, 4, 4, 4, 4, 4, 5, 5, 6, 0});
+  const auto rank = static_cast<uint32_t>(std::max(drawn_rank, lowest_rank));
   spec.set(kRank, rank);
-  // Rarely one axis is long enough to overflow an 8-bit or a 16-bit counter.
-  const bool has_long_axis = rank > 0 && choices.percent(3);
-  const int32_t long_axis = has_long_axis ? choices.between(0, rank - 1) : -1;
-  int32_t long_extent = 1;
-  if (has_long_axis) {
-    long_extent = choices.percent(1) ? choices.between(32768, 66000) : choices.between(129, 1100);
+  if (rank == 0) return;
+
+  // The last axis comes first here. Tiles in two dimensions need a second wide axis.
+  std::array<int32_t, kMaxSpecRank> storage{};
+  const std::span<int32_t> extents = std::span(storage).first(rank);
+  const int32_t least = choices.theme() == Theme::kBusy ? 2 : 1;
+  for (int32_t& extent : extents) extent = choices.between(least, least + (rank > 2 ? 2 : 4));
+  extents[0] = std::max(draw_channels(choices), least);
+  if (rank > 1 && choices.percent(25)) {
+    const int32_t wide = draw_channels(choices);
+    extents[1 + choices.below(rank - 1)] = wide;
   }
-  int32_t room = budget / long_extent;
-  for (int32_t axis = 0; axis < rank; ++axis) {
-    int32_t extent = long_extent;
-    if (axis != long_axis) {
-      const bool is_wide = axis == 0 || choices.percent(10);
-      extent = is_wide ? draw_channels(choices) : choices.between(1, 5);
-      extent = std::clamp(room, 1, extent);
-      room /= extent;
-    }
-    spec.set(kExtents[static_cast<size_t>(axis)], extent);
+
+  // Now and then one axis is too long for an 8-bit counter, a block or a buffer on the stack.
+  const uint32_t long_axis = choices.percent(50) ? choices.below(rank) : 0;
+  int32_t long_extent = choices.percent(4) ? draw_long_size(choices) : 0;
+  if (is_huge) long_extent = choices.between(65537, 68000);
+  if (long_extent > 0) extents[long_axis] = 1;
+  fit_product(choices, extents, long_extent > 0 ? 2 * budget / long_extent : budget);
+  if (long_extent > 0) extents[long_axis] = long_extent;
+  if (is_huge && long_axis > 0) {
+    extents[0] = choices.between(2, 300);
+    extents[long_axis] = long_extent / extents[0] + 1;
   }
+  for (size_t axis = 0; axis < rank; ++axis) spec.set(kExtents[axis], extents[axis]);
 }
 
 Shape shape_of(const Spec& spec) {

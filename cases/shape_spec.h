@@ -28,6 +28,10 @@ inline constexpr Parameter kNegativeAxis = flag_parameter("negative_axis");
 
 // A size for the innermost axis: small, around a vector width, or now and then large.
 int32_t draw_channels(Choices& choices);
+// Hundreds, and now and then thousands.
+int32_t draw_long_size(Choices& choices);
+// Makes sizes smaller until their product is within the budget, or 1.
+void fit_product(Choices& choices, std::span<int32_t> sizes, int64_t budget);
 
 // Draws a rank and extents whose product stays near `budget` or below.
 void draw_shape(Choices& choices, int32_t lowest_rank, int32_t budget, Spec& spec);

@@ -31,18 +31,21 @@ const Tensor& operand(const Layout& layout, Role role) {
 }  // namespace
 
 void draw_weighted(Choices& choices, Spec& spec) {
-  spec.set(kBias, choices.percent(15) ? choices.between(1, 2) : 0);
+  spec.set(kBias, choices.option(10, 45) ? choices.between(1, 2) : 0);
   draw_activation(choices, spec);
   if (!is_quantized(spec.type())) return;
   draw_quantization(choices, kInput, spec);
   draw_output_quantization(choices, spec);
   const double filter_scale = choices.magnitude(-11, -6);
-  spec.set(kFilter.scale, choices.percent(20) ? 0x1p-8 : filter_scale);
-  if (may_have_narrow_bias(spec)) spec.set(kNarrowBias, choices.percent(25));
+  spec.set(kFilter.scale,
+           paired_scale(spec.get(kInput.scale), choices.percent(20) ? 0x1p-8 : filter_scale));
+  if (may_have_narrow_bias(spec)) spec.set(kNarrowBias, choices.option(25, 40));
   if (has_int8_weights(spec)) {
-    spec.set(kPerChannel, choices.percent(60));
-    if (may_have_zero_point(spec) && !spec.flag(kPerChannel) && choices.percent(15))
-      spec.set(kFilter.zero_point, choices.between(-20, 20));
+    spec.set(kPerChannel, choices.option(50, 80));
+    if (may_have_zero_point(spec) && !spec.flag(kPerChannel) && choices.option(20, 70)) {
+      const int32_t any = choices.between(-128, 127);
+      spec.set(kFilter.zero_point, choices.pick({any / 6, any / 6, any, -128}));
+    }
   } else {
     const int32_t usual = choices.between(96, 160);
     spec.set(kFilter.zero_point, choices.pick({0, usual, usual, usual, 128, 255}));

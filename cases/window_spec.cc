@@ -52,20 +52,174 @@ using Axis = WindowLayout::Axis;
 
 int64_t span_of(Axis axis) { return int64_t{axis.filter - 1} * axis.dilation + 1; }
 
-Axis draw_slide(Choices& choices, WindowLimits limits) {
-  Axis axis{};
-  axis.filter = choices.percent(8)
-                    ? choices.between(1, 12)
-                    : choices.pick({1, 2, 3, 3, limits.usual_filter - 1, limits.usual_filter});
-  axis.stride = choices.percent(4) ? choices.between(1, 9) : choices.pick({1, 1, 1, 2, 2, 3, 4});
-  axis.dilation = limits.has_dilation ? choices.pick({1, 1, 1, 1, 1, 2, 2, 3, 4}) : 1;
-  return axis;
+// One axis, drawn from the side of its outputs.
+struct Side {
+  Axis slide{1, 1, 1};
+  int32_t outputs = 1;
+};
+
+struct Window {
+  bool is_same = false;
+  int32_t batch = 1;
+  int32_t channels = 1;
+  Side height;
+  Side width;
+  // Whether the windows end where the input does.
+  bool is_flush = false;
+};
+
+Side draw_side(Choices& choices, WindowLimits limits, int32_t most_outputs) {
+  Side side;
+  Axis& slide = side.slide;
+  slide.filter = choices.percent(8) ? choices.between(1, 12)
+                 : choices.option(80, 95)
+                     ? choices.pick({2, 3, 3, limits.usual_filter - 1, limits.usual_filter})
+                     : 1;
+  slide.stride = choices.percent(4)       ? choices.between(1, 9)
+                 : choices.option(50, 70) ? choices.pick({2, 2, 2, 3, 4})
+                                          : 1;
+  if (limits.has_dilation && choices.option(30, 60))
+    slide.dilation = choices.percent(6) ? choices.between(5, 12) : choices.pick({2, 2, 3, 4});
+  side.outputs = choices.between(choices.theme() == Theme::kBusy ? 2 : 1, most_outputs);
+  return side;
 }
 
-// Any input size that gives `outputs`, so that cells may be left over or padding cut short.
-int32_t draw_input_size(Choices& choices, Axis axis, int32_t outputs, bool is_same) {
-  const int32_t first = is_same ? 1 : static_cast<int32_t>(span_of(axis));
-  return first + (outputs - 1) * axis.stride + choices.between(0, axis.stride - 1);
+// Each of these makes a kind of window that kernels have a path of their own for, or pushes one
+// size far and keeps the rest small, so that cases stay cheap.
+
+void leave_as_drawn(Choices& /*choices*/, Window& /*window*/) {}
+
+// What image models use.
+void make_square(Choices& choices, Window& window) {
+  Axis& slide = window.height.slide;
+  slide.filter = choices.pick({3, 3, 3, 3, 2, 5, 7});
+  slide.stride = choices.between(1, 2);
+  if (slide.stride > 1 || !choices.percent(40)) slide.dilation = 1;
+  window.width.slide = slide;
+  if (choices.percent(60)) window.channels = choices.pick({8, 16, 16, 16, 24, 32, 3, 1});
+}
+
+// Several tiles each way.
+void make_image(Choices& choices, Window& window) {
+  make_square(choices, window);
+  window.height.slide.filter = window.width.slide.filter = choices.pick({3, 3, 3, 2, 1});
+  window.height.outputs = choices.between(6, 13);
+  window.width.outputs = choices.between(6, 18);
+  window.channels = std::min(window.channels, choices.pick({2, 4, 8, 8, 16}));
+  window.batch = 1;
+}
+
+void make_pointwise(Choices& choices, Window& window) {
+  for (Side* side : {&window.height, &window.width})
+    side->slide = {1, choices.percent(35) ? side->slide.stride : 1, 1};
+  if (choices.percent(60)) window.channels = choices.pick({4, 8, 8, 16, 16, 32, 64});
+}
+
+// As for sound.
+void make_one_dimensional(Choices& choices, Window& window) {
+  window.height = {};
+  window.width.slide.filter = choices.between(2, 10);
+  if (choices.percent(70)) window.width.slide.dilation = 1;
+  window.width.outputs = choices.between(1, choices.percent(50) ? 24 : 4);
+  if (choices.percent(25)) std::swap(window.height, window.width);
+}
+
+// One window is the whole image, or windows lie side by side.
+void make_tiling(Choices& choices, Window& window) {
+  const bool is_global = choices.percent(60);
+  for (Side* side : {&window.height, &window.width}) {
+    const int32_t filter = is_global ? choices.between(1, 9) : window.height.slide.filter;
+    side->slide = {filter, is_global && choices.percent(50) ? 1 : filter, 1};
+    if (is_global) side->outputs = 1;
+  }
+  window.is_flush = true;
+  if (is_global) window.is_same = false;
+}
+
+// Several windows hang over each end, or over both at once.
+void make_deep_padding(Choices& choices, Window& window) {
+  window.is_same = true;
+  const bool is_tall = choices.percent(60);
+  const bool is_wide = !is_tall || choices.percent(30);
+  if (is_tall) window.height.slide.filter = choices.between(6, 13);
+  if (is_wide) window.width.slide.filter = choices.between(6, 13);
+  Side& side = is_tall ? window.height : window.width;
+  side.slide.stride = choices.between(1, 3);
+  side.outputs = choices.between(2, 6);
+  window.channels = std::min(window.channels, is_tall && is_wide ? 3 : 9);
+}
+
+// A row or a column that is longer than a tile.
+void make_long(Choices& choices, Window& window) {
+  const bool is_far = choices.percent(15);
+  window.width.outputs = is_far ? choices.between(129, 300) : choices.between(6, 40);
+  window.height.outputs = std::min(window.height.outputs, 2);
+  if (choices.percent(40)) std::swap(window.height.outputs, window.width.outputs);
+  window.channels = std::min(window.channels, is_far ? 2 : 9);
+  window.batch = 1;
+}
+
+// Enough taps to overflow a narrow accumulator or an 8-bit count.
+void make_many_taps(Choices& choices, Window& window) {
+  window.is_same = choices.percent(20);
+  const int32_t rows = choices.between(window.is_same ? 12 : 1, 26);
+  const int32_t columns = choices.between(260, 700) / rows + 1;
+  window.height = {{rows, window.is_same ? rows / 2 : choices.between(1, 2), 1},
+                   window.is_same ? 3 : 1};
+  window.width = {{columns, window.is_same ? columns / 2 : 1, 1}, window.is_same ? 3 : 2};
+  window.channels = std::min(window.channels, window.is_same ? 1 : choices.pick({2, 4, 9, 17}));
+  window.batch = 1;
+}
+
+// More channels than a block of accumulators has room for.
+void make_deep(Choices& choices, Window& window) {
+  window.channels = draw_long_size(choices);
+  const int32_t filter = choices.pick({1, 1, 2, 3});
+  window.height = {{filter, 1, 1}, 1};
+  window.width = {{filter, 1, 1}, choices.between(1, 2)};
+  window.batch = 1;
+}
+
+void make_huge(Choices& choices, Window& window) {
+  window.channels = choices.between(8, 9);
+  window.height = {{choices.between(1, 2), 1, 1}, choices.between(91, 94)};
+  window.width = {{2, 1, 1}, choices.between(91, 94)};
+  window.batch = 1;
+}
+
+struct Emphasis {
+  uint32_t percent;
+  void (*apply)(Choices& choices, Window& window);
+};
+constexpr auto kEmphases = std::to_array<Emphasis>({{33, leave_as_drawn},
+                                                    {21, make_square},
+                                                    {3, make_image},
+                                                    {10, make_pointwise},
+                                                    {10, make_one_dimensional},
+                                                    {6, make_tiling},
+                                                    {10, make_deep_padding},
+                                                    {4, make_long},
+                                                    {2, make_many_taps},
+                                                    {1, make_deep}});
+
+void emphasize(Choices& choices, Window& window) {
+  if (choices.theme() == Theme::kHuge) return make_huge(choices, window);
+  if (choices.option(0, 35)) return;
+  uint32_t share = choices.below(100);
+  for (const Emphasis& emphasis : kEmphases) {
+    if (share < emphasis.percent) return emphasis.apply(choices, window);
+    share -= emphasis.percent;
+  }
+}
+
+// Any input size that gives the outputs, so that cells may be left over or padding cut short.
+int32_t draw_input_size(Choices& choices, const Window& window, const Side& side) {
+  const Axis& slide = side.slide;
+  const int32_t first = window.is_same ? 1 : static_cast<int32_t>(span_of(slide));
+  const int32_t spare = !window.is_flush ? choices.between(0, slide.stride - 1)
+                        : window.is_same ? slide.stride - 1
+                                         : 0;
+  return first + (side.outputs - 1) * slide.stride + spare;
 }
 
 void set_both(const ByAxis& parameters, int64_t height, int64_t width, Spec& spec) {
@@ -75,60 +229,34 @@ void set_both(const ByAxis& parameters, int64_t height, int64_t width, Spec& spe
 
 }  // namespace
 
-void draw_window(Choices& choices, WindowLimits limits, Spec& spec) {
-  bool is_same = choices.percent(50);
-  int32_t channels = draw_channels(choices);
-  Axis height = draw_slide(choices, limits);
-  Axis width = draw_slide(choices, limits);
-  int32_t output_height = choices.between(1, 4);
-  int32_t output_width = choices.between(1, 5);
+int32_t draw_batch(Choices& choices) {
+  return choices.option(12, 80) ? choices.pick({2, 2, 2, 2, 2, 2, 3, 3, 4, 5}) : 1;
+}
 
-  // One thing at a time is pushed far, and the rest kept small, so that cases stay cheap.
-  const uint32_t emphasis = choices.below(100);
-  if (emphasis >= 99) {
-    // Enough taps to overflow a narrow accumulator or an 8-bit count.
-    height = {choices.between(1, 26), choices.between(1, 2), 1};
-    width = {choices.between(260, 640) / height.filter + 1, 1, 1};
-    output_height = std::min(output_height, 2);
-    output_width = is_same ? width.filter : 2;
-    channels = is_same ? 1 : std::min(channels, 17);
-  } else if (emphasis >= 95) {
-    // A row or a column that is longer than a tile.
-    output_width = choices.percent(10) ? choices.between(129, 300) : choices.between(6, 40);
-    output_height = std::min(output_height, 2);
-    if (choices.percent(40)) std::swap(output_height, output_width);
-    channels = std::min(channels, std::max(output_height, output_width) > 40 ? 2 : 9);
-  } else if (emphasis >= 83) {
-    // Deep padding: several windows hang over each end, or over both at once.
-    is_same = true;
-    const bool is_tall = choices.percent(60);
-    const bool is_wide = !is_tall || choices.percent(30);
-    if (is_tall) height.filter = choices.between(6, 13);
-    if (is_wide) width.filter = choices.between(6, 13);
-    (is_tall ? height : width).stride = choices.between(1, 3);
-    (is_tall ? output_height : output_width) = choices.between(2, 6);
-    channels = std::min(channels, is_tall && is_wide ? 3 : 9);
-  } else if (emphasis >= 62) {
-    // What image models use, and so what has fast paths.
-    height.filter = choices.pick({3, 3, 3, 1, 2, 5});
-    height.stride = choices.between(1, 2);
-    height.dilation = 1;
-    width = height;
-    if (choices.percent(60)) channels = choices.pick({8, 16, 16, 24, 32});
-  }
+WindowCost draw_window(Choices& choices, WindowLimits limits, Spec& spec) {
+  Window window;
+  window.is_same = choices.option(45, 90);
+  window.batch = draw_batch(choices);
+  window.channels = draw_channels(choices);
+  window.height = draw_side(choices, limits, window.batch > 1 ? 3 : 4);
+  window.width = draw_side(choices, limits, window.batch > 1 ? 3 : 5);
+  emphasize(choices, window);
+  auto& [is_same, batch, channels, height, width, is_flush] = window;
   if (channels > 40) {
-    output_height = std::min(output_height, 2);
-    output_width = std::min(output_width, 3);
+    batch = std::min(batch, 2);
+    height.outputs = std::min(height.outputs, channels > 100 ? 1 : 2);
+    width.outputs = std::min(width.outputs, 3);
   }
 
   spec.set(kPadding, is_same);
-  spec.set(kBatch, choices.percent(20) ? choices.pick({2, 2, 2, 3}) : 1);
+  spec.set(kBatch, batch);
   spec.set(kChannels, channels);
-  spec.set(kInputSize.height, draw_input_size(choices, height, output_height, is_same));
-  spec.set(kInputSize.width, draw_input_size(choices, width, output_width, is_same));
-  set_both(kFilter, height.filter, width.filter, spec);
-  set_both(kStride, height.stride, width.stride, spec);
-  set_both(kDilation, height.dilation, width.dilation, spec);
+  spec.set(kInputSize.height, draw_input_size(choices, window, height));
+  spec.set(kInputSize.width, draw_input_size(choices, window, width));
+  set_both(kFilter, height.slide.filter, width.slide.filter, spec);
+  set_both(kStride, height.slide.stride, width.slide.stride, spec);
+  set_both(kDilation, height.slide.dilation, width.slide.dilation, spec);
+  return {batch * height.outputs * width.outputs, height.slide.filter * width.slide.filter};
 }
 
 WindowLayout window_of(const Spec& spec) {

@@ -15,8 +15,14 @@ struct WindowLimits {
   int32_t usual_filter;
 };
 
+int32_t draw_batch(Choices& choices);
+
+struct WindowCost {
+  int32_t output_pixels;
+  int32_t taps;
+};
 // Draws the batch, the channels, and each axis's input size, filter, stride and dilation.
-void draw_window(Choices& choices, WindowLimits limits, Spec& spec);
+WindowCost draw_window(Choices& choices, WindowLimits limits, Spec& spec);
 
 struct WindowLayout {
   Shape input;

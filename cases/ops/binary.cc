@@ -22,6 +22,7 @@ void draw_binary(Choices& choices, Spec& spec) {
   draw_shape(choices, 0, 900, spec);
   draw_pair(choices, spec);
   if (has_activation(spec.op())) draw_activation(choices, spec);
+  if (is_sum(spec.op())) return draw_output_of_sum(choices, spec);
   if (!is_choice(spec.op())) draw_output_quantization(choices, spec);
 }
 

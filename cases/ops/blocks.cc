@@ -28,12 +28,15 @@ constexpr Parameter kMargin = count_parameter("margin", Use::kSummary, 0);
 
 void draw_blocks(Choices& choices, Spec& spec) {
   spec.set(kRankThree, choices.percent(15));
-  spec.set(kBatch, choices.pick({1, 1, 2, 3}));
-  spec.set(kChannels, std::min(draw_channels(choices), 17));
-  const bool has_margins = choices.percent(60);
+  spec.set(kBatch, draw_batch(choices));
+  const int32_t channels = draw_channels(choices);
+  const bool is_wide = spec.whole(kBatch) == 1 && choices.percent(15);
+  spec.set(kChannels, is_wide ? channels : std::min(channels, 17));
+  const bool has_margins = choices.option(55, 90);
   for (const AxisKnobs& axis : kAxes) {
-    spec.set(axis.tiles, choices.between(1, 4));
-    spec.set(axis.block, choices.pick({1, 2, 2, 2, 3, 4}));
+    spec.set(axis.tiles, choices.between(1, is_wide ? 2 : 4));
+    spec.set(axis.block,
+             choices.percent(3) ? choices.between(5, 9) : choices.pick({1, 2, 2, 2, 3, 4}));
     spec.set(axis.before, has_margins ? choices.between(0, 3) : 0);
     spec.set(axis.after, has_margins ? choices.between(0, 3) : 0);
   }

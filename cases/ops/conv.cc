@@ -15,27 +15,42 @@ constexpr Parameter kAllChannels =
 constexpr Parameter kGroups = count_parameter("groups");
 constexpr Parameter kShapeIsInput = flag_parameter("shape_is_input");
 
-void draw_conv(Choices& choices, Spec& spec) {
-  draw_window(choices, {.has_dilation = spec.op() != OpCode::TRANSPOSE_CONV, .usual_filter = 4},
-              spec);
-  const int32_t channels = spec.whole(kChannels);
-  if (spec.op() == OpCode::DEPTHWISE_CONV_2D) {
-    if (choices.percent(35)) {
-      const int32_t multiplier = choices.pick({2, 2, 3, 4, 4, 5, 8, 16, 20, 32});
-      spec.set(kDepthMultiplier, multiplier);
-      spec.set(kChannels, std::min(channels, std::max(40 / multiplier, 2)));
-    }
+void draw_depth_multiplier(Choices& choices, WindowCost cost, Spec& spec) {
+  if (!choices.option(28, 60) || choices.theme() == Theme::kHuge) return;
+  spec.set(kDepthMultiplier, choices.pick({2, 2, 3, 4, 4, 4, 5, 8, 8, 12, 16, 20, 32}));
+  const int32_t outputs = choices.percent(25) ? 1600 : 350;
+  std::array channels{spec.whole(kChannels)};
+  fit_product(choices, channels,
+              std::max(outputs / cost.output_pixels / spec.whole(kDepthMultiplier), 2));
+  spec.set(kChannels, channels[0]);
+}
+
+// Both sides are wide at once where the window is cheap.
+void draw_output_channels(Choices& choices, WindowCost cost, Spec& spec) {
+  const int32_t depth = spec.whole(kChannels);
+  if (choices.theme() == Theme::kHuge) return spec.set(kOutputChannels, depth);
+  if (spec.op() == OpCode::CONV_2D && choices.option(6, 55))
+    spec.set(kGroups, choices.pick({2, 2, 2, 3, 3, 4}));
+  std::array channels{draw_channels(choices), depth};
+  const int32_t products = choices.percent(15) ? 150'000 : 20'000;
+  const int32_t budget =
+      std::max(products / cost.output_pixels / cost.taps / spec.whole(kGroups), 16);
+  if (choices.percent(50)) {
+    fit_product(choices, channels, budget);
   } else {
-    // Either side may be wide, but not both.
-    const int32_t outputs = draw_channels(choices);
-    const bool keeps_depth = choices.percent(50);
-    spec.set(kChannels, keeps_depth ? channels : std::min(channels, std::max(160 / outputs, 2)));
-    spec.set(kOutputChannels,
-             keeps_depth ? std::min(outputs, std::max(160 / channels, 2)) : outputs);
-    if (spec.op() == OpCode::CONV_2D && choices.percent(12))
-      spec.set(kGroups, choices.between(2, 3));
-    if (spec.op() == OpCode::TRANSPOSE_CONV) spec.set(kShapeIsInput, choices.percent(10));
+    fit_product(choices, std::span(channels).first(1), std::max(budget / depth, 2));
   }
+  spec.set(kOutputChannels, channels[0]);
+  spec.set(kChannels, channels[1]);
+}
+
+void draw_conv(Choices& choices, Spec& spec) {
+  const bool is_transposed = spec.op() == OpCode::TRANSPOSE_CONV;
+  const WindowCost cost =
+      draw_window(choices, {.has_dilation = !is_transposed, .usual_filter = 4}, spec);
+  (spec.op() == OpCode::DEPTHWISE_CONV_2D ? draw_depth_multiplier : draw_output_channels)(
+      choices, cost, spec);
+  if (is_transposed) spec.set(kShapeIsInput, choices.percent(10));
   draw_weighted(choices, spec);
 }
 

@@ -18,7 +18,7 @@ bool has_free_output(OpCode code) {
 void draw_curve(Choices& choices, Spec& spec) {
   draw_shape(choices, spec.op() == OpCode::SOFTMAX ? 1 : 0, 900, spec);
   draw_quantization(choices, kInput, spec);
-  if (has_free_output(spec.op())) draw_output_quantization(choices, spec);
+  if (has_free_output(spec.op())) draw_output_like(choices, 12, kInput, spec);
   const double any = choices.magnitude(-7, 2);
   if (spec.op() == OpCode::SOFTMAX) spec.set(kBeta, choices.pick({1.0, 1.0, 1.0, 0.5, any}));
   if (spec.op() != OpCode::LEAKY_RELU) return;
@@ -33,8 +33,10 @@ Layout lay_out_curve(const Spec& spec) {
                                         ? Versions{.int16 = 2}
                                         : Versions{.int8 = 2, .int16 = 3})};
   layout.add_input(Role::kActivation, make_tensor(spec, kInput, shape_of(spec)));
-  if (code == OpCode::SOFTMAX)
+  if (code == OpCode::SOFTMAX) {
     layout.op.options.Set(schema::SoftmaxOptionsT{.beta = static_cast<float>(spec.get(kBeta))});
+    layout.terms = spec.get(kExtents[0]);
+  }
   if (code == OpCode::LEAKY_RELU) {
     layout.op.options.Set(schema::LeakyReluOptionsT{
         .alpha = static_cast<float>(spec.get(kAlpha) * (spec.flag(kNegativeAlpha) ? -1 : 1))});

@@ -16,21 +16,43 @@ constexpr Parameter kTransposesRight = flag_parameter("transposes_right");
 
 constexpr std::array kMatMulTypes{DataType::FLOAT32, DataType::INT8, DataType::INT16};
 
-void draw_product(Choices& choices, int32_t highest_rank, Spec& spec) {
-  const bool is_deep = choices.percent(4);
-  spec.set(kDepth, is_deep ? choices.between(257, 1200) : draw_channels(choices));
-  spec.set(kOutputChannels, std::min(draw_channels(choices), is_deep ? 5 : 70));
-  const int32_t rank = choices.between(0, highest_rank);
+void draw_product(Choices& choices, int32_t usual_rank, Spec& spec) {
+  const bool is_huge = choices.theme() == Theme::kHuge;
+  const int32_t rank = is_huge ? 0 : choices.between(0, choices.percent(20) ? 4 : usual_rank);
   spec.set(kRank, rank);
-  for (size_t axis = 0; axis < static_cast<size_t>(rank); ++axis)
-    spec.set(kExtents[axis], choices.pick({1, 1, 2, 2, 3}));
-  spec.set(kRows, is_deep || rank > 1 ? choices.between(1, 3)
-                                      : choices.pick({1, 1, 2, 3, 4, 5, 8, 9, 17}));
+  int32_t batches = 1;
+  for (size_t axis = 0; axis < static_cast<size_t>(rank); ++axis) {
+    spec.set(kExtents[axis], axis == 0 && choices.percent(12) ? choices.pick({4, 5, 8, 8, 9, 11})
+                                                              : choices.pick({1, 1, 2, 2, 3}));
+    batches *= spec.whole(kExtents[axis]);
+  }
+
+  std::array<int32_t, 3> sizes{};
+  auto& [rows, columns, depth] = sizes;
+  rows = choices.percent(4)        ? choices.between(18, 300)
+         : choices.option(70, 100) ? choices.pick({2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 13, 17})
+                                   : 1;
+  columns = choices.percent(1) ? draw_long_size(choices) : draw_channels(choices);
+  depth = draw_channels(choices);
+  const int32_t products = (choices.percent(10) ? 100'000 : 12'000) / batches;
+  if (is_huge) {
+    // Two of the three sizes make the weights, the input or the output.
+    for (int32_t& size : sizes) size = choices.between(257, 272);
+    sizes[choices.pick({0U, 0U, 1U, 2U})] = 2;
+  } else if (choices.percent(7)) {
+    depth = draw_long_size(choices);
+    fit_product(choices, std::span(sizes).first(2), products / depth);
+  } else {
+    fit_product(choices, sizes, products);
+  }
+  spec.set(kRows, rows);
+  spec.set(kOutputChannels, columns);
+  spec.set(kDepth, depth);
 }
 
 void draw_fully_connected(Choices& choices, Spec& spec) {
   draw_product(choices, 2, spec);
-  spec.set(kKeepsRank, choices.percent(40));
+  spec.set(kKeepsRank, choices.option(35, 70));
   spec.set(kFoldsInput, choices.percent(20));
   draw_weighted(choices, spec);
 }

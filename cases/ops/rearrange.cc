@@ -88,7 +88,7 @@ void draw_transpose(Choices& choices, Spec& spec) {
   draw_input(choices, 1, 1200, spec);
   for (size_t i = 0; i < rank_of(spec); ++i)
     spec.set(kSwaps[i], choices.below(static_cast<uint32_t>(rank_of(spec) - i)));
-  spec.set(kNegativeAxis, choices.percent(8));
+  spec.set(kNegativeAxis, choices.option(5, 25));
 }
 
 Layout lay_out_transpose(const Spec& spec) {
@@ -130,12 +130,16 @@ constexpr Parameter kPad = count_parameter("pad", Use::kSummary, 0);
 void draw_pad(Choices& choices, Spec& spec) {
   draw_input(choices, 1, 200, spec);
   const bool is_spatial = rank_of(spec) == 4 && choices.percent(50);
-  for (size_t i = 0; i < rank_of(spec); ++i) {
-    if (is_spatial ? i == 0 || i == 3 : choices.percent(rank_of(spec) > 3 ? 60 : 25)) continue;
-    spec.set(kBefore[i], choices.between(0, 2));
-    spec.set(kAfter[i], choices.between(0, 3));
+  int64_t outputs = element_count(shape_of(spec));
+  for (size_t i = 0; i < rank_of(spec) && outputs < 1500; ++i) {
+    if (is_spatial ? i == 0 || i == 3 : choices.percent(rank_of(spec) > 3 ? 55 : 25)) continue;
+    // Now and then a margin is more than one store of a vector.
+    for (const Parameter* margin : {&kBefore[i], &kAfter[i]})
+      spec.set(*margin, choices.percent(6) ? choices.between(4, 40) : choices.between(0, 3));
+    outputs += outputs * (spec.whole(kBefore[i]) + spec.whole(kAfter[i])) / spec.whole(kExtents[i]);
   }
-  spec.set(kInt64Pads, choices.percent(10));
+  if (choices.theme() == Theme::kHuge) spec.set(kAfter[rank_of(spec) - 1], 1);
+  spec.set(kInt64Pads, choices.option(10, 55));
 }
 
 Layout lay_out_pad(const Spec& spec) {

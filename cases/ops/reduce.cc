@@ -18,29 +18,48 @@ constexpr Parameter kIsSpatial = flag_parameter("spatial", Use::kSummary);
 
 bool is_sum(OpCode code) { return code == OpCode::MEAN || code == OpCode::SUM; }
 
+// A feature map at the end of an image model.
+void draw_feature_map(Choices& choices, Spec& spec) {
+  std::array extents{draw_channels(choices), 0, 0, choices.pick({1, 1, 2})};
+  extents[1] = choices.between(2, 20);
+  extents[2] = choices.percent(50) ? extents[1] : choices.between(1, 20);
+  fit_product(choices, std::span(extents).first(1),
+              3000 / element_count(std::span(extents).last(3)));
+  spec.set(kRank, extents.size());
+  for (size_t axis = 0; axis < extents.size(); ++axis) spec.set(kExtents[axis], extents[axis]);
+}
+
 void draw_reduce(Choices& choices, Spec& spec) {
-  draw_shape(choices, 1, 2000, spec);
+  const bool is_feature_map = choices.theme() != Theme::kHuge && choices.percent(12);
+  is_feature_map ? draw_feature_map(choices, spec) : draw_shape(choices, 1, 2000, spec);
   draw_quantization(choices, kInput, spec);
   spec.set(kNegativeAxis, choices.percent(25));
   const auto rank = static_cast<size_t>(spec.whole(kRank));
+  // The longest axis makes the longest sum, and the largest index.
+  const auto extent = [&](const Parameter& knob) { return spec.get(knob); };
+  const auto longest = static_cast<size_t>(
+      std::ranges::max_element(kExtents.begin(), kExtents.begin() + rank, {}, extent) -
+      kExtents.begin());
+  const bool takes_longest = choices.percent(extent(kExtents[longest]) > 128 ? 70 : 0);
   if (spec.op() == OpCode::ARG_MAX) {
-    spec.set(kIsReduced[choices.below(static_cast<uint32_t>(rank))], true);
+    spec.set(kIsReduced[takes_longest ? longest : choices.below(static_cast<uint32_t>(rank))],
+             true);
     spec.set(kInt64Output, choices.percent(40));
     return;
   }
-  const bool is_spatial = rank == 4 && choices.percent(45);
-  for (size_t axis = 0; axis < rank; ++axis)
-    spec.set(kIsReduced[axis], is_spatial ? axis == 1 || axis == 2 : choices.percent(40));
-  spec.set(kKeepsRank, choices.percent(50));
-  spec.set(kRepeatsAxis, choices.percent(6));
-  spec.set(kDescendingAxes, choices.percent(20));
-  if (!is_sum(spec.op()) || !is_quantized(spec.type())) return;
-  draw_output_quantization(choices, spec);
-  // A shortcut applies when the quantization stays, but a sum then mostly saturates.
-  if (choices.percent(spec.op() == OpCode::MEAN ? 25 : 8)) {
-    spec.set(kMultiplier, 1);
-    spec.set(kOutputZeroPoint, spec.get(kInput.zero_point));
+  const bool is_spatial = rank == 4 && choices.percent(is_feature_map ? 85 : 30);
+  const uint32_t chance = choices.percent(rank > 3 ? 20 : 8) ? 100 : 40;
+  for (size_t axis = 0; axis < rank; ++axis) {
+    spec.set(kIsReduced[axis], is_spatial
+                                   ? axis == 1 || axis == 2
+                                   : (takes_longest && axis == longest) || choices.percent(chance));
   }
+  spec.set(kKeepsRank, choices.percent(50));
+  spec.set(kRepeatsAxis, choices.option(5, 30));
+  spec.set(kDescendingAxes, choices.option(15, 40));
+  // A sum that keeps its quantization mostly saturates.
+  if (is_sum(spec.op()))
+    draw_output_like(choices, spec.op() == OpCode::MEAN ? 35 : 8, kInput, spec);
 }
 
 Layout lay_out_reduce(const Spec& spec) {

@@ -8,12 +8,7 @@ namespace {
 void draw_relu(Choices& choices, Spec& spec) {
   draw_shape(choices, 0, 900, spec);
   draw_quantization(choices, kInput, spec);
-  draw_output_quantization(choices, spec);
-  // Kernels take a shortcut when the scales, or all of the quantization, are the same.
-  if (is_quantized(spec.type()) && choices.percent(20)) {
-    spec.set(kMultiplier, 1);
-    if (choices.percent(70)) spec.set(kOutputZeroPoint, spec.get(kInput.zero_point));
-  }
+  draw_output_like(choices, 24, kInput, spec);
 }
 
 Layout lay_out_relu(const Spec& spec) {

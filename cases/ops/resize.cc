@@ -16,19 +16,26 @@ constexpr Parameter kOutputSize = count_parameter("output_size", Use::kSummary);
 
 void draw_resize(Choices& choices, Spec& spec) {
   spec.set(kGrid, choices.below(3));
-  spec.set(kBatch, choices.pick({1, 1, 1, 2}));
+  spec.set(kBatch, draw_batch(choices));
   const uint32_t long_axis = choices.below(16);
-  spec.set(kChannels, std::min(draw_channels(choices), long_axis < 2 ? 2 : 17));
   const int32_t factor = choices.pick({0, 0, 0, 2, 2, 3, 4, 8});  // Whole factors have fast paths.
+  const bool shrinks = choices.percent(20);
+  int32_t pixels = spec.whole(kBatch);
   for (uint32_t axis = 0; axis < 2; ++axis) {
-    const int32_t input = choices.between(1, axis == long_axis && choices.percent(50) ? 70
-                                             : factor > 2                             ? 2
-                                                                                      : 5);
+    int32_t input = choices.between(1, axis == long_axis && choices.percent(50) ? 70
+                                       : factor > 2                             ? 2
+                                                                                : 5);
+    int32_t output = axis == long_axis ? choices.between(1, 130)
+                     : factor > 0      ? input * factor
+                                       : choices.between(1, 7);
+    if (shrinks) std::swap(input, output);
     spec.set(kInputSizes[axis], input);
-    spec.set(kOutputSizes[axis], axis == long_axis ? choices.between(1, 130)
-                                 : factor > 0      ? input * factor
-                                                   : choices.between(1, 7));
+    spec.set(kOutputSizes[axis], output);
+    pixels *= std::max(input, output);
   }
+  std::array channels{draw_channels(choices)};
+  fit_product(choices, channels, std::max(1200 / pixels, 2));
+  spec.set(kChannels, channels[0]);
   draw_quantization(choices, kInput, spec);
 }
 
