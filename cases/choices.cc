@@ -1,6 +1,7 @@
 #include "cases/choices.h"
 
 #include <cmath>
+#include <utility>
 
 namespace litecheck::cases {
 
@@ -13,6 +14,15 @@ uint64_t combine_seeds(std::initializer_list<uint64_t> parts) {
 double Choices::magnitude(int32_t low, int32_t high) {
   const int32_t exponent = between(low, high - 1);
   return std::ldexp(1 + below(1U << 23) * 0x1p-23, exponent);
+}
+
+// Multiples of the golden ratio fill a circle as evenly as any sequence can.
+SeededChoices::SeededChoices(uint64_t series_seed, uint64_t index)
+    : random_(combine_seeds({series_seed, index})), turn_(series_seed + index * kGoldenRatio) {}
+
+uint32_t SeededChoices::in_turn(uint32_t count) {
+  const std::optional<uint64_t> turn = std::exchange(turn_, std::nullopt);
+  return turn ? static_cast<uint32_t>(((*turn >> 32) * count) >> 32) : below(count);
 }
 
 }  // namespace litecheck::cases

@@ -2,8 +2,12 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 
 namespace litecheck::cases {
+
+// Its fraction, as a share of 2^64.
+inline constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
 
 // SplitMix64. The standard library's distributions differ between platforms, so none is used.
 class Random {
@@ -11,7 +15,7 @@ class Random {
   explicit Random(uint64_t seed) : state_(seed) {}
 
   uint64_t next() {
-    uint64_t mixed = state_ += 0x9E3779B97F4A7C15;
+    uint64_t mixed = state_ += kGoldenRatio;
     mixed = (mixed ^ (mixed >> 30)) * 0xBF58476D1CE4E5B9;
     mixed = (mixed ^ (mixed >> 27)) * 0x94D049BB133111EB;
     return mixed ^ (mixed >> 31);
@@ -46,6 +50,10 @@ class Choices {
   // For count >= 1.
   virtual uint32_t below(uint32_t count) = 0;
 
+  // The same, for the choice that says most about a case. A series spreads its answers evenly
+  // instead of leaving them to chance, so no kind of case is long in coming.
+  virtual uint32_t in_turn(uint32_t count) { return below(count); }
+
   // Both ends are included.
   int32_t between(int32_t low, int32_t high) {
     return low + static_cast<int32_t>(below(static_cast<uint32_t>(high - low) + 1));
@@ -72,10 +80,15 @@ class Choices {
 class SeededChoices final : public Choices {
  public:
   explicit SeededChoices(uint64_t seed) : random_(seed) {}
+  // For one case of a series.
+  SeededChoices(uint64_t series_seed, uint64_t index);
   uint32_t below(uint32_t count) override { return static_cast<uint32_t>(random_.below(count)); }
+  uint32_t in_turn(uint32_t count) override;
 
  private:
   Random random_;
+  // As a share of 2^64. It serves once.
+  std::optional<uint64_t> turn_;
 };
 
 }  // namespace litecheck::cases

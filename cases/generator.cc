@@ -14,7 +14,7 @@ DataPlan draw_data_plan(Choices& choices) {
   // Left to chance, all operands would seldom be at their ends together, or small together.
   if (choices.option(0, 80) || choices.theme() == Theme::kHuge) {
     plan.pattern = Pattern::kUniform;
-  } else if (choices.option(10, 40)) {
+  } else if (choices.option(10, 65)) {
     plan.pattern = choices.pick({Pattern::kOneEnd, Pattern::kSmall, Pattern::kSmall});
   }
   if (choices.theme() == Theme::kHuge) return plan;
@@ -94,8 +94,9 @@ const Spec& example_spec(OpCode op, DataType type) {
 }
 
 Result<Trial> generate(const Series& series, uint64_t index) {
-  SeededChoices choices(combine_seeds(
-      {series.seed, static_cast<uint64_t>(series.op), static_cast<uint64_t>(series.type), index}));
+  SeededChoices choices(combine_seeds({series.seed, static_cast<uint64_t>(series.op),
+                                       static_cast<uint64_t>(series.type)}),
+                        index);
   for (int attempt = 0; attempt < 5000; ++attempt) {
     // The theme may have no case that suits the series.
     choices.set_theme(attempt < 3 ? theme_at(index) : Theme::kPlain);

@@ -31,7 +31,7 @@ const Tensor& operand(const Layout& layout, Role role) {
 }  // namespace
 
 void draw_weighted(Choices& choices, Spec& spec) {
-  spec.set(kBias, choices.option(10, 45) ? choices.between(1, 2) : 0);
+  spec.set(kBias, choices.option(10, 50) ? choices.between(1, 2) : 0);
   draw_activation(choices, spec);
   if (!is_quantized(spec.type())) return;
   draw_quantization(choices, kInput, spec);

@@ -205,7 +205,7 @@ constexpr auto kEmphases = std::to_array<Emphasis>({{33, leave_as_drawn},
 void emphasize(Choices& choices, Window& window) {
   if (choices.theme() == Theme::kHuge) return make_huge(choices, window);
   if (choices.option(0, 35)) return;
-  uint32_t share = choices.below(100);
+  uint32_t share = choices.in_turn(100);
   for (const Emphasis& emphasis : kEmphases) {
     if (share < emphasis.percent) return emphasis.apply(choices, window);
     share -= emphasis.percent;

@@ -17,15 +17,15 @@ constexpr Parameter kOutputSize = count_parameter("output_size", Use::kSummary);
 void draw_resize(Choices& choices, Spec& spec) {
   spec.set(kGrid, choices.below(3));
   spec.set(kBatch, draw_batch(choices));
-  const uint32_t long_axis = choices.below(16);
+  const uint32_t long_axis = choices.in_turn(10);
   const int32_t factor = choices.pick({0, 0, 0, 2, 2, 3, 4, 8});  // Whole factors have fast paths.
   const bool shrinks = choices.percent(20);
   int32_t pixels = spec.whole(kBatch);
   for (uint32_t axis = 0; axis < 2; ++axis) {
-    int32_t input = choices.between(1, axis == long_axis && choices.percent(50) ? 70
-                                       : factor > 2                             ? 2
+    int32_t input = choices.between(1, axis == long_axis && choices.percent(40) ? 70
+                                       : factor > 2 || long_axis < 2            ? 2
                                                                                 : 5);
-    int32_t output = axis == long_axis ? choices.between(1, 130)
+    int32_t output = axis == long_axis ? choices.between(1, choices.percent(25) ? 300 : 130)
                      : factor > 0      ? input * factor
                                        : choices.between(1, 7);
     if (shrinks) std::swap(input, output);
