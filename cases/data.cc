@@ -89,7 +89,7 @@ Buffer draw_integer_bias(const Tensor& bias, Pattern pattern, Random& random) {
   // Mostly about the size of one product. Converters also emit ones that fill the accumulator.
   const bool is_wide = bias.type == DataType::INT64;
   uint64_t bits = (is_wide ? 14 : 6) + random.below(9);
-  if (random.below(5) == 0) bits = is_wide ? 16 + random.below(30) : random.below(31);
+  if (random.below(is_wide ? 4 : 5) == 0) bits = is_wide ? 23 + random.below(23) : random.below(31);
   if (pattern == Pattern::kSmall) bits = 2;
   std::vector<double> values(bias.count());
   for (double& value : values) {

@@ -10,7 +10,7 @@ constexpr double kJustAboveOne = 1 + 0x1p-20;
 int32_t draw_zero_point(Choices& choices, DataType type) {
   if (type == DataType::INT16) return 0;
   const auto [min, max] = code_range(type);
-  if (choices.percent(55)) return choices.between(min, max);
+  if (choices.option(50, 65)) return choices.between(min, max);
   // The lowest code is what follows a RELU, and the middle one a symmetric range.
   return choices.pick({0, min, min, min + 128, min + 127, min + 1, max});
 }

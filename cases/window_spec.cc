@@ -96,6 +96,7 @@ void make_square(Choices& choices, Window& window) {
   slide.stride = choices.between(1, 2);
   if (slide.stride > 1 || !choices.percent(40)) slide.dilation = 1;
   window.width.slide = slide;
+  window.is_flush = choices.percent(45);  // Their sizes are multiples of the stride.
   if (choices.percent(60)) window.channels = choices.pick({8, 16, 16, 16, 24, 32, 3, 1});
 }
 
@@ -204,7 +205,6 @@ constexpr auto kEmphases = std::to_array<Emphasis>({{33, leave_as_drawn},
 
 void emphasize(Choices& choices, Window& window) {
   if (choices.theme() == Theme::kHuge) return make_huge(choices, window);
-  if (choices.option(0, 35)) return;
   uint32_t share = choices.in_turn(100);
   for (const Emphasis& emphasis : kEmphases) {
     if (share < emphasis.percent) return emphasis.apply(choices, window);

@@ -20,7 +20,8 @@ void draw_curve(Choices& choices, Spec& spec) {
   draw_quantization(choices, kInput, spec);
   if (has_free_output(spec.op())) draw_output_like(choices, 12, kInput, spec);
   const double any = choices.magnitude(-7, 2);
-  if (spec.op() == OpCode::SOFTMAX) spec.set(kBeta, choices.pick({1.0, 1.0, 1.0, 0.5, any}));
+  if (spec.op() == OpCode::SOFTMAX && choices.option(30, 80))
+    spec.set(kBeta, choices.percent(50) ? choices.magnitude(0, 4) : choices.pick({0.5, any}));
   if (spec.op() != OpCode::LEAKY_RELU) return;
   spec.set(kAlpha, choices.pick({0.25, 0.01, 0.1, 0.2, any, any}));
   spec.set(kNegativeAlpha, choices.percent(8));
