@@ -177,7 +177,8 @@ void scatter_values(Model& model, Choices& choices) {
     const auto zero = static_cast<double>(tensor.zero_point());
     for (const double hostile : {zero, zero - 1, 0.0, -0x1p63, 0x1p63}) {
       if (!choices.percent(40)) continue;
-      for (double& value : values) value = random.below(3) == 0 ? hostile : value;
+      const double put = tensor.type == DataType::FLOAT32 ? hostile_float(choices) : hostile;
+      for (double& value : values) value = random.below(3) == 0 ? put : value;
     }
     tensor.data = from_doubles(tensor.type, values);
   }

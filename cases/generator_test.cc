@@ -44,7 +44,7 @@ TEST(Generator, ReachesEveryTier) {
   int edges = 0;  // Not every op has an edge.
   for_each_series(TierSet::all(), [&](const Series& series) {
     std::map<Tier, int> counts;
-    for (uint64_t index = 0; index < 250; ++index)
+    for (uint64_t index = 0; index < 400; ++index)
       ++counts[generate(series, index).value().expectation.tier];
     EXPECT_GT(counts[Tier::kTypical], 0);
     EXPECT_GT(counts[Tier::kExtreme], 0);

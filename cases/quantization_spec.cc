@@ -44,6 +44,7 @@ void draw_output_quantization(Choices& choices, Spec& spec) {
   double multiplier = kFitted;
   if (choices.option(14, 0) && choices.theme() != Theme::kHuge) {
     multiplier = choices.percent(25) ? choices.magnitude(-36, 26) : choices.magnitude(-12, 4);
+    if (choices.percent(25)) multiplier = std::ldexp(1, std::ilogb(multiplier));
   }
   spec.set(kMultiplier, multiplier);
   const bool fits_zero_point = multiplier == kFitted && !choices.percent(35);

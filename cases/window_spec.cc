@@ -230,7 +230,7 @@ void set_both(const ByAxis& parameters, int64_t height, int64_t width, Spec& spe
 }  // namespace
 
 int32_t draw_batch(Choices& choices) {
-  return choices.option(12, 80) ? choices.pick({2, 2, 2, 2, 2, 2, 3, 3, 4, 5}) : 1;
+  return choices.option(17, 35) ? choices.pick({2, 2, 2, 2, 3, 3, 4, 5}) : 1;
 }
 
 WindowCost draw_window(Choices& choices, WindowLimits limits, Spec& spec) {

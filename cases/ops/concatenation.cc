@@ -25,8 +25,9 @@ constexpr std::array kSlots{
     slot("joined_2", "ratio_2", "offset_2"), slot("joined_3", "ratio_3", "offset_3")};
 
 void draw_concatenation(Choices& choices, Spec& spec) {
-  const int32_t inputs =
-      choices.percent(6) ? choices.between(5, 12) : choices.pick({1, 2, 2, 2, 3, 3, 4});
+  const int32_t inputs = choices.percent(6)        ? choices.between(5, 12)
+                         : choices.option(85, 100) ? choices.pick({2, 2, 2, 3, 3, 4})
+                                                   : 1;
   spec.set(kInputs, inputs);
   draw_shape(choices, 1, 1000 / inputs, spec);
   draw_axis(choices, spec);

@@ -43,6 +43,7 @@ void draw_quantize(Choices& choices, Spec& spec) {
   // Equal scales have a shortcut between int8 and uint8, and powers of two make ties.
   spec.set(kMultiplier, choices.pick({1.0, std::ldexp(1, std::ilogb(multiplier)), multiplier,
                                       multiplier, multiplier}));
+  if (output != INT32 && choices.option(35, 70)) spec.set(kMultiplier, kFitted);
   if (element_size(output) > 1) return;
   const int32_t lowest = code_range(output).min;
   const int32_t shifted = spec.whole(kInput.zero_point) + lowest -
@@ -57,12 +58,18 @@ Layout lay_out_quantize(const Spec& spec) {
   Tensor& input = layout.inputs[0];
   if (input.type == INT32)
     input.quantization = Quantization::per_tensor(static_cast<float>(spec.get(kInput.scale)), 0);
-  Tensor& output = layout.outputs.emplace_back();
-  if (spec.op() == OpCode::DEQUANTIZE) return layout;
-  output.type = kOutputTypes[static_cast<size_t>(spec.whole(kOutputType))];
-  output.quantization =
-      Quantization::per_tensor(static_cast<float>(input.scale() / spec.get(kMultiplier)),
-                               element_size(output.type) == 1 ? spec.whole(kOutputZeroPoint) : 0);
+  if (spec.op() == OpCode::DEQUANTIZE) {
+    layout.outputs.emplace_back();
+    return layout;
+  }
+  // The output is quantized even where the input is not.
+  Spec result(spec.op(), INT8);
+  result.set(kMultiplier, spec.get(kMultiplier));
+  const DataType type = kOutputTypes[static_cast<size_t>(spec.whole(kOutputType))];
+  if (element_size(type) == 1) result.set(kOutputZeroPoint, spec.get(kOutputZeroPoint));
+  add_rescaled_output(result, input.scale(), Activation::NONE, layout);
+  layout.outputs[0].type = type;
+  if (type == INT32) layout.unit_scale = 0;  // It has no range to fit.
   return layout;
 }
 

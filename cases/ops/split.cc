@@ -9,8 +9,9 @@ constexpr Parameter kParts = count_parameter("parts");
 constexpr Parameter kAxisIsVector = flag_parameter("axis_is_vector");
 
 void draw_split(Choices& choices, Spec& spec) {
-  const int32_t parts =
-      choices.percent(6) ? choices.between(5, 12) : choices.pick({1, 2, 2, 2, 3, 3, 4});
+  const int32_t parts = choices.percent(6)        ? choices.between(5, 12)
+                        : choices.option(85, 100) ? choices.pick({2, 2, 2, 3, 3, 4})
+                                                  : 1;
   spec.set(kParts, parts);
   draw_shape(choices, 1, 1000 / parts, spec);
   draw_axis(choices, spec);

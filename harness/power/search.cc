@@ -32,9 +32,7 @@ int32_t largest_count(const Parameter& knob) {
 }
 
 double draw_uniformly(const Parameter& knob, const cases::Series& series, cases::Choices& choices) {
-  const bool is_of_output = &knob == &cases::kMultiplier || &knob == &cases::kOutputZeroPoint;
-  // QUANTIZE has no results to calibrate on but its input.
-  if (is_of_output && series.op != OpCode::QUANTIZE) return cases::kFitted;
+  if (&knob == &cases::kMultiplier || &knob == &cases::kOutputZeroPoint) return cases::kFitted;
   switch (knob.kind) {
     case Parameter::Kind::kChoice:
       return choices.below(static_cast<uint32_t>(knob.labels.size()));
