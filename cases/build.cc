@@ -81,6 +81,8 @@ void fit_output(const Spec& spec, const Layout& layout, Fit fit, std::span<const
   const double least_room = (max - min) / 8.0;
   if ((high > -low ? max - zero_point : zero_point - min) < least_room)
     zero_point = min + max - zero_point;
+  // Cutting off the outermost of only a few results would leave nothing to check.
+  if (values.size() < 4 && fit.gain >= 0.5) fit.gain = std::max(fit.gain, 1.0);
   const double scale = fit.gain * std::max(high / std::max(max - zero_point, least_room),
                                            -low / std::max(zero_point - min, least_room));
   const double multiplier = snapped(layout.unit_scale / scale, fit.snap);

@@ -37,7 +37,7 @@ TEST(Generator, ASeedGivesTheSameCasesEverywhere) {
       }
     }
   });
-  EXPECT_EQ(digest, 11499425350897036605U);
+  EXPECT_EQ(digest, 14906541858842186402U);
 }
 
 TEST(Generator, ReachesEveryTier) {
