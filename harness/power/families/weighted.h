@@ -118,7 +118,7 @@ class Weighted : public WindowKernel {
     for (int64_t channel = 0; channel < channels; ++channel) {
       const int64_t group_start = divide(channel, channels_per_group) * depth;
       double sum = 0;
-      for (const auto [tap, from] : contacts_) {
+      for (const auto& [tap, from] : contacts_) {
         sum +=
             from == kOutside
                 ? dot_with_padding(filter_index(channel, tap))
