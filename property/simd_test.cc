@@ -180,7 +180,7 @@ TEST_F(Simd, TheLongestWindowsDoNotOverflow) {
     Operator op{OpCode::DEPTHWISE_CONV_2D};
     op.options.Set(
         schema::DepthwiseOptionsT{.padding = Padding::VALID, .stride_w = 1, .stride_h = 1});
-    return single_op_model(op, {input, filter}, {output_like(input, {1, 1, 1, 1}, 0x1p25F)});
+    return single_op_model(op, {input, filter}, {output_like(input, {1, 1, 1, 1}, 0x1p28F)});
   };
   const auto average = [](const Tensor& input) {
     Operator op{OpCode::AVERAGE_POOL_2D};
@@ -196,7 +196,7 @@ TEST_F(Simd, TheLongestWindowsDoNotOverflow) {
     const auto row = [&](int32_t taps) { return Shape{1, 1, taps + excess, 1}; };
     for (const Model& model :
          {depthwise(filled(UINT8, row(33025), 255), filled(UINT8, row(33025), 255)),
-          depthwise(filled(INT16, row(511), -32768), filled(INT8, row(511), -128)),
+          depthwise(filled(INT16, row(1 << 20), -32768), filled(INT8, row(1 << 20), -128)),
           average(filled(INT16, row(32768), -32768))}) {
       EXPECT_EQ(has_routine(model), excess == 0);
       EXPECT_TRUE(agrees(model));

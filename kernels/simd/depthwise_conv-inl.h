@@ -18,43 +18,9 @@ namespace litecheck::kernels::simd::HWY_NAMESPACE {
 // An op for Slide.
 template <typename T>
 class DepthwiseConv {
- public:
-  using Lane = Wide<T>;
-
-  static size_t scratch_bytes(const Params& params) {
-    const auto taps = static_cast<size_t>(taps_of(params));
-    return alignof(Block) + blocks_of(params) * (sizeof(Block) + taps * sizeof(V));
-  }
-
-  DepthwiseConv(const Params& params, const Buffers& buffers, Rounding rounding)
-      : encoder_(Encoder::of(params)),
-        clamp_(Clamp<float>::of(params.clamp)),
-        input_zero_point_(splat(params.input.zero_point)),
-        spreads_(params.output_channels != params.input_channels) {
-    void* memory = buffers.scratch;
-    size_t room = scratch_bytes(params);
-    auto* blocks = static_cast<Block*>(std::align(alignof(Block), sizeof(Block), memory, room));
-    auto* weights = reinterpret_cast<V*>(blocks + blocks_of(params));
-    blocks_ = blocks;
-
-    const int64_t channels = params.output_channels;
-    const auto* filter = static_cast<const Weight*>(buffers.second);
-    const V filter_zero_point = splat(static_cast<Lane>(params.second.zero_point));
-    for (int64_t channel = 0; channel < channels; channel += kLanes<Lane>) {
-      const int32_t first = static_cast<int32_t>(channel);
-      const int32_t copies = params.output_channels / params.input_channels;
-      new (blocks++)
-          Block{finisher_at(channel, channels - channel, buffers, rounding),
-                spreads_ ? spread_of(first % copies, copies) : splat(0), first / copies, weights};
-      for (int64_t at = channel; at < params.second.count; at += channels)
-        new (weights++) V(load<Lane>(filter + at, params.second.count - at) - filter_zero_point);
-    }
-  }
-
- private:
   static constexpr bool kIsFloat = std::is_floating_point_v<T>;
   static constexpr bool kIs16x8 = std::is_same_v<T, int16_t>;
-  using V = Vector<Lane>;
+  using V = Vector<Wide<T>>;
   using Weight = std::conditional_t<kIs16x8, int8_t, T>;
   // What turns a sum into a result. For floats that is just the bias.
   using Finisher =
@@ -70,6 +36,15 @@ class DepthwiseConv {
     const V* weights;
   };
 
+ public:
+  using Lane = Wide<T>;
+  using Total = std::conditional_t<kIs16x8, LongPair, V>;
+
+  // The sum over more taps might not fit.
+  static constexpr int64_t kMaxTaps = kIsFloat  ? INT64_MAX
+                                      : kIs16x8 ? WideRescaler::kLargestSum / (32768 * 128)
+                                                : INT32_MAX / (255 * 255);
+
   struct Fold {
     const DepthwiseConv& op;
     const Block& block;
@@ -77,11 +52,12 @@ class DepthwiseConv {
     V weight;
     V weight_sum;
 
-    [[nodiscard]] HWY_INLINE V initial() const { return splat(Lane{0}); }
-
-    HWY_INLINE void next_tap(int64_t number) {
-      weight = block.weights[number];
-      if constexpr (sizeof(T) == 1) weight_sum += weight;
+    [[nodiscard]] HWY_INLINE Total initial() const {
+      if constexpr (kIs16x8) {
+        return LongPair::of(splat(0));
+      } else {
+        return splat(Lane{0});
+      }
     }
 
     [[nodiscard]] HWY_INLINE V arrange(V values) const {
@@ -89,17 +65,26 @@ class DepthwiseConv {
       return hn::TableLookupLanes(values, hn::IndicesFromVec(Tag<Lane>{}, block.spread));
     }
 
-    [[nodiscard]] HWY_INLINE V add(V total, V values) const {
+    HWY_INLINE void next_tap(int64_t number) {
+      weight = block.weights[number];
+      if constexpr (sizeof(T) == 1) weight_sum += weight;
+    }
+
+    [[nodiscard]] HWY_INLINE Total add(const Total& total, V values) const {
       if constexpr (kIsFloat) {
         return hn::MulAdd(values, weight, total);
+      } else if constexpr (kIs16x8) {
+        return total + LongPair::product(values, weight);
       } else {
         return total + values * weight;
       }
     }
 
-    [[nodiscard]] HWY_INLINE V finish(V total, int64_t /*taps*/) const {
+    [[nodiscard]] HWY_INLINE V finish(const Total& total, int64_t /*taps*/) const {
       if constexpr (kIsFloat) {
         return op.clamp_(total + block.finisher);
+      } else if constexpr (kIs16x8) {
+        return op.encoder_(block.finisher(total));
       } else {
         // The input's zero point leaves all taps at once.
         return op.encoder_(block.finisher(total - weight_sum * op.input_zero_point_));
@@ -107,24 +92,52 @@ class DepthwiseConv {
     }
   };
 
- public:
+  static size_t scratch_bytes(const Params& params) {
+    const auto taps = static_cast<size_t>(params.second.count / params.output_channels);
+    return alignof(Block) + blocks_of(params) * (sizeof(Block) + taps * sizeof(V));
+  }
+
+  DepthwiseConv(const Params& params, const Buffers& buffers, Rounding rounding)
+      : encoder_(Encoder::of(params)),
+        clamp_(Clamp<float>::of(params.clamp)),
+        input_zero_point_(splat(params.input.zero_point)),
+        spreads_(params.output_channels != params.input_channels) {
+    void* memory = buffers.scratch;
+    size_t room = scratch_bytes(params);
+    auto* block = static_cast<Block*>(std::align(alignof(Block), sizeof(Block), memory, room));
+    auto* weights = reinterpret_cast<V*>(block + blocks_of(params));
+    blocks_ = block;
+
+    const int64_t channels = params.output_channels;
+    const int64_t copies = channels / params.input_channels;
+    const auto* filter = static_cast<const Weight*>(buffers.second);
+    const V filter_zero_point = splat(static_cast<Lane>(params.second.zero_point));
+    for (int64_t channel = 0; channel < channels; channel += kLanes<Lane>, ++block) {
+      new (block) Block{finisher_at(channel, channels - channel, buffers, rounding),
+                        spreads_ ? spread_of(channel % copies, copies) : splat(0), channel / copies,
+                        weights};
+      for (int64_t at = channel; at < params.second.count; at += channels) {
+        V weight = load<Lane>(filter + at, params.second.count - at) - filter_zero_point;
+        if constexpr (kIs16x8) weight *= block->finisher.mantissa;
+        new (weights++) V(weight);
+      }
+    }
+  }
+
   [[nodiscard]] HWY_INLINE Fold fold(int64_t channel) const {
     const Block& block = blocks_[static_cast<size_t>(channel) / kLanes<Lane>];
     return {*this, block, block.source, splat(Lane{0}), splat(Lane{0})};
   }
 
  private:
-  static int64_t taps_of(const Params& params) {
-    return params.second.count / params.output_channels;
-  }
   static size_t blocks_of(const Params& params) {
     return static_cast<size_t>((params.output_channels + kLanes<Lane> - 1) / kLanes<Lane>);
   }
 
-  // The first lane is copy number `first_copy` of its input channel.
-  static Ints spread_of(int32_t first_copy, int32_t copies) {
+  // The first lane is copy number `copy` of its input channel.
+  static Ints spread_of(int64_t copy, int64_t copies) {
     std::array<int32_t, kLanes<Lane>> sources;
-    for (int32_t copy = first_copy; int32_t& source : sources) source = copy++ / copies;
+    for (int32_t& source : sources) source = static_cast<int32_t>(copy++ / copies);
     return load<int32_t>(sources.data());
   }
 
@@ -163,8 +176,7 @@ const char* depthwise_conv(const Params& params, const Buffers& buffers, Roundin
 
 template <typename T>
 Routine depthwise_conv_routine(const Params& params) {
-  constexpr int64_t kLargestProduct = sizeof(T) == 2 ? 32768 * 128 : 255 * 255;
-  if (std::is_integral_v<T> && most_taps(params.window) > INT32_MAX / kLargestProduct) return {};
+  if (most_taps(params.window) > DepthwiseConv<T>::kMaxTaps) return {};
   return {depthwise_conv<T>, DepthwiseConv<T>::scratch_bytes(params)};
 }
 

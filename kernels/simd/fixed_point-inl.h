@@ -28,6 +28,12 @@ struct LongPair {
     return {hn::MulEven(a, b), hn::MulEven(odd_lanes(a), odd_lanes(b))};
   }
   static HWY_INLINE LongPair of(Ints values) { return product(values, splat(1)); }
+  static HWY_INLINE LongPair of(const std::array<int64_t, kLanes<int32_t>>& values) {
+    const Longs lower = load<int64_t>(values.data());
+    const Longs upper = load<int64_t>(values.data() + kLanes<int64_t>);
+    const Tag<int64_t> tag;
+    return {hn::ConcatEven(tag, upper, lower), hn::ConcatOdd(tag, upper, lower)};
+  }
 
   HWY_INLINE LongPair operator+(const LongPair& other) const {
     return {even + other.even, odd + other.odd};
@@ -117,45 +123,50 @@ struct Rescaler {
   }
 };
 
-// The 16x8 rule, rescale_wide(value + bias), for a value of 32 bits and a bias of 64. The bias is
-// multiplied ahead of time, so one widening multiply is left.
+// The 16x8 rule, rescale_wide(sum + bias). No set has a quick 64-bit multiply, so the caller scales
+// each weight by `mantissa`, and hands in the sum already multiplied.
 struct WideRescaler {
-  Clamp<int32_t> headroom;
+  // Up to here no product overflows.
+  static constexpr int64_t kLargestSum = int64_t{1} << 42;
+
   Ints mantissa;
-  LongPair offset;
+  // Both are multiplied too.
+  LongPair bias;
+  LongPair limit;
   LongPair right_shift;
 
   // For `count` channels, or a vector's worth if that is less. `biases` may be null.
   static WideRescaler of(const int32_t* mantissas, const int32_t* shifts, const int64_t* biases,
                          int64_t count) {
     constexpr size_t kCount = kLanes<int32_t>;
-    std::array<int32_t, kCount> low{}, high{}, mantissa{}, right{};
-    std::array<int64_t, kCount> even_then_odd{};
+    std::array<int32_t, kCount> mantissa{}, right{};
+    std::array<int64_t, kCount> bias{}, limit{};
     for (size_t i = 0; i < std::min(kCount, static_cast<size_t>(count)); ++i) {
       // With a left shift, any accumulator but 0 gives 2^14 or more. So a shift of 2 saturates
-      // int16 as well as a larger one, and so does a far smaller accumulator.
+      // int16 as well as a larger one, and a lower limit changes nothing.
       const int32_t left = std::clamp(shifts[i] - 15, 0, 2);
-      const int64_t limit = kWideAccumulatorLimit >> (8 * left);
-      const int64_t bias =
-          biases == nullptr ? 0 : std::clamp(biases[i], -limit - INT32_MAX, limit + INT32_MAX);
-      low[i] = saturate_to_int32(-limit - bias);
-      high[i] = saturate_to_int32(limit - bias);
+      const int64_t largest = kWideAccumulatorLimit >> left;
+      const int64_t reach = largest + kLargestSum;
       mantissa[i] = mantissa_q15(mantissas[i]) << left;
       right[i] = std::max(15 - shifts[i], 0);
-      even_then_odd[i % 2 * (kCount / 2) + i / 2] =
-          bias * mantissa[i] + (int64_t{1} << right[i]) / 2;
+      if (biases != nullptr) bias[i] = std::clamp(biases[i], -reach, reach) * mantissa[i];
+      limit[i] = largest * mantissa[i];
     }
-    return {{load<int32_t>(low.data()), load<int32_t>(high.data())},
-            load<int32_t>(mantissa.data()),
-            {load<int64_t>(even_then_odd.data()), load<int64_t>(&even_then_odd[kCount / 2])},
+    return {load<int32_t>(mantissa.data()), LongPair::of(bias), LongPair::of(limit),
             LongPair::of(load<int32_t>(right.data()))};
   }
 
-  HWY_INLINE Ints operator()(Ints values) const {
-    const Clamp<int64_t> narrow{splat(int64_t{INT32_MIN}), splat(int64_t{INT32_MAX})};
-    const LongPair sum = LongPair::product(headroom(values), mantissa) + offset;
-    return LongPair{narrow(sum.even >> right_shift.even), narrow(sum.odd >> right_shift.odd)}
+  HWY_INLINE Ints operator()(const LongPair& multiplied_sum) const {
+    const LongPair product = multiplied_sum + bias;
+    return LongPair{round(product.even, limit.even, right_shift.even),
+                    round(product.odd, limit.odd, right_shift.odd)}
         .bits<0>();
+  }
+
+  static HWY_INLINE Longs round(Longs product, Longs largest, Longs shift) {
+    const Clamp<int64_t> narrow{splat(int64_t{INT32_MIN}), splat(int64_t{INT32_MAX})};
+    const Longs half = hn::ShiftRight<1>(splat(int64_t{1}) << shift);
+    return narrow((Clamp<int64_t>{hn::Neg(largest), largest}(product) + half) >> shift);
   }
 };
 

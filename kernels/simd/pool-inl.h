@@ -34,6 +34,7 @@ struct Pool {
   static constexpr bool kIsL2 = kOp == LITECHECK_L2_POOL_2D;
   using Lane = std::conditional_t<kIsMax, T, Wide<T>>;
   using V = Vector<Lane>;
+  using Total = V;
 
   const Clamp<Lane>& clamp;
   int64_t source = 0;

@@ -15,7 +15,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace litecheck::kernels::simd::HWY_NAMESPACE {
 
-// An `Op` names its `Lane`, and `op.fold(channel)` starts on one vector of output channels with:
+// An `Op` names its `Lane` and `Total`, and `op.fold(channel)` starts on one vector of output
+// channels with:
 //   source                the first input channel that they read
 //   initial()             the value of an empty window
 //   arrange(values)       from input channels to output channels
@@ -66,6 +67,7 @@ class Slide {
  private:
   using Lane = Op::Lane;
   using V = Vector<Lane>;
+  using Total = Op::Total;
 
   // Pixels that are computed together share their weights, and hide each other's latency. Those of
   // a block may lie anywhere. A run is neighbours whose windows overlap, so they share loads too.
@@ -93,8 +95,8 @@ class Slide {
     }
     for (int64_t channel = 0; channel < channels; channel += kLanes<Lane>) {
       auto fold = op_.fold(channel);
-      V totals[kPixels];
-      for (V& total : totals) total = fold.initial();
+      Total totals[kPixels];
+      for (Total& total : totals) total = fold.initial();
       LITECHECK_NO_UNROLL
       for (int64_t row = 0; row < offsets.rows; ++row) {
         const int64_t start = offsets.at(row, 0) + fold.source;
@@ -108,16 +110,18 @@ class Slide {
           }
         }
       }
-      for (V& total : totals) total = fold.finish(total, taps.count());
+      // All before the first store, which for all that the compiler knows changes the constants.
+      V results[kPixels];
+      for (int64_t i = 0; i < kPixels; ++i) results[i] = fold.finish(totals[i], taps.count());
       for (int64_t i = 0; i < kPixels; ++i)
-        store(totals[i], outputs[i] + channel, channels - channel);
+        store(results[i], outputs[i] + channel, channels - channel);
     }
   }
 
   // One row of taps.
   template <typename Fold>
   HWY_INLINE static void add_to_run(Fold& fold, const T* input, int64_t step, int64_t first_tap,
-                                    V (&totals)[kRun]) {
+                                    Total (&totals)[kRun]) {
     V values[kRun + kRunTaps - 1];
     for (int64_t i = 0; i < kRun + kRunTaps - 1; ++i)
       values[i] = fold.arrange(load<Lane>(input + i * step));
@@ -130,7 +134,7 @@ class Slide {
   // One tap. Only a lone pixel may lie at the input's end.
   template <typename Fold, size_t kPixels>
   HWY_INLINE void add_to_block(const Fold& fold, const T* (&inputs)[kPixels], int64_t offset,
-                               V (&totals)[kPixels]) const {
+                               Total (&totals)[kPixels]) const {
     for (size_t i = 0; i < kPixels; ++i) {
       const T* from = inputs[i] + offset;
       const V values =
