@@ -9,7 +9,8 @@ mkdir -p "$OUT"
 out=$(realpath "$OUT")
 
 cmake -S . -B "$folder" -G Ninja -DLITECHECK_TESTS=OFF -DLITECHECK_FUZZERS=ON \
-  -DLITECHECK_SELF_CONTAINED=ON -DLITECHECK_FUZZ_ENGINE="$LIB_FUZZING_ENGINE"
+  -DLITECHECK_SELF_CONTAINED=ON -DLITECHECK_FUZZ_ENGINE="$LIB_FUZZING_ENGINE" \
+  -DCMAKE_BUILD_RPATH="\$ORIGIN/lib"
 cmake --build "$folder" --target fuzzers
 
 for fuzzer in "$folder"/bin/fuzz_*; do
@@ -18,3 +19,7 @@ for fuzzer in "$folder"/bin/fuzz_*; do
   cp fuzz/litecheck.dict "$out/$name.dict"
   (cd "corpus/${name#fuzz_}" && cmake -E tar cf "$out/${name}_seed_corpus.zip" --format=zip .)
 done
+
+# Distributions ship Highway only as a shared library, and the fuzzers run on another machine.
+mkdir -p "$out/lib"
+ldd "$folder/bin/fuzz_model_bytes" | awk '/libhwy/ { print $3 }' | xargs -r cp -t "$out/lib"

@@ -95,7 +95,7 @@ class Slide {
     }
     for (int64_t channel = 0; channel < channels; channel += kLanes<Lane>) {
       auto fold = op_.fold(channel);
-      Total totals[kPixels];
+      Total totals[kPixels]{};  // Without braces g++ calls a constructor for the wrong target.
       for (Total& total : totals) total = fold.initial();
       LITECHECK_NO_UNROLL
       for (int64_t row = 0; row < offsets.rows; ++row) {
