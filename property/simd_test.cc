@@ -204,6 +204,13 @@ TEST_F(Simd, TheLongestWindowsDoNotOverflow) {
   }
 }
 
+TEST_F(Simd, AHugeFilterIsNotPacked) {
+  Operator op{OpCode::DEPTHWISE_CONV_2D};
+  op.options.Set(schema::DepthwiseOptionsT{.stride_w = 1, .stride_h = 1});
+  const Tensor pixel{.shape = {1, 1, 1, 1}};
+  EXPECT_FALSE(has_routine(single_op_model(op, {pixel, {.shape = {1, 1, 1 << 27, 1}}}, {pixel})));
+}
+
 class SimdOp : public Simd, public testing::WithParamInterface<litecheck_op> {};
 
 TEST_P(SimdOp, AgreesWithTheReferenceInAllTiers) {

@@ -19,6 +19,7 @@ std::string figure_text(Table::Figure figure) {
 
 }  // namespace
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what is registered.
 void add_timed(const std::string& name, std::function<void(benchmark::State&)> loop) {
   benchmark::RegisterBenchmark(name.c_str(), std::move(loop))
       ->MinTime(kSecondsInARepetition)
@@ -44,6 +45,7 @@ void add_measured(const std::string& name, int repetitions,
       ->Iterations(1)
       ->Repetitions(repetitions);
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 bool Measurements::ReportContext(const Context& context) {
   PrintBasicContext(&GetErrorStream(), context);

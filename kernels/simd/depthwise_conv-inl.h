@@ -176,8 +176,12 @@ const char* depthwise_conv(const Params& params, const Buffers& buffers, Roundin
 
 template <typename T>
 Routine depthwise_conv_routine(const Params& params) {
-  if (most_taps(params.window) > DepthwiseConv<T>::kMaxTaps) return {};
-  return {depthwise_conv<T>, DepthwiseConv<T>::scratch_bytes(params)};
+  // Packing can make a filter 64 times as large, which would defeat the limit on a model's size.
+  constexpr size_t kMaxScratchBytes = size_t{128} << 20;
+  const size_t scratch_bytes = DepthwiseConv<T>::scratch_bytes(params);
+  if (most_taps(params.window) > DepthwiseConv<T>::kMaxTaps || scratch_bytes > kMaxScratchBytes)
+    return {};
+  return {depthwise_conv<T>, scratch_bytes};
 }
 
 }  // namespace litecheck::kernels::simd::HWY_NAMESPACE

@@ -26,7 +26,7 @@ struct Routine {
 };
 
 // For valid params, in the best instruction set at hand. `run` is null if there is no such set, if
-// the op is not one of kOps, or if a window has so many taps that its sum could overflow.
+// the op is not one of kOps, or if a window is so large that its sum or its scratch might not fit.
 Routine find_routine(const Params& params);
 
 // The set that `find_routine` uses, such as "AVX2"; null if there is none.

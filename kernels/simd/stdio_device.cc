@@ -13,7 +13,7 @@ Rounding chosen_rounding = Rounding::kDouble;
 
 const char* run(const Params* params, const Buffers* buffers) {
   const Routine routine = find_routine(*params);
-  if (routine.run == nullptr) return "the window's sum could overflow";
+  if (routine.run == nullptr) return "the window is too large";
   return routine.run(*params, *buffers, chosen_rounding);
 }
 
