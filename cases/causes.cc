@@ -38,6 +38,8 @@ std::vector<double> neighbours(const Parameter& knob, double value) {
       break;
     case Parameter::Kind::kCount:
       values.insert(values.end(), {std::max(value - 1, knob.simplest), value + 1, 2 * value + 2});
+      // A fault in a tail passes only on whole vectors, and one in a path for few channels on many.
+      if (knob.fills_lanes) values.push_back(64);
       break;
     case Parameter::Kind::kZeroPoint:
       values.insert(values.end(), {value + 1, value - 1, 100.0, -100.0});

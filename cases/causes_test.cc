@@ -67,6 +67,11 @@ std::vector<std::string> causes_for(OpCode op, const std::vector<Fault>& faults)
 
 constexpr OpCode kDepthwise = OpCode::DEPTHWISE_CONV_2D;
 
+TEST(Causes, NamesATailThoughTheSimplestCaseHasOne) {
+  EXPECT_THAT(causes_for(OpCode::MAX_POOL_2D, {{"channels % 16 != 0"}}),
+              ElementsAre("channels % 16 != 0"));
+}
+
 TEST(Causes, NamesTheConditionsOfOneFault) {
   for (const char* conditions :
        {"padding = SAME and dilation_w > 1", "activation != NONE", "bias != present",

@@ -74,11 +74,13 @@ class Binary : public Kernel {
   void eval() override {
     const Shape shape = output_shape();
     const std::array shapes{operand_shape(0), operand_shape(1)};
-    for (int64_t i = 0; i < output.size(); ++i) {
-      const int64_t left = inputs[0][index_in(shapes[0], shape, i)] - zero_points[0];
-      const int64_t right = inputs[1][index_in(shapes[1], shape, i)] - zero_points[1];
-      output.set(i, encode(combine(left, right)));
-    }
+    const std::array is_whole{shapes[0] == shape, shapes[1] == shape};
+    const auto steps = [&](size_t side, int64_t i) {
+      return inputs[side][is_whole[side] ? i : index_in(shapes[side], shape, i)] -
+             zero_points[side];
+    };
+    for (int64_t i = 0, count = output.size(); i < count; ++i)
+      output.set(i, encode(combine(steps(0, i), steps(1, i))));
   }
 
  protected:

@@ -56,6 +56,7 @@ struct IndexesFilterByInputDepth : Weighted {
 };
 
 struct PadsWithCodeZero : Weighted {
+  bool reads_padding() const override { return true; }
   double dot_with_padding(int64_t filter_index) const override {
     return dot(std::vector<double>(static_cast<size_t>(depth)),
                slice(inputs[1].values, filter_index, depth));
@@ -453,8 +454,8 @@ Family weighted_family() {
      "bias = present and narrow_bias = false"},
     {"X10", "Truncates the activation's upper limit", plant<TruncatesUpperLimit>, {kDepthwise},
      {INT8}, "activation != NONE and activation != RELU"},
-    {"X11", "An eightfold path rereads the first channels", plant<MultiplierPathRereadsInput>,
-     {kDepthwise}, {INT8}, "depth_multiplier = 8 and channels % 4 = 0 and channels > 4"},
+    large({"X11", "An eightfold path rereads the first channels", plant<MultiplierPathRereadsInput>,
+           {kDepthwise}, {INT8}, "depth_multiplier = 8 and channels % 4 = 0 and channels > 4"}),
   }};
   // clang-format on
 }

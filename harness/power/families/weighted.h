@@ -86,6 +86,7 @@ class Weighted : public WindowKernel {
     }
     return sum;
   }
+  [[nodiscard]] virtual bool reads_padding() const { return false; }
   [[nodiscard]] virtual double dot_with_padding(int64_t /*filter_index*/) const { return 0; }
   [[nodiscard]] virtual int64_t bias(Place /*place*/, int64_t channel) const {
     return node->has_input(bias_input()) ? inputs[bias_input()][channel] : 0;
@@ -110,6 +111,7 @@ class Weighted : public WindowKernel {
       for (int64_t column = 0; column < taps(width); ++column) {
         const int64_t x = source(width, place.x, column);
         const bool is_outside = y == kOutside || x == kOutside;
+        if (is_outside && !reads_padding()) continue;
         contacts_.emplace_back(row * width.filter + column,
                                is_outside ? kOutside : pixel(place.batch, y, x));
       }
