@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(litecheck VERSION 0.1.0 LANGUAGES C CXX)
 
 option(LITECHECK_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LITECHECK_INSTALL "Define the install rules and the Debian package" ${PROJECT_IS_TOP_LEVEL})
 option(LITECHECK_SANITIZE "Build with ASan and UBSan, without recovery" OFF)
 option(LITECHECK_FUZZERS "Build the fuzz targets" ${LITECHECK_TESTS})
 option(LITECHECK_SELF_CONTAINED
@@ -21,9 +22,13 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Fused multiply-adds would make a seed's cases differ between platforms.
-add_compile_options(-Wall -Wextra -Wconversion -Werror -ffp-contract=off)
+add_compile_options(-Wall -Wextra -Wconversion -ffp-contract=off)
+# A new warning of a user's compiler must not stop the user's build.
+if(PROJECT_IS_TOP_LEVEL)
+  add_compile_options(-Werror)
+endif()
 # g++ wants the empty base of a generated options struct named, which a designated initializer cannot do.
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-missing-field-initializers>)
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-missing-field-initializers>)
 if(LITECHECK_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   add_compile_options(${sanitizers} -fno-omit-frame-pointer)
@@ -77,6 +82,7 @@ add_subdirectory(oracle)
 add_subdirectory(cases)
 add_subdirectory(property)
 add_subdirectory(harness)
-if(LITECHECK_FUZZERS)
-  add_subdirectory(fuzz)
+add_subdirectory(fuzz)
+if(NOT LITECHECK_SELF_CONTAINED)
+  add_subdirectory(harness/sdk)
 endif()

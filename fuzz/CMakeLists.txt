@@ -1,10 +1,16 @@
 set(fuzz_targets model_bytes structured quantization conformance parsers)
 
 litecheck_library(fuzz
-  SOURCES byte_choices.cc check_model.cc file_mutations.cc graft.cc mutator.cc registry.cc
+  SOURCES byte_choices.cc check_model.cc features.cc file_mutations.cc graft.cc mutator.cc registry.cc
           targets/conformance.cc targets/model_bytes.cc targets/parsers.cc targets/quantization.cc
           targets/utilities.cc
   USES litecheck_harness)
+add_library(litecheck_built_in_sets OBJECT built_in_sets.cc)
+target_link_libraries(litecheck_built_in_sets PRIVATE litecheck_fuzz)
+
+if(NOT LITECHECK_FUZZERS)
+  return()
+endif()
 
 # A second, instrumented build of the code under test. Its objects come first on the link line, so
 # they stand in for the libraries' own. The oracle and the generator neither slow the fuzzer nor
@@ -42,14 +48,12 @@ function(litecheck_fuzzer name target kernel_sets)
   endif()
 endfunction()
 
-foreach(part built_in_sets plain_driver)
-  add_library(${part} OBJECT ${part}.cc)
-  target_link_libraries(${part} PRIVATE litecheck_fuzz)
-endforeach()
+add_library(plain_driver OBJECT plain_driver.cc)
+target_link_libraries(plain_driver PRIVATE litecheck_fuzz)
 
 add_custom_target(fuzzers)
 foreach(target ${fuzz_targets})
-  litecheck_fuzzer(fuzz_${target} ${target} built_in_sets)
+  litecheck_fuzzer(fuzz_${target} ${target} litecheck_built_in_sets)
   add_dependencies(fuzzers fuzz_${target})
 endforeach()
 
@@ -63,7 +67,7 @@ add_executable(litecheck-fuzz
   tool/execute.cc tool/inputs.cc tool/main.cc tool/minimize.cc tool/nightly.cc tool/report.cc
   tool/repro.cc tool/signature.cc)
 target_link_libraries(litecheck-fuzz
-  PRIVATE built_in_sets litecheck_fuzz CLI11::CLI11 nlohmann_json::nlohmann_json ${LITECHECK_LIBZIP})
+  PRIVATE litecheck_built_in_sets litecheck_fuzz CLI11::CLI11 nlohmann_json::nlohmann_json ${LITECHECK_LIBZIP})
 target_compile_definitions(litecheck-fuzz PRIVATE LITECHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(litecheck-fuzz fuzzers)
 

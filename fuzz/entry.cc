@@ -12,24 +12,14 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
 }
 
 #if LITECHECK_FUZZ_MUTATES
-namespace {
-
-// 0 tells the engine that there is no mutant.
-size_t hand_over(const litecheck::Buffer& mutant, uint8_t* into, size_t room) {
-  if (mutant.size() > room) return 0;
-  std::ranges::copy(mutant.bytes(), into);
-  return mutant.size();
-}
-
-}  // namespace
-
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t room, unsigned seed) {
-  return hand_over(fuzz::mutate({data, size}, seed), data, room);
+  return fuzz::hand_over(fuzz::mutate({data, size}, seed), {data, room});
 }
 
 extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t* first, size_t first_size,
                                             const uint8_t* second, size_t second_size,
                                             uint8_t* into, size_t room, unsigned seed) {
-  return hand_over(fuzz::cross_over({first, first_size}, {second, second_size}, seed), into, room);
+  return fuzz::hand_over(fuzz::cross_over({first, first_size}, {second, second_size}, seed),
+                         {into, room});
 }
 #endif

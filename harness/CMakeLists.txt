@@ -18,9 +18,18 @@ litecheck_library(harness
 set_source_files_properties(command_line.cc plugin/declaration.cc
   PROPERTIES COMPILE_DEFINITIONS LITECHECK_VERSION="${PROJECT_VERSION}")
 
-add_executable(litecheck main.cc command_line.cc plans.cc)
+add_executable(litecheck main.cc command_line.cc plans.cc tools.cc
+  export/c_literals.cc export/c_test.cc)
 target_link_libraries(litecheck PRIVATE litecheck_harness CLI11::CLI11)
 
+
+# An exported test carries these two files.
+set(header ${PROJECT_SOURCE_DIR}/kernels/include/litecheck/target.h)
+file(READ ${header} target_header_text)
+file(READ export/runner.c runner_text)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header} export/runner.c)
+configure_file(export/texts.h.in generated/export_texts.h @ONLY)
+target_include_directories(litecheck SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 # The program looks for its shims here, beside its own folder.
 foreach(shim frames.py litert.py requirements.txt tflm.py)

@@ -20,8 +20,8 @@ CLI::Validator seconds() {
 void add_kernel_options(CLI::App& command, CommandLine& line) {
   command
       .add_option("--target", line.target,
-                  "reference, litert:ref, litert:builtin, litert:xnnpack, tflm, exec:COMMAND, "
-                  "or for replay, recorded")
+                  "reference, simd, litert:ref, litert:builtin, litert:xnnpack, tflm, "
+                  "plugin:PATH, exec:COMMAND, or for replay, recorded")
       ->capture_default_str();
   command
       .add_option_function<std::string>(
@@ -60,21 +60,23 @@ void add_run_options(CLI::App& command, CommandLine& line) {
       ->type_name("FILE");
 }
 
-void add_check(CLI::App& app, CommandLine& line) {
-  CLI::App& check = *app.add_subcommand("check", "Run generated cases on a target and judge them");
-  check.add_option("--ops", line.ops, "Such as DIV,RELU6; all by default")->delimiter(',');
-  check.add_option("--types", line.types, "Of float32,uint8,int8,int16,int32; all by default")
+void add_case_options(CLI::App& command, CommandLine& line, const std::string& cases_help) {
+  command.add_option("--ops", line.ops, "Such as DIV,RELU6; all by default")->delimiter(',');
+  command.add_option("--types", line.types, "Of float32,uint8,int8,int16,int32; all by default")
       ->delimiter(',');
-  check
+  command
       .add_option("--tiers", line.tiers,
                   "Of typical,edge,extreme,malformed, or all; the first two by default")
       ->delimiter(',');
-  check.add_option("--cases", line.cases, "For each op and type")
-      ->type_name("N")
-      ->capture_default_str();
-  check.add_option("--seed", line.seed, "A number, or random")
+  command.add_option("--cases", line.cases, cases_help)->type_name("N");
+  command.add_option("--seed", line.seed, "A number, or random")
       ->type_name("S")
       ->capture_default_str();
+}
+
+void add_check(CLI::App& app, CommandLine& line) {
+  CLI::App& check = *app.add_subcommand("check", "Run generated cases on a target and judge them");
+  add_case_options(check, line, "For each op and type; 2000 by default");
   check.add_option("--shard", line.shard, "Run the Ith of N equal shares of the cases")
       ->type_name("I/N");
   line.jobs = available_cores();
@@ -114,6 +116,28 @@ void add_replay(CLI::App& app, CommandLine& line) {
   add_run_options(replay, line);
 }
 
+void add_export(CLI::App& app, CommandLine& line) {
+  CLI::App& command = *app.add_subcommand("export", "Write cases as a self-contained C test");
+  CLI::Option* paths =
+      command
+          .add_option("paths", line.paths,
+                      "Case files, or folders of them; a generated suite by default")
+          ->type_name("FILE|DIR");
+  command.add_option("--out", line.c_file, "The C file")->required()->type_name("FILE");
+  command.add_option("--embed", line.embed, "A plug-in's source, to go at the end of it")
+      ->type_name("FILE");
+  command.add_option("--level", line.level, "Which kind of plug-in it tests; both by default")
+      ->transform(CLI::IsMember({"kernel", "model", "both"}, CLI::ignore_case));
+  add_case_options(command, line, "For each op and type; 10 by default");
+  command
+      .add_option("--max-case-bytes", line.max_case_bytes, "For the tensors of a generated case")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
+      ->type_name("SIZE");
+  for (const char* name : {"--ops", "--types", "--tiers", "--cases", "--seed", "--max-case-bytes"})
+    command.get_option(name)->excludes(paths);
+  command.preparse_callback([&line](size_t) { line.cases = "10"; });
+}
+
 }  // namespace
 
 Result<std::variant<CommandLine, TextToShow>> parse_command_line(int count,
@@ -125,8 +149,15 @@ Result<std::variant<CommandLine, TextToShow>> parse_command_line(int count,
   add_check(app, line);
   add_replay(app, line);
   add_model(app, line);
-  add_kernel_options(*app.add_subcommand("serve", "Be an exec: target, with the built-in kernels"),
-                     line);
+  app.add_subcommand("show", "Print case files in words")
+      ->add_option("paths", line.paths, "Case files, or folders of them")
+      ->required()
+      ->type_name("FILE|DIR");
+  add_export(app, line);
+  add_kernel_options(
+      *app.add_subcommand("list", "Print each op and type that `check` runs on a target"), line);
+  add_kernel_options(
+      *app.add_subcommand("serve", "Be an exec: target, with built-in kernels or a plug-in"), line);
   try {
     app.parse(count, words);
   } catch (const CLI::Success& request) {

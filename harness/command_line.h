@@ -25,7 +25,7 @@ struct CommandLine {
   std::optional<std::string> junit;
   std::optional<std::string> html;
 
-  // check
+  // check and export
   std::vector<std::string> ops;
   std::vector<std::string> types;
   std::vector<std::string> tiers{"typical", "edge"};
@@ -34,13 +34,19 @@ struct CommandLine {
   std::string shard = "1/1";
   size_t jobs = 1;
 
-  // replay
+  // replay, show and export
   std::vector<std::string> paths;
 
   // model
   std::string model;
   std::vector<std::string> inputs;
   bool allows_unchecked = false;
+
+  // export
+  std::optional<std::string> c_file;
+  std::optional<std::string> embed;
+  std::string level = "both";
+  uint64_t max_case_bytes = UINT64_MAX;
 };
 
 // The help or the version.

@@ -6,21 +6,12 @@
 #include "harness/plugin/plugin.h"
 #include "harness/replay.h"
 #include "harness/serve.h"
+#include "harness/tools.h"
 #include "model/file_io.h"
 #include "model/text.h"
 
 namespace litecheck::harness {
 namespace {
-
-// Never throws: with a closed pipe on standard output, the report files must still be written.
-void print(std::FILE* stream, const std::string& text) {
-  std::fputs(text.c_str(), stream);
-  std::fflush(stream);
-}
-
-void print_error(const std::string& error) {
-  print(stderr, fmt::format("litecheck: {}\n", printable_line(error)));
-}
 
 Result<Report> check(const CommandLine& line, const RunSettings& settings) {
   const Result<CampaignPlan> plan = campaign_plan(line);
@@ -95,6 +86,9 @@ Result<int> run(int count, const char* const* words) {
     return 0;
   }
   const auto& line = std::get<CommandLine>(*parsed);
+  if (line.command == "show") return show_cases(line);
+  if (line.command == "list") return list_kernels(line);
+  if (line.command == "export") return export_cases(line);
   return line.command == "serve" ? serve_kernels(line) : run_and_report(line);
 }
 

@@ -84,17 +84,21 @@ Status check_destinations(const CommandLine& line) {
   LITECHECK_TRY(check_writable("--json", line.json, /*is_folder=*/false));
   LITECHECK_TRY(check_writable("--junit", line.junit, /*is_folder=*/false));
   LITECHECK_TRY(check_writable("--html", line.html, /*is_folder=*/false));
+  LITECHECK_TRY(check_writable("--out", line.c_file, /*is_folder=*/false));
   // A report must not be written over another, or over something that the run reads.
   std::set<fs::path> taken;
   const auto claim = [&](const std::string& path) {
     std::error_code ignored;
     return taken.insert(fs::weakly_canonical(fs::absolute(path, ignored), ignored)).second;
   };
-  for (const auto& paths : {line.paths, line.inputs, {line.model, line.known.value_or("")}})
+  for (const auto& paths : {line.paths,
+                            line.inputs,
+                            {line.model, line.known.value_or(""), line.embed.value_or(""),
+                             plugin_path(line.target).value_or("")}})
     std::ranges::for_each(paths, claim);
-  for (const std::optional<std::string>& report : {line.json, line.junit, line.html}) {
+  for (const std::optional<std::string>& report : {line.json, line.junit, line.html, line.c_file}) {
     LITECHECK_REQUIRE(!report || claim(*report),
-                      "{} is named twice; give each report a file of its own",
+                      "{} is named twice; give each output a file of its own",
                       printable_line(*report));
   }
   return {};

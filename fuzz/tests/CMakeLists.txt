@@ -1,5 +1,5 @@
 litecheck_test(fuzz_test SOURCES loop_test.cc mutator_test.cc signature_test.cc ../tool/signature.cc
-  USES built_in_sets litecheck_fuzz cli_fixture)
+  USES litecheck_built_in_sets litecheck_fuzz cli_fixture)
 target_compile_definitions(fuzz_test PRIVATE
   LITECHECK_HAS_LIBFUZZER=$<BOOL:${LITECHECK_FUZZ_ENGINE}>)
 add_dependencies(fuzz_test litecheck-fuzz)

@@ -1,0 +1,70 @@
+/* Start-up code and byte transport for QEMU's mps2-an386 (Cortex-M4) and mps3-an547 (Cortex-M55).
+ * On a real board your SDK starts the core, and the two functions at the end use a UART or USB. */
+#include <litecheck/target.h>
+#include <string.h>
+
+#ifndef LITECHECK_BOARD_MEMORY
+#define LITECHECK_BOARD_MEMORY (64 * 1024)
+#endif
+
+/* Semihosting operations, and their arguments. */
+enum { kOpen = 0x01, kWriteText = 0x04, kWrite = 0x05, kRead = 0x06, kExit = 0x18 };
+enum { kForReading = 1, kForWriting = 5 };
+enum { kApplicationExit = 0x20026, kRunTimeError = 0x20023 };
+
+extern uint32_t stack_top;
+static uint8_t memory[LITECHECK_BOARD_MEMORY];
+static uintptr_t input, output;
+
+static uintptr_t semihost(uintptr_t operation, const void* argument) {
+  register uintptr_t r0 __asm__("r0") = operation;
+  register const void* r1 __asm__("r1") = argument;
+  __asm__ volatile("bkpt 0xAB" : "+r"(r0) : "r"(r1) : "memory");
+  return r0;
+}
+
+/* As files, because QEMU's console moves one byte at a time. */
+static uintptr_t open_on_host(const char* path, uintptr_t mode) {
+  const uintptr_t arguments[] = {(uintptr_t)path, mode, strlen(path)};
+  return semihost(kOpen, arguments);
+}
+
+/* Returns 0 if the host moves nothing more. */
+static int transfer(uintptr_t operation, uintptr_t file, uintptr_t address, size_t count) {
+  while (count > 0) {
+    const uintptr_t arguments[] = {file, address, count};
+    const size_t left = semihost(operation, arguments);
+    if (left >= count) return 0;
+    address += count - left;
+    count = left;
+  }
+  return 1;
+}
+
+static void on_fault(void) {
+  semihost(kWriteText, "the core took a fault\n");
+  semihost(kExit, (const void*)kRunTimeError);
+}
+
+/* QEMU has loaded the data and cleared the rest, so there is nothing to copy. */
+void on_reset(void) {
+  *(volatile uint32_t*)0xE000ED88 |= 0xFu << 20; /* Turns on floating point and Helium. */
+  __asm__ volatile("dsb; isb" ::: "memory");
+  input = open_on_host("/dev/stdin", kForReading);
+  output = open_on_host("/dev/stdout", kForWriting);
+  litecheck_device_serve(memory, sizeof memory);
+  semihost(kExit, (const void*)kApplicationExit);
+}
+
+__attribute__((used, section(".vectors"))) static const struct {
+  const void* stack;
+  void (*handlers[6])(void);
+} kVectors = {&stack_top, {on_reset, on_fault, on_fault, on_fault, on_fault, on_fault}};
+
+int litecheck_read(void* bytes, size_t count) {
+  return transfer(kRead, input, (uintptr_t)bytes, count);
+}
+
+void litecheck_write(const void* bytes, size_t count) {
+  transfer(kWrite, output, (uintptr_t)bytes, count);
+}

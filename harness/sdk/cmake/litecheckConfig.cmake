@@ -1,0 +1,2 @@
+include(${CMAKE_CURRENT_LIST_DIR}/litecheckTargets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/LitecheckFunctions.cmake)

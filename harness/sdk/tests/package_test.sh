@@ -1,0 +1,78 @@
+#!/usr/bin/env bash
+# Usage: package_test.sh SOURCE WORK CLANG CLANG++
+# Builds the starter project against a git URL with g++, installs and packages that litecheck, and
+# builds two projects against the installed one with Clang. WORK keeps the long build between runs.
+set -euo pipefail
+source=$1 work=$2
+clang=(-G Ninja "-DCMAKE_C_COMPILER=$3" "-DCMAKE_CXX_COMPILER=$4")
+mkdir -p "$work"
+cd "$work"
+rm -rf prefix 'moved prefix' starter planted deb findings ./*.deb
+
+# expect STATUS PATTERN COMMAND...
+expect() {
+  local status=0
+  "${@:3}" >output.txt 2>&1 || status=$?
+  if [[ $1 == failure && $status != 0 || $1 == "$status" ]] && grep -qE -- "$2" output.txt; then
+    return
+  fi
+  tail -n 60 output.txt
+  echo "expected status $1 and '$2', and got status $status, from: ${*:3}"
+  exit 1
+}
+
+# The working tree as it is now, committed or not.
+git init --quiet --bare --initial-branch=main repository.git
+in_repository() { git --git-dir=repository.git --work-tree="$source" "$@"; }
+in_repository add --all -- ':/' ':/!corpus'
+in_repository -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false \
+  commit --quiet --allow-empty --message 'The tree under test'
+
+expect 0 'no fuzzers for my_kernels' cmake -G Ninja -S "$source/docs/starter" -B fetched \
+  "-DLITECHECK_GIT_URL=file://$work/repository.git" -DLITECHECK_INSTALL=ON \
+  -DCMAKE_C_COMPILER=gcc -DCMAKE_CXX_COMPILER=g++ -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-Werror
+expect 0 '' cmake --build fetched --parallel "$(nproc)"
+expect 0 'my_kernels.DEPTHWISE_CONV_2D.int8 .* Passed' ctest --test-dir fetched
+
+expect 0 'package: .*\.deb generated' cpack --config fetched/_deps/litecheck-build/CPackConfig.cmake
+expect 0 'Depends: .*libfmt' dpkg-deb --info litecheck_*.deb
+dpkg-deb --extract litecheck_*.deb deb
+expect 0 PASSED deb/usr/bin/litecheck check --ops RELU --cases 10
+
+expect 0 '' cmake --install fetched/_deps/litecheck-build --prefix "$work/prefix"
+mv prefix 'moved prefix'
+prefix="$work/moved prefix"
+installed=("$prefix/bin/litecheck" check --ops RELU --types float32 --cases 10 --target litert:ref)
+expect 0 PASSED env "LITECHECK_PYTHON=$source/build/venv/bin/python" "${installed[@]}"
+/usr/bin/python3 -m venv --without-pip empty
+expect 2 "pip install .*moved prefix/share/litecheck/shims/requirements.txt" \
+  env "PATH=$work/empty/bin" "${installed[@]}"
+
+expect 0 '' cmake "${clang[@]}" -S "$source/docs/starter" -B starter "-DCMAKE_PREFIX_PATH=$prefix"
+expect failure 'my_kernels.loads' ctest --test-dir starter
+expect 0 '' cmake --build starter
+expect 0 '100% tests passed, 0 tests failed out of 1' ctest --test-dir starter
+expect 0 'Done 500 runs' starter/my_kernels_fuzz_conformance -seed=1 -runs=500
+
+expect 0 '' cmake "${clang[@]}" -S "$source/harness/sdk/tests/project" -B planted "-DCMAKE_PREFIX_PATH=$prefix"
+expect 0 '' cmake --build planted
+expect 1 'not judged' planted/matcher
+expect 0 'RELU.float32 .* Passed' ctest --test-dir planted -R '^planted'
+expect failure 'unwritten' env PLANTED_FAULT=drops-tail ctest --test-dir planted -R '^planted' --output-on-failure
+expect 0 'runtime.RELU.int8 .* Passed' ctest --test-dir planted -R '^runtime.RELU\.(int8|float32)'
+expect 0 'Skipped' ctest --test-dir planted -R '^runtime.ADD.int8'
+
+# fuzz FAULT FUZZER STATUS PATTERN RUNS
+fuzz() { expect "$3" "$4" env "PLANTED_FAULT=$1" "planted/$2" -seed=1 "-runs=$5" -artifact_prefix=planted/; }
+fuzz none planted_fuzz_conformance 0 'Done 300 runs' 300
+fuzz loads-tail planted_fuzz_conformance failure 'in relu .*planted_kernels.c' 3000
+expect 1 'overrun' env PLANTED_FAULT=loads-tail \
+  "$prefix/bin/litecheck" replay --target exec:planted/planted_runner findings
+fuzz leaky planted_fuzz_conformance failure 'litecheck failure: mismatch: RELU' 3000
+for mode in conformance malformed quantization structure; do
+  fuzz none "runtime_fuzz_$mode" 0 'Done 1000 runs' 1000
+done
+fuzz expects-zeros runtime_fuzz_conformance failure 'memory-dependent: RELU' 100000
+fuzz trusts-shapes runtime_fuzz_malformed failure 'accepted: RELU' 100000
+fuzz trusts-scales runtime_fuzz_quantization failure 'accepted: RELU' 100000
+fuzz trusts-offsets runtime_fuzz_structure failure 'ERROR: AddressSanitizer' 100000
