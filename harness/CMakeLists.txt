@@ -10,6 +10,7 @@ litecheck_library(harness
           memory/buffer_layout.cc memory/fill.cc memory/guarded_call.cc memory/memory.cc
           plugin/declaration.cc plugin/device.cc plugin/kernel_call.cc plugin/plugin.cc
           report/html.cc report/json.cc report/junit.cc report/junit_suite.cc report/report.cc report/text.cc
+          rounding/match.cc rounding/naming.cc
           targets/child_process.cc targets/exec_target.cc targets/protocol.cc
           targets/target_choice.cc
   USES litecheck_cases litecheck_kernels

@@ -48,6 +48,9 @@ std::optional<Failure> judge_answer(const oracle::Expectation& expectation, cons
   const double tenths =
       std::ceil(10 * std::min(oracle::largest_error(expectation, outcome.outputs), 1.0));
   ++tally.spread[verdict.wrong > 0 ? tally.spread.size() - 1 : static_cast<size_t>(tenths)];
+  tally.compared = outcome.deviation.has_value();
+  if (outcome.deviation && !outcome.deviation->empty())
+    return Failure{{FailureKind::kInexact}, *outcome.deviation, /*is_gross=*/false};
   if (verdict.wrong == 0) return std::nullopt;
   return Failure{
       {FailureKind::kMismatch}, cases::mismatch_text(expectation, verdict), verdict.is_gross};
@@ -56,8 +59,9 @@ std::optional<Failure> judge_answer(const oracle::Expectation& expectation, cons
 }  // namespace
 
 Tally& Tally::operator+=(const Tally& other) {
-  for (const auto count : {&Tally::cases, &Tally::checked, &Tally::values, &Tally::saturated,
-                           &Tally::refused, &Tally::failed, &Tally::known, &Tally::skipped}) {
+  for (const auto count :
+       {&Tally::cases, &Tally::checked, &Tally::values, &Tally::saturated, &Tally::refused,
+        &Tally::failed, &Tally::known, &Tally::skipped, &Tally::compared}) {
     this->*count += other.*count;
   }
   for (size_t i = 0; i < tiers.size(); ++i) tiers[i] += other.tiers[i];

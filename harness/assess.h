@@ -18,14 +18,16 @@ enum class FailureKind : uint8_t {
   kRefused,     // A valid case, where refusals count as failures.
   kWholeModel,  // A model whose layers are each right, but which is not.
   kAccepted,    // A malformed case that was answered.
+  kInexact,     // Inside its interval, but not what --match asks for.
   kOverrun,     // An access outside its buffers.
   kUnwritten,
   kChangedInput,
   kMemoryDependent,
 };
-inline constexpr std::array<std::string_view, 12> kFailureKindNames{
-    "mismatch",    "shape",    "crash",   "timeout",   "protocol",      "refused",
-    "whole-model", "accepted", "overrun", "unwritten", "changed-input", "memory-dependent"};
+inline constexpr std::array<std::string_view, 13> kFailureKindNames{
+    "mismatch",  "shape",         "crash",           "timeout", "protocol",
+    "refused",   "whole-model",   "accepted",        "inexact", "overrun",
+    "unwritten", "changed-input", "memory-dependent"};
 
 inline std::string_view kind_name(FailureKind kind) {
   return kFailureKindNames[static_cast<size_t>(kind)];
@@ -68,6 +70,8 @@ struct Tally {
   uint64_t known = 0;
   // Cases that were not run because they meet the conditions of a crash or hang already seen.
   uint64_t skipped = 0;
+  // Cases that were compared bit for bit.
+  uint64_t compared = 0;
   // Checked cases, by tier.
   std::array<uint64_t, oracle::kTiers.size()> tiers{};
 

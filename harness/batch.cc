@@ -1,5 +1,6 @@
 #include "harness/batch.h"
 
+#include "cases/ties.h"
 #include "harness/interrupt.h"
 
 namespace litecheck::harness {
@@ -32,7 +33,7 @@ Result<Ledger> run_one_by_one(const cases::Series& series, const std::vector<uin
                               const RunSettings& settings, Ledger ledger = {}) {
   std::vector<uint64_t> described(settings.known.size());
   for (const uint64_t index : indices) {
-    const Result<cases::Trial> trial = cases::generate(series, index);
+    const Result<cases::Trial> trial = case_at(series, index, settings.target);
     LITECHECK_TRY(trial);
     const bool needs_spec = !avoided.empty() || !settings.known.empty();
     const cases::Spec spec =
@@ -43,7 +44,12 @@ Result<Ledger> run_one_by_one(const cases::Series& series, const std::vector<uin
     }
     Outcome outcome = target.run(trial->model);
     if (outcome.kind == Outcome::Kind::kNotRun) break;
+    const Tally before = ledger.tally;
     ledger.book(index, *trial, std::move(outcome), settings);
+    const bool has_passed = ledger.tally.checked > before.checked &&
+                            ledger.tally.failed == before.failed &&
+                            ledger.tally.known == before.known;
+    if (has_passed) ledger.coverage.add(*trial);
     if (reason_to_stop(ledger)) break;
     for (size_t i = 0; i < settings.known.size(); ++i) {
       const KnownFailure& entry = settings.known[i];
@@ -64,7 +70,7 @@ Result<Ledger> book_if_unrepeated(Result<Ledger> ledger, const cases::Series& se
   LITECHECK_TRY(ledger);
   const Tally before = ledger->tally;
   if (before.failed + before.known + before.refused > 0) return ledger;
-  const Result<cases::Trial> trial = cases::generate(series, index);
+  const Result<cases::Trial> trial = case_at(series, index, settings.target);
   LITECHECK_TRY(trial);
   ledger->book(index, *trial, std::move(seen), settings);
   ledger->tally.cases = before.cases;
@@ -72,6 +78,14 @@ Result<Ledger> book_if_unrepeated(Result<Ledger> ledger, const cases::Series& se
 }
 
 }  // namespace
+
+Result<cases::Trial> case_at(const cases::Series& series, uint64_t index,
+                             const TargetChoice& target) {
+  // By a hash, so that every shard has both kinds.
+  const bool aims_at_ties = target.is_matched() && cases::Random(index).below(2) == 0;
+  return aims_at_ties ? cases::generate_near_ties(series, index, target.rule)
+                      : cases::generate(series, index);
+}
 
 std::optional<std::string> reason_to_stop(const Ledger& ledger) {
   const Tally& tally = ledger.tally;
@@ -97,7 +111,7 @@ Result<Ledger> run_batch(const Batch& batch, const std::vector<cases::Conditions
   }
   const bool screens = settings.target.origin == TargetChoice::Origin::kBuiltIn ||
                        target.declaration().host == Declaration::Host::kPluginWorker;
-  if (!screens || !avoided.empty()) {
+  if (!screens || settings.target.is_matched() || !avoided.empty()) {
     return run_one_by_one(batch.series, indices, avoided, target, settings);
   }
 
@@ -114,6 +128,7 @@ Result<Ledger> run_batch(const Batch& batch, const std::vector<cases::Conditions
   const std::vector<uint64_t>& suspects = screening->suspect_indices;
   Ledger passed;
   passed.tally = screening->tally;
+  passed.coverage = screening->coverage;
   for (const uint64_t index : indices) {
     if (!std::ranges::binary_search(suspects, index)) passed.book_pass(index);
   }

@@ -67,10 +67,6 @@ struct Cell {
     stopped.reset();
     return true;
   }
-
-  [[nodiscard]] cases::Trial recreate(uint64_t index) const {
-    return cases::generate(series, index).value();
-  }
 };
 
 class Campaign {
@@ -113,6 +109,10 @@ class Campaign {
         }
       });
     }
+  }
+
+  [[nodiscard]] cases::Trial recreate(const Cell& cell, uint64_t index) const {
+    return case_at(cell.series, index, settings_.target).value();
   }
 
   [[nodiscard]] bool is_cut_short() const { return is_interrupted() || !report_.errors.empty(); }
@@ -213,7 +213,8 @@ class Campaign {
         if (std::exchange(result.failures, group.cases.size()) == group.cases.size()) continue;
         work.emplace_back(
             Docket{symptom, group, cell.ledger.passes,
-                   [&cell](uint64_t index) { return cell.recreate(index); }, cell.series.tiers,
+                   [this, &cell](uint64_t index) { return recreate(cell, index); },
+                   cell.series.tiers,
                    /*always_fails=*/tally.checked == 0 && group.cases.size() == tally.cases},
             &result);
       }
@@ -227,7 +228,9 @@ class Campaign {
 
   void summarize(Cell& cell) {
     add_cell(report_, cell.series.op, cell.series.type, cell.ledger, settings_.known,
-             [&](uint64_t index) { return cases::describe(cell.recreate(index)); });
+             [&](uint64_t index) { return cases::describe(recreate(cell, index)); });
+    if (cell.ledger.tally.checked > 0)
+      report_.cells.back().pairs = cell.ledger.coverage.summary(cell.series.op, cell.series.type);
     if (cell.cases_done() < cases_per_cell_)
       report_.cells.back().stopped = cell.stopped.value_or("");
     for (auto& [symptom, result] : cell.triaged) {

@@ -40,7 +40,7 @@ void add_kernel_options(CLI::App& command, CommandLine& line) {
       ->type_name("SIZE");
 }
 
-void add_run_options(CLI::App& command, CommandLine& line) {
+void add_target_options(CLI::App& command, CommandLine& line) {
   add_kernel_options(command, line);
   command.add_option("--timeout", line.timeout, "For one case")
       ->check(seconds())
@@ -50,6 +50,15 @@ void add_run_options(CLI::App& command, CommandLine& line) {
       ->check(seconds())
       ->type_name("SECONDS")
       ->capture_default_str();
+}
+
+void add_run_options(CLI::App& command, CommandLine& line) {
+  add_target_options(command, line);
+  command
+      .add_option(
+          "--match", line.match,
+          "Also require the very bits of a rounding rule, such as double, or of another target")
+      ->type_name("RULE|TARGET");
   command.add_flag("--fail-on-refusal", line.refusals_fail,
                    "Count a refused valid case as a finding, as for built-in targets");
   command.add_option("--known", line.known, "A TOML file of known failures")->type_name("FILE");
@@ -116,6 +125,15 @@ void add_replay(CLI::App& app, CommandLine& line) {
   add_run_options(replay, line);
 }
 
+void add_rounding(CLI::App& app, CommandLine& line) {
+  CLI::App& command =
+      *app.add_subcommand("rounding", "Name the rounding rule that a target follows");
+  add_case_options(command, line, "For each op and type; 500 by default");
+  add_target_options(command, line);
+  command.add_option("--json", line.json, "Also write the table as JSON")->type_name("FILE");
+  command.preparse_callback([&line](size_t) { line.cases = "500"; });
+}
+
 void add_export(CLI::App& app, CommandLine& line) {
   CLI::App& command = *app.add_subcommand("export", "Write cases as a self-contained C test");
   CLI::Option* paths =
@@ -154,7 +172,8 @@ Result<std::variant<CommandLine, TextToShow>> parse_command_line(int count,
       ->required()
       ->type_name("FILE|DIR");
   add_export(app, line);
-  add_kernel_options(
+  add_rounding(app, line);
+  add_target_options(
       *app.add_subcommand("list", "Print each op and type that `check` runs on a target"), line);
   add_kernel_options(
       *app.add_subcommand("serve", "Be an exec: target, with built-in kernels or a plug-in"), line);

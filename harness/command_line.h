@@ -19,6 +19,7 @@ struct CommandLine {
   double timeout = 10;
   double startup_timeout = 60;
   bool refusals_fail = false;
+  std::optional<std::string> match;
   std::optional<std::string> known;
   std::optional<std::string> out;
   std::optional<std::string> json;

@@ -55,6 +55,7 @@ void Ledger::book_pass(uint64_t index) {
 
 void Ledger::append(Ledger later) {
   tally += later.tally;
+  coverage |= later.coverage;
   failures.merge(later.failures);
   for (const auto& [symptom, group] : later.failures) {
     std::ranges::copy(group.cases, std::back_inserter(failures.at(symptom).cases));

@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "cases/coverage.h"
 #include "harness/settings.h"
 
 namespace litecheck::harness {
@@ -35,6 +36,8 @@ struct Ledger {
   std::map<size_t, uint64_t> known_hits;
   // The first few thousand cases that passed.
   std::vector<uint64_t> passes;
+  // Of generated cases that passed.
+  cases::PairCoverage coverage;
 
   // Judges the outcome, which must not be kNotRun, and books it.
   void book(uint64_t index, const cases::Trial& trial, Outcome outcome,

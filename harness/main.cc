@@ -55,6 +55,12 @@ Result<int> run_and_report(const CommandLine& line) {
   if (!result) report.errors.insert(result.error());
   report.command = line.command;
   report.target = line.target;
+  report.match = line.match;
+  const Tally total = report.total();
+  if (line.match && total.checked > 0 && total.compared == 0)
+    report.errors.insert(
+        "--match compared no case: it covers integer outputs that both sides get right, and a rule "
+        "covers only the ops in docs/rounding.md");
   report.seconds = Seconds(std::chrono::steady_clock::now() - start).count();
   report.interrupted = is_interrupted();
 
@@ -86,6 +92,7 @@ Result<int> run(int count, const char* const* words) {
     return 0;
   }
   const auto& line = std::get<CommandLine>(*parsed);
+  if (line.command == "rounding") return report_rounding(line);
   if (line.command == "show") return show_cases(line);
   if (line.command == "list") return list_kernels(line);
   if (line.command == "export") return export_cases(line);

@@ -65,6 +65,24 @@ Result<oracle::TierSet> parse_tiers(const std::vector<std::string>& names) {
   return tiers;
 }
 
+Status hold_to(const std::string& name, const CommandLine& line, TargetChoice& target) {
+  target.rule = oracle::parse_rule(name);
+  Result<TargetChoice> peer =
+      target.rule ? TargetChoice{} : choose_target(name, kernels::Rounding::kDouble, line.limits);
+  LITECHECK_REQUIRE(peer,
+                    "--match takes double, single, float32, float64, multiplier16, a form of one "
+                    "that `litecheck rounding` prints, or a target: {}",
+                    peer.error());
+  constexpr auto kRecorded = TargetChoice::Origin::kRecorded;
+  LITECHECK_REQUIRE(target.origin != kRecorded && peer->origin != kRecorded,
+                    "--match needs targets that run, which 'recorded' does not");
+  if (target.rule) return {};
+  peer->timeout = target.timeout;
+  peer->startup_timeout = target.startup_timeout;
+  target.peer = std::make_shared<const TargetChoice>(std::move(*peer));
+  return {};
+}
+
 template <typename T>
 Result<std::set<T>> parse_all(const std::vector<std::string>& names,
                               Result<T> (*parse)(std::string_view)) {
@@ -109,6 +127,7 @@ Result<RunSettings> run_settings(const CommandLine& line) {
   LITECHECK_TRY(target);
   target->timeout = Seconds{line.timeout};
   target->startup_timeout = Seconds{line.startup_timeout};
+  if (line.match) LITECHECK_TRY(hold_to(*line.match, line, *target));
   const bool is_built_in = target->origin == TargetChoice::Origin::kBuiltIn;
   const bool rounds_once = line.rounding == kernels::Rounding::kSingle;
   LITECHECK_REQUIRE(is_built_in || !rounds_once,
@@ -124,6 +143,7 @@ Result<RunSettings> run_settings(const CommandLine& line) {
     settings.known = std::move(*known);
   }
   if (rounds_once) settings.replay_options.emplace_back("--rounding=single");
+  if (line.match) settings.replay_options.push_back("--match=" + *line.match);
   if (line.refusals_fail) settings.replay_options.emplace_back("--fail-on-refusal");
   if (line.timeout != CommandLine{}.timeout) {
     settings.replay_options.push_back(fmt::format("--timeout={}", line.timeout));

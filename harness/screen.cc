@@ -3,7 +3,8 @@
 namespace litecheck::harness {
 
 // Both ends are the same program, so plain structs travel as they are.
-static_assert(std::is_trivially_copyable_v<Batch> && std::is_trivially_copyable_v<Tally>);
+static_assert(std::is_trivially_copyable_v<Batch> && std::is_trivially_copyable_v<Tally> &&
+              std::is_trivially_copyable_v<cases::PairCoverage>);
 
 Frame answer_screening(const Frame& request, const Runner& run) {
   if (request.blobs.size() != 1 || request.blobs[0].size() != sizeof(Batch)) {
@@ -19,11 +20,12 @@ Frame answer_screening(const Frame& request, const Runner& run) {
       screening.suspect_indices.push_back(batch.index(position));
     } else {
       screening.tally += assessment.tally;
+      screening.coverage.add(*trial);
     }
   }
-  return {
-      kDoneTag,
-      {Buffer::copy_of(std::array{screening.tally}), Buffer::copy_of(screening.suspect_indices)}};
+  return {kDoneTag,
+          {Buffer::copy_of(std::array{screening.tally}), Buffer::copy_of(screening.suspect_indices),
+           Buffer::copy_of(std::array{screening.coverage})}};
 }
 
 std::expected<Screening, Outcome> request_screening(ExecTarget& worker, const Batch& batch,
@@ -31,12 +33,15 @@ std::expected<Screening, Outcome> request_screening(ExecTarget& worker, const Ba
   std::expected<Frame, Outcome> reply =
       worker.call({kScreenTag, {Buffer::copy_of(std::array{batch})}}, timeout, 1 << 20);
   if (!reply) return std::unexpected(std::move(reply.error()));
-  if (reply->tag != kDoneTag || reply->blobs.size() != 2 ||
+  if (reply->tag != kDoneTag || reply->blobs.size() != 3 ||
+      reply->blobs[2].size() != sizeof(cases::PairCoverage) ||
       reply->blobs[0].size() != sizeof(Tally)) {
     return std::unexpected(Outcome{Outcome::Kind::kRefused});
   }
   const auto suspects = reply->blobs[1].as<uint64_t>();
-  return Screening{reply->blobs[0].as<Tally>()[0], {suspects.begin(), suspects.end()}};
+  return Screening{reply->blobs[0].as<Tally>()[0],
+                   reply->blobs[2].as<cases::PairCoverage>()[0],
+                   {suspects.begin(), suspects.end()}};
 }
 
 }  // namespace litecheck::harness

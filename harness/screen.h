@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "cases/coverage.h"
 #include "cases/generator.h"
 #include "harness/assess.h"
 #include "harness/targets/exec_target.h"
@@ -24,6 +25,7 @@ struct Batch {
 struct Screening {
   // Of the cases that passed.
   Tally tally{};
+  cases::PairCoverage coverage{};
   // Rising.
   std::vector<uint64_t> suspect_indices{};
 };

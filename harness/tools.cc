@@ -5,6 +5,7 @@
 #include "harness/case_loader.h"
 #include "harness/export/c_test.h"
 #include "harness/plans.h"
+#include "harness/rounding/naming.h"
 #include "model/file_io.h"
 #include "model/text.h"
 
@@ -113,6 +114,25 @@ Result<int> list_kernels(const CommandLine& line) {
                               target.declaration().level()));
   }
   return 0;
+}
+
+Result<int> report_rounding(const CommandLine& line) {
+  LITECHECK_TRY(check_destinations(line));
+  const Result<RunSettings> settings = run_settings(line);
+  LITECHECK_TRY(settings);
+  const Result<CampaignPlan> plan = campaign_plan(line);
+  LITECHECK_TRY(plan);
+  const Result<std::vector<NamedRounding>> cells = name_rounding(*plan, settings->target);
+  LITECHECK_TRY(cells);
+  print(stdout, to_text(*cells));
+  if (line.json) {
+    const Status written = write_file_atomically(
+        *line.json, as_bytes(to_json(*cells, line.target, plan->series[0].seed)));
+    LITECHECK_REQUIRE(written, "cannot write {}: {}", *line.json, written.error());
+  }
+  return std::ranges::any_of(*cells, [](const NamedRounding& cell) { return cell.compared > 0; })
+             ? 0
+             : 2;
 }
 
 Result<int> export_cases(const CommandLine& line) {

@@ -103,7 +103,7 @@ class Prober {
     if (!oracle::has_one_answer(tier)) {
       const FailureKind kind = docket_.symptom.kind;
       const bool needs_an_answer = kind == FailureKind::kMismatch || kind == FailureKind::kShape ||
-                                   kind == FailureKind::kRefused;
+                                   kind == FailureKind::kRefused || kind == FailureKind::kInexact;
       if (needs_an_answer || !docket_.tiers.contains(tier)) return false;
     }
     // A new failure must not shrink into a known one.
@@ -216,17 +216,20 @@ Finding finding_of(const cases::Trial& trial, const Outcome& outcome) {
   const Node node(trial.model);
   const Failure failure = assess(trial, outcome).failure.value_or(Failure{});
   const bool has_outputs = failure.symptom.kind == FailureKind::kMismatch;
-  Finding finding{.op = node.code(),
-                  .type = cases::type_of(node),
-                  .kind = failure.symptom.kind,
-                  .tier = trial.expectation.tier,
-                  .detail = failure.detail,
-                  .log = printable(outcome.log),
-                  .words = cases::case_text(trial.model),
-                  .input_values = cases::input_values(trial.model),
-                  .smallest = {trial.model, has_outputs ? outcome.outputs : std::vector<Buffer>{}},
-                  .maps = has_outputs ? std::vector{map_of("the reproducer", trial, outcome)}
-                                      : std::vector<CellMap>{}};
+  Finding finding{
+      .op = node.code(),
+      .type = cases::type_of(node),
+      .kind = failure.symptom.kind,
+      .tier = trial.expectation.tier,
+      .detail = failure.detail,
+      .log = printable(outcome.log),
+      .words = cases::case_text(trial.model),
+      .input_values = cases::input_values(trial.model),
+      .smallest = {trial.model, has_outputs || failure.symptom.kind == FailureKind::kInexact
+                                    ? outcome.outputs
+                                    : std::vector<Buffer>{}},
+      .maps = has_outputs ? std::vector{map_of("the reproducer", trial, outcome)}
+                          : std::vector<CellMap>{}};
   if (outcome.layout) {
     finding.smallest.layout = to_bytes(*outcome.layout);
     if (failure.symptom.kind >= FailureKind::kOverrun ||

@@ -9,9 +9,10 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 Json tally_json(const Tally& tally) {
-  Json json{{"cases", tally.cases},         {"checked", tally.checked}, {"values", tally.values},
-            {"saturated", tally.saturated}, {"refused", tally.refused}, {"failed", tally.failed},
-            {"known", tally.known},         {"skipped", tally.skipped}};
+  Json json{
+      {"cases", tally.cases},         {"checked", tally.checked}, {"values", tally.values},
+      {"saturated", tally.saturated}, {"refused", tally.refused}, {"failed", tally.failed},
+      {"known", tally.known},         {"skipped", tally.skipped}, {"compared", tally.compared}};
   for (const oracle::Tier tier : oracle::kTiers) {
     json["tiers"][std::string(oracle::tier_name(tier))] = tally.tiers[static_cast<size_t>(tier)];
   }
@@ -42,6 +43,10 @@ Json cell_json(const CellReport& cell) {
   for (const Refusal& refusal : cell.refusals) {
     json["refusals"].push_back({{"reason", refusal.reason}, {"count", refusal.count}});
   }
+  if (cell.pairs.reachable > 0)
+    json["pairs"] = {{"reached", cell.pairs.reached},
+                     {"reachable", cell.pairs.reachable},
+                     {"missed", cell.pairs.missed}};
   if (!cell.stopped.empty()) json["stopped"] = cell.stopped;
   return json;
 }
@@ -78,6 +83,7 @@ Json list_of(const std::vector<Item>& items, Json (*convert)(const Item&)) {
 
 std::string to_json(const Report& report) {
   Json json{{"command", report.command}, {"target", report.target}, {"level", report.level}};
+  if (report.match) json["match"] = *report.match;
   if (report.seed) json["seed"] = *report.seed;
   json["exit_status"] = report.exit_status();
   json["interrupted"] = report.interrupted;

@@ -55,6 +55,8 @@ struct CellReport {
   std::vector<Refusal> refusals{};
   // Why it has fewer cases than were asked for, unless the whole run was cut short.
   std::string stopped{};
+  // For `check`.
+  cases::CoverageSummary pairs{};
 };
 
 struct KnownReport {
@@ -89,6 +91,8 @@ struct Report {
   std::string target;
   // "model", or "kernel" where litecheck's Prepare stood in for the target's.
   std::string level = "model";
+  // What --match held it to.
+  std::optional<std::string> match;
   std::optional<uint64_t> seed;
   double seconds = 0;
   bool interrupted = false;

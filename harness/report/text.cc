@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "harness/report/report.h"
 
 namespace litecheck::harness {
@@ -59,6 +61,31 @@ std::string refusals(const Report& report) {
     }
   }
   return text;
+}
+
+std::string coverage_line(const Report& report) {
+  cases::CoverageSummary all;
+  const CellReport* lowest = nullptr;
+  const auto share = [](const cases::CoverageSummary& pairs) {
+    return std::floor(1000.0 * static_cast<double>(pairs.reached) /
+                      static_cast<double>(pairs.reachable)) /
+           10;
+  };
+  for (const CellReport& cell : report.cells) {
+    all.reached += cell.pairs.reached;
+    all.reachable += cell.pairs.reachable;
+    if (cell.pairs.missed.empty()) continue;
+    if (lowest == nullptr || share(cell.pairs) < share(lowest->pairs)) lowest = &cell;
+  }
+  if (all.reachable == 0) return "";
+  std::string text = fmt::format(
+      "covered  {} of {} pairs of feature values ({:.1f}%), in passing cases with unsaturated "
+      "outputs\n",
+      all.reached, all.reachable, share(all));
+  if (lowest == nullptr) return text;
+  return text + fmt::format("         least in {} ({:.1f}%), such as no {}; --json lists all\n",
+                            cell_name(lowest->op, lowest->type), share(lowest->pairs),
+                            lowest->pairs.missed[0]);
 }
 
 std::string known_line(const KnownReport& known) {
@@ -124,6 +151,7 @@ std::string notes_text(const Report& report) {
     text += fmt::format("stopped  {} after {} cases: {}\n", cell_name(cell.op, cell.type),
                         cell.tally.cases, cell.stopped);
   }
+  text += coverage_line(report);
   if (report.level == "kernel") {
     text +=
         "level    kernel: litecheck worked out the padding, multipliers and clamps, so the "
@@ -155,6 +183,9 @@ std::string summary_text(const Report& report) {
   std::string text = fmt::format("{}{}: {} cases and {} values checked ({} saturated), {} refused",
                                  verdict, report.interrupted ? ", interrupted" : "", total.checked,
                                  total.values, total.saturated, total.refused);
+  if (report.match)
+    text += fmt::format(", {} compared bit for bit with {}", total.compared,
+                        printable_line(*report.match));
   if (total.known > 0) text += fmt::format(", {} known failures", total.known);
   if (total.skipped > 0)
     text += fmt::format(", {} skipped as bound to crash or hang", total.skipped);

@@ -2,6 +2,7 @@
 
 #include "harness/interrupt.h"
 #include "harness/plugin/device.h"
+#include "harness/rounding/match.h"
 #include "model/text.h"
 
 namespace litecheck::harness {
@@ -41,6 +42,7 @@ std::string_view diagnosis(std::string_view log) {
 
 Status ExecTarget::start() {
   if (child_) return {};
+  if (peer_) LITECHECK_TRY(peer_->start());
   const auto failure = [&](std::string_view cause) {
     return fail("the target '{}' did not start: {}; {}", printable_line(choice_.name), cause,
                 choice_.advice);
@@ -116,6 +118,11 @@ Outcome ExecTarget::run(const Model& model, std::optional<BufferLayout> layout, 
   // Whatever else it overwrote must not be blamed on a later case.
   if (outcome.kind == Kind::kOverrun) child_.reset();
   outcome.layout = layout;
+  if (choice_.rule) compare_with_rule(*choice_.rule, model, outcome);
+  if (peer_) {
+    compare_with_peer(choice_.peer->name, [&] { return peer_->run(model); }, model, outcome);
+    fatal_error_ = peer_->fatal_error();
+  }
   return outcome;
 }
 

@@ -10,7 +10,9 @@ namespace litecheck::harness {
 // A target in a process of its own, which is started again after each crash, hang or garbled reply.
 class ExecTarget {
  public:
-  explicit ExecTarget(const TargetChoice& choice) : choice_(choice) {}
+  explicit ExecTarget(const TargetChoice& choice)
+      : choice_(choice),
+        peer_(choice.peer ? std::make_unique<ExecTarget>(*choice.peer) : nullptr) {}
 
   // Starts the process and greets it, unless it is running. The reason says what to do about it.
   Status start();
@@ -45,6 +47,7 @@ class ExecTarget {
   std::unexpected<Outcome> give_up(Outcome::Kind kind, std::string detail);
 
   const TargetChoice& choice_;
+  std::unique_ptr<ExecTarget> peer_;
   std::unique_ptr<ChildProcess> child_;
   Declaration declaration_;
   FrameReader reader_;

@@ -36,6 +36,8 @@ struct Outcome {
   std::string log{};
   // Where the harness placed the buffers, for a target whose buffers it owns.
   std::optional<BufferLayout> layout{};
+  // Set once it has been compared bit for bit under --match: how it differs, or "".
+  std::optional<std::string> deviation{};
 
   // An answer in the shapes that the model declares.
   static Outcome done(const Model& model, std::vector<Buffer> outputs) {

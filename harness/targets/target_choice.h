@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "harness/targets/outcome.h"
 #include "kernels/interpreter.h"
+#include "oracle/rounding.h"
 
 namespace litecheck::harness {
 
@@ -18,6 +20,11 @@ struct TargetChoice {
   std::string advice{};
   Seconds timeout{10};
   Seconds startup_timeout{60};
+  // What --match holds it to, if anything: one of the two.
+  std::optional<oracle::RoundingRule> rule{};
+  std::shared_ptr<const TargetChoice> peer{};
+
+  [[nodiscard]] bool is_matched() const { return rule || peer; }
 };
 
 // The kernel set of a built-in target, or null.

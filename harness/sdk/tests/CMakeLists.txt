@@ -1,5 +1,6 @@
 # The tests compile their plug-ins and boards themselves, by the commands that the docs give.
 litecheck_test(plugin_test SOURCES board_test.cc export_test.cc matcher_test.cc plugin_test.cc
+  rounding_test.cc
   USES cli_fixture litecheck_sdk)
 target_compile_definitions(plugin_test PRIVATE LITECHECK_C_COMPILER="${CMAKE_C_COMPILER}")
 add_dependencies(plugin_test litecheck)

@@ -1,0 +1,132 @@
+#include "harness/rounding/naming.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cases/ties.h"
+#include "harness/plugin/device.h"
+#include "harness/progress.h"
+#include "oracle/judge.h"
+
+namespace litecheck::harness {
+namespace {
+
+// Each costs a restart, or a whole timeout.
+constexpr int kMaxRestarts = 10;
+
+// In 16x8 sums the rule depends on the bias's type. The usual, wide form is the one named.
+bool is_of_usual_form(const Node& node) {
+  const size_t last = node.input_count() - 1;
+  return node.output().type != DataType::INT16 || last < 2 || oracle::has_wide_accumulator(node);
+}
+
+Result<NamedRounding> name_one(const cases::Series& series, uint64_t count, ExecTarget& target) {
+  const std::span<const oracle::RoundingRule> rules = oracle::rounding_rules();
+  NamedRounding named{series.op, series.type};
+  std::vector<uint64_t> fits(rules.size());
+  int restarts = 0;
+  for (uint64_t index = 0; index < count && restarts < kMaxRestarts; ++index) {
+    const Result<cases::Trial> trial = cases::generate_near_ties(series, index, std::nullopt);
+    LITECHECK_TRY(trial);
+    const Node node(trial->model);
+    if (!is_of_usual_form(node) || oracle::requantizations({}, node, trial->expectation).empty())
+      continue;
+    const Outcome outcome = target.run(trial->model);
+    LITECHECK_REQUIRE(outcome.kind != Outcome::Kind::kNotRun, "{}", target.fatal_error());
+    if (const std::optional<Failure> failure = assess(*trial, outcome).failure) {
+      restarts += takes_target_down(failure->symptom.kind);
+      ++named.left_out;
+      continue;
+    }
+    ++named.compared;
+    for (size_t i = 0; i < rules.size(); ++i) {
+      const auto exact = oracle::expect_exactly(rules[i], node, trial->expectation);
+      fits[i] += exact && oracle::judge(*exact, outcome.outputs).wrong == 0;
+    }
+  }
+  for (size_t i = 0; i < rules.size() && named.compared > 0; ++i) {
+    const bool is_new = named.rules.empty() || named.rules.back().arithmetic != rules[i].arithmetic;
+    if (fits[i] == named.compared && is_new) named.rules.push_back(rules[i]);
+    if (fits[i] <= named.closest_cases) continue;
+    named.closest = rules[i];
+    named.closest_cases = fits[i];
+  }
+  return named;
+}
+
+std::string verdict(const NamedRounding& cell) {
+  if (cell.compared == 0) return "unknown";
+  if (cell.rules.size() == 1) return std::string(oracle::arithmetic_name(cell.rules[0].arithmetic));
+  return cell.rules.empty() ? "none" : "undecided";
+}
+
+std::vector<std::string> names_of(const NamedRounding& cell) {
+  std::vector<std::string> names;
+  std::ranges::transform(cell.rules, std::back_inserter(names), oracle::rule_name);
+  return names;
+}
+
+std::string explanation(const NamedRounding& cell) {
+  if (cell.compared == 0) return "unknown: no case was answered rightly";
+  if (cell.rules.empty()) {
+    return fmt::format("none; the closest is {}, in {}", oracle::rule_name(cell.closest),
+                       cell.closest_cases);
+  }
+  return fmt::format("{}", fmt::join(names_of(cell), " or "));
+}
+
+}  // namespace
+
+Result<std::vector<NamedRounding>> name_rounding(const CampaignPlan& plan,
+                                                 const TargetChoice& choice) {
+  LITECHECK_REQUIRE(choice.origin != TargetChoice::Origin::kRecorded,
+                    "generated cases have no recorded outputs; name another target");
+  ExecTarget target(choice);
+  LITECHECK_TRY(target.start());
+  std::vector<NamedRounding> cells;
+  Progress progress;
+  for (cases::Series series : plan.series) {
+    if (!oracle::requantizes(series.op, series.type) ||
+        !target.declaration().covers(series.op, series.type))
+      continue;
+    progress.show(op_name(series.op) + ' ' + type_name(series.type));
+    series.max_bytes = max_case_bytes(target.declaration());
+    Result<NamedRounding> named = name_one(series, plan.cases, target);
+    LITECHECK_TRY(named);
+    cells.push_back(std::move(*named));
+  }
+  LITECHECK_REQUIRE(!cells.empty(),
+                    "nothing to name: none of those ops and types requantizes an accumulator on "
+                    "this target; docs/rounding.md lists those that do");
+  return cells;
+}
+
+std::string to_text(std::span<const NamedRounding> cells) {
+  constexpr std::string_view kRow = "{:<18} {:<6} {:>6} {:>9}  {}\n";
+  std::string text = fmt::format(kRow, "op", "type", "cases", "left out", "rule");
+  for (const NamedRounding& cell : cells) {
+    text += fmt::format(kRow, op_name(cell.op), type_name(cell.type), cell.compared, cell.left_out,
+                        explanation(cell));
+  }
+  return text +
+         "(cases that were refused or wrong are left out; `litecheck check` reports those)\n";
+}
+
+std::string to_json(std::span<const NamedRounding> cells, std::string_view target, uint64_t seed) {
+  nlohmann::ordered_json json{{"command", "rounding"}, {"target", target}, {"seed", seed}};
+  for (const NamedRounding& cell : cells) {
+    json["cells"].push_back({{"op", op_name(cell.op)},
+                             {"type", type_name(cell.type)},
+                             {"rule", verdict(cell)},
+                             {"fits", names_of(cell)},
+                             {"compared", cell.compared},
+                             {"left_out", cell.left_out}});
+    if (cell.compared == 0) continue;
+    json["cells"].back()["closest"] = {{"rule", oracle::rule_name(cell.closest)},
+                                       {"cases", cell.closest_cases}};
+  }
+  return json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace litecheck::harness

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "harness/campaign.h"
+#include "oracle/rounding.h"
+
+namespace litecheck::harness {
+
+// Which rule a target follows for one op and type.
+struct NamedRounding {
+  OpCode op;
+  DataType type;
+  // Cases near ties that it got right, which are the ones that count, and all the others.
+  uint64_t compared = 0;
+  uint64_t left_out = 0;
+  // Those that fit every case: the plainest form of each arithmetic. More than one means that the
+  // cases did not tell them apart.
+  std::vector<oracle::RoundingRule> rules{};
+  // The one that fits most cases, and how many.
+  oracle::RoundingRule closest{};
+  uint64_t closest_cases = 0;
+};
+
+// For each series of the plan that requantizes and that the target takes.
+Result<std::vector<NamedRounding>> name_rounding(const CampaignPlan& plan,
+                                                 const TargetChoice& choice);
+
+std::string to_text(std::span<const NamedRounding> cells);
+std::string to_json(std::span<const NamedRounding> cells, std::string_view target, uint64_t seed);
+
+}  // namespace litecheck::harness
