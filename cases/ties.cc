@@ -52,6 +52,13 @@ class TieSearch {
     return std::nullopt;
   }
 
+  // One that makes an element exactly a half, by a multiplier that Q31 cannot hold exactly.
+  std::optional<float> inexact_tie() {
+    if (steps_.empty()) return std::nullopt;
+    const Requantization step = any_step();
+    return 2 * std::abs(static_cast<float>(step.accumulator)) * step.first * step.second;
+  }
+
   // One near the present scale, at which the rule and `rival` give an element different codes.
   std::optional<float> parting(RoundingRule rival) {
     for (int attempt = 0; attempt < kTries && !steps_.empty(); ++attempt) {
@@ -103,7 +110,8 @@ std::optional<Trial> aim(const Trial& trial, RoundingRule rule, RoundingRule riv
     snap_to_powers_of_two(model);
     const Trial snapped = make_trial(model);
     if (!oracle::has_one_answer(snapped.expectation.tier)) return std::nullopt;
-    scale = TieSearch(snapped, rule, random).exact_tie();
+    TieSearch search(snapped, rule, random);
+    scale = random.below(3) == 0 ? search.inexact_tie() : search.exact_tie();
     // A multiplier just short of a power of two has a mantissa that can round up to 1.
     if (scale && random.below(3) == 0) {
       *scale *= 1 + std::ldexp(1.0F, -16 - static_cast<int>(random.below(8)));

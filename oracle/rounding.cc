@@ -85,14 +85,16 @@ std::vector<Requantization> of_sum_or_difference(RoundingRule rule, const Node& 
   return steps;
 }
 
+float alpha_of(const Node& node) {
+  return node.options_or_defaults<schema::LeakyReluOptionsT>().alpha;
+}
+
 // What the input's scale is multiplied by. They repeat along the output.
 std::vector<float> second_factors(const Node& node) {
   const OpCode op = node.code();
   if (is_among(kSums, op) || op == OpCode::MUL) return node.input(1).quantization.scales;
   if (op != OpCode::PRELU && op != OpCode::LEAKY_RELU) return {1};
-  const float slope = op == OpCode::PRELU
-                          ? node.input(1).scale()
-                          : std::abs(node.options_or_defaults<schema::LeakyReluOptionsT>().alpha);
+  const float slope = op == OpCode::PRELU ? node.input(1).scale() : alpha_of(node);
   std::vector<float> factors;
   for (const double input : steps_of(node, 0)) factors.push_back(input < 0 ? slope : 1);
   return factors;
@@ -173,6 +175,8 @@ std::vector<Requantization> requantizations(RoundingRule rule, const Node& node,
       !is_quantized(node.output().type) || node.output().count() == 0) {
     return {};
   }
+  // The rules are for positive multipliers. Runtimes put a sign in different places.
+  if (node.code() == OpCode::LEAKY_RELU && alpha_of(node) < 0) return {};
   if (node.code() == OpCode::ADD || node.code() == OpCode::SUB) {
     return is_q31(rule) ? of_sum_or_difference(rule, node) : std::vector<Requantization>{};
   }

@@ -18,6 +18,17 @@ constexpr size_t round_up(size_t value, size_t power_of_two) {
   return round_down(value + power_of_two - 1, power_of_two);
 }
 
+// Outputs have bytes of their own, so that copying stale scratch does not look like not writing.
+struct Fills {
+  Fill outputs;
+  Fill others;
+
+  [[nodiscard]] Fills inverse() const { return {outputs.inverse(), others.inverse()}; }
+  [[nodiscard]] Fill of(const Piece& piece) const {
+    return piece.role == Role::kOutput ? outputs : others;
+  }
+};
+
 Outcome fault(Kind kind, std::string detail) { return {.kind = kind, .detail = std::move(detail)}; }
 
 class GuardedCall {
@@ -35,7 +46,7 @@ class GuardedCall {
         addresses_(pieces.size()) {}
 
   Outcome run(const BufferLayout& layout) {
-    const Fill fill(layout.fill);
+    const Fills fill{Fill(layout.fill), Fill(static_cast<uint8_t>(layout.fill + 1))};
     Outcome first = attempt(nullptr, fill);
     if (first.kind != Kind::kDone) return first;
     collect_outputs(first);
@@ -49,7 +60,7 @@ class GuardedCall {
     if (third.kind != Kind::kDone) return third;
     if (!repeats(first, third)) {
       collect_outputs(third);
-      return find_unwritten(first, third, fill)
+      return find_unwritten(first, third, fill.outputs)
           .value_or(fault(Kind::kMemoryDependent,
                           "its results change from call to call: they depend on what scratch, the "
                           "output or the bytes around a buffer held, or on an earlier call"));
@@ -69,11 +80,13 @@ class GuardedCall {
     const size_t granule = std::max(kGuardBytes, needs_.alignment);
     const size_t alignment = std::max(piece.element_size, needs_.alignment);
     const size_t reach = size + needs_.over_read;
-    Plot plot{.name = piece.name, .size = size};
+    const size_t for_a_fence = memory_.has_fences() ? 0 : granule;
+    Plot plot{.name = piece.name, .start = for_a_fence, .size = size};
     if (layout != nullptr && layout->places[piece.slot] == BufferLayout::kAtEnd) {
       plot.is_at_end = true;
       plot.room = granule + round_up(reach, granule);
       plot.start = round_down(plot.room - reach, alignment);
+      plot.room += for_a_fence;
       return plot;
     }
     if (layout != nullptr) plot.start = granule + round_down(layout->places[piece.slot], alignment);
@@ -81,7 +94,7 @@ class GuardedCall {
     return plot;
   }
 
-  bool place(const BufferLayout* layout, Fill fill) {
+  bool place(const BufferLayout* layout, Fills fill) {
     is_in_place_ = runs_in_place(layout);
     for (size_t i = 0; i < pieces_.size(); ++i) {
       const Piece& piece = pieces_[i];
@@ -94,7 +107,7 @@ class GuardedCall {
     for (size_t i = 0; i < pieces_.size(); ++i) {
       const Plot& plot = plots_[i];
       addresses_[i] = plot.data();
-      fill.write({plot.base, plot.room}, -static_cast<ptrdiff_t>(plot.start));
+      fill.of(pieces_[i]).write({plot.base, plot.room}, -static_cast<ptrdiff_t>(plot.start));
       if (pieces_[i].role == Role::kInput)
         std::copy_n(pieces_[i].data, pieces_[i].size, plot.data());
     }
@@ -103,8 +116,10 @@ class GuardedCall {
   }
 
   // Guards come first, as an overrun can also reach an input.
-  [[nodiscard]] std::optional<Outcome> find_damage(Fill fill) const {
-    for (const Plot& plot : plots_) {
+  [[nodiscard]] std::optional<Outcome> find_damage(Fills fills) const {
+    for (size_t i = 0; i < plots_.size(); ++i) {
+      const Plot& plot = plots_[i];
+      const Fill fill = fills.of(pieces_[i]);
       if (plot.base == nullptr) continue;
       const uint8_t* changed = fill.first_change({plot.data() + plot.size, plot.base + plot.room},
                                                  static_cast<ptrdiff_t>(plot.size));
@@ -125,7 +140,7 @@ class GuardedCall {
     return std::nullopt;
   }
 
-  Outcome attempt(const BufferLayout* layout, Fill fill) {
+  Outcome attempt(const BufferLayout* layout, Fills fill) {
     if (!place(layout, fill)) {
       return fault(Kind::kNotTried, "it does not fit in the target's memory");
     }

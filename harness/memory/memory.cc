@@ -71,6 +71,8 @@ class FencedMemory final : public Memory {
     return true;
   }
 
+  [[nodiscard]] bool has_fences() const override { return true; }
+
   void watch(std::span<const Plot> plots, size_t over_read) override {
     watched_ = plots;
     if (!has_asan()) return;

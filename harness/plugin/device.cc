@@ -7,7 +7,7 @@ namespace {
 
 constexpr uint32_t kNoBuffer = UINT32_MAX;
 
-// The plots lie one after another, so a long overrun runs into the next one's guard.
+// The plots lie one after another.
 class Image final : public Memory {
  public:
   explicit Image(size_t capacity) : capacity_(capacity) {}

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bitset>
 #include <nlohmann/json.hpp>
 
 #include "cases/ties.h"
@@ -21,10 +22,32 @@ bool is_of_usual_form(const Node& node) {
   return node.output().type != DataType::INT16 || last < 2 || oracle::has_wide_accumulator(node);
 }
 
+// For one case, by the rules' order.
+using Fits = std::bitset<32>;
+
+void conclude(std::vector<Fits> fits, NamedRounding& named) {
+  const std::span<const oracle::RoundingRule> rules = oracle::rounding_rules();
+  const auto count = [&](size_t rule) {
+    return static_cast<uint64_t>(
+        std::ranges::count_if(fits, [&](Fits fit) { return fit.test(rule); }));
+  };
+  for (size_t i = 0; i < rules.size() && !fits.empty(); ++i) {
+    const bool is_new = named.rules.empty() || named.rules.back().arithmetic != rules[i].arithmetic;
+    if (is_new && count(i) == fits.size()) named.rules.push_back(rules[i]);
+  }
+  while (named.rules.empty() && named.closest.size() < 2) {
+    size_t best = 0;
+    for (size_t i = 1; i < rules.size(); ++i) best = count(i) > count(best) ? i : best;
+    if (count(best) == 0) return;
+    named.closest.push_back({rules[best], count(best)});
+    std::erase_if(fits, [&](Fits fit) { return fit.test(best); });
+  }
+}
+
 Result<NamedRounding> name_one(const cases::Series& series, uint64_t count, ExecTarget& target) {
   const std::span<const oracle::RoundingRule> rules = oracle::rounding_rules();
   NamedRounding named{series.op, series.type};
-  std::vector<uint64_t> fits(rules.size());
+  std::vector<Fits> fits;
   int restarts = 0;
   for (uint64_t index = 0; index < count && restarts < kMaxRestarts; ++index) {
     const Result<cases::Trial> trial = cases::generate_near_ties(series, index, std::nullopt);
@@ -40,18 +63,13 @@ Result<NamedRounding> name_one(const cases::Series& series, uint64_t count, Exec
       continue;
     }
     ++named.compared;
+    Fits& fit = fits.emplace_back();
     for (size_t i = 0; i < rules.size(); ++i) {
       const auto exact = oracle::expect_exactly(rules[i], node, trial->expectation);
-      fits[i] += exact && oracle::judge(*exact, outcome.outputs).wrong == 0;
+      fit[i] = exact && oracle::judge(*exact, outcome.outputs).wrong == 0;
     }
   }
-  for (size_t i = 0; i < rules.size() && named.compared > 0; ++i) {
-    const bool is_new = named.rules.empty() || named.rules.back().arithmetic != rules[i].arithmetic;
-    if (fits[i] == named.compared && is_new) named.rules.push_back(rules[i]);
-    if (fits[i] <= named.closest_cases) continue;
-    named.closest = rules[i];
-    named.closest_cases = fits[i];
-  }
+  conclude(std::move(fits), named);
   return named;
 }
 
@@ -69,11 +87,13 @@ std::vector<std::string> names_of(const NamedRounding& cell) {
 
 std::string explanation(const NamedRounding& cell) {
   if (cell.compared == 0) return "unknown: no case was answered rightly";
-  if (cell.rules.empty()) {
-    return fmt::format("none; the closest is {}, in {}", oracle::rule_name(cell.closest),
-                       cell.closest_cases);
+  if (!cell.rules.empty()) return fmt::format("{}", fmt::join(names_of(cell), " or "));
+  std::string text = "none";
+  for (const auto& [rule, cases] : cell.closest) {
+    text += fmt::format("{} {} fits {}", text == "none" ? ":" : ", and of the rest",
+                        oracle::rule_name(rule), cases);
   }
-  return fmt::format("{}", fmt::join(names_of(cell), " or "));
+  return text;
 }
 
 }  // namespace
@@ -122,9 +142,10 @@ std::string to_json(std::span<const NamedRounding> cells, std::string_view targe
                              {"fits", names_of(cell)},
                              {"compared", cell.compared},
                              {"left_out", cell.left_out}});
-    if (cell.compared == 0) continue;
-    json["cells"].back()["closest"] = {{"rule", oracle::rule_name(cell.closest)},
-                                       {"cases", cell.closest_cases}};
+    for (const auto& [rule, cases] : cell.closest) {
+      json["cells"].back()["closest"].push_back(
+          {{"rule", oracle::rule_name(rule)}, {"cases", cases}});
+    }
   }
   return json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';
 }

@@ -15,9 +15,13 @@ struct NamedRounding {
   // Those that fit every case: the plainest form of each arithmetic. More than one means that the
   // cases did not tell them apart.
   std::vector<oracle::RoundingRule> rules{};
-  // The one that fits most cases, and how many.
-  oracle::RoundingRule closest{};
-  uint64_t closest_cases = 0;
+  // Where none does: the one that fits most cases, then the one that fits most of the rest, as when
+  // a fast path and its fallback differ.
+  struct Share {
+    oracle::RoundingRule rule;
+    uint64_t cases;
+  };
+  std::vector<Share> closest{};
 };
 
 // For each series of the plan that requantizes and that the target takes.

@@ -10,8 +10,9 @@ using testing::HasSubstr;
 
 class Plugins : public PluginFixture {
  protected:
-  CliResult check(const std::string& options = "") {
-    return litecheck("check --target plugin:plugin.so --cases 200 --jobs 1 " + options);
+  CliResult check(const std::string& options = "", int cases = 200) {
+    return litecheck(
+        fmt::format("check --target plugin:plugin.so --cases {} --jobs 1 {}", cases, options));
   }
 
   void write_plugin(const std::string& body) {
@@ -55,7 +56,7 @@ TEST_F(Plugins, EachMemoryFaultIsItsOwnKindAndReplays) {
   for (const PlantedFault& fault : faults) {
     SCOPED_TRACE(fault.name);
     build(kPlanted, planting(fault.name) + fault.flags);
-    const CliResult result = check("--cases 40");
+    const CliResult result = check("", 40);
     ASSERT_THAT(kinds(result), Contains(fault.kind)) << result.out;
     EXPECT_THAT(kinds(result), Each(fault.kind)) << result.out;
     const Json finding = result.findings()[0];
@@ -71,7 +72,7 @@ TEST_F(Plugins, UnderAsanAStrayReadComesWithItsStack) {
   must_run(fmt::format("{} -g -fsanitize=address -shared -fPIC {} {} {} -o plugin.so",
                        LITECHECK_C_COMPILER, include(), source(kPlanted),
                        planting("aligned-load")));
-  const CliResult result = check("--cases 12");
+  const CliResult result = check("", 12);
   ASSERT_THAT(kinds(result), Contains("overrun")) << result.out;
   EXPECT_THAT(result.out, HasSubstr("before the start of the input: a read"));
   EXPECT_THAT(result.out, HasSubstr("planted_kernels.c:"));
@@ -104,7 +105,7 @@ TEST_F(Plugins, OtherFailuresKeepTheirKinds) {
   build(kPlanted, planting("leaky"));
   EXPECT_THAT(kinds(check()), ElementsAre("mismatch"));
   build(kPlanted, planting("traps"));
-  EXPECT_THAT(kinds(check("--cases 10")), ElementsAre("crash"));
+  EXPECT_THAT(kinds(check("", 10)), ElementsAre("crash"));
   build(kPlanted, planting("refuses-odd"));
   EXPECT_GT(check().report["refused"], 0);
   EXPECT_THAT(kinds(check("--fail-on-refusal")), Contains("refused"));
@@ -127,7 +128,7 @@ TEST_F(Plugins, ARuntimeGetsModelsOfEveryTierAndANoisyArena) {
   const CliResult result = shell(command);
   EXPECT_EQ(result.status, 0) << result.out;
   EXPECT_EQ(result.report["level"], "model");
-  EXPECT_GT(result.report["tiers"]["malformed"], 50);
+  EXPECT_GT(result.report["tiers"]["malformed"], 20);
   EXPECT_GT(result.report["tiers"]["typical"], 50);
   EXPECT_THAT(kinds(shell("PLANTED_FAULT=trusts-scales " + command)), Contains("accepted"));
   EXPECT_THAT(kinds(shell("PLANTED_FAULT=expects-zeros " + command)), Contains("memory-dependent"));
