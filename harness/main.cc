@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <cstdio>
 
 #include "harness/guarded_main.h"
@@ -45,6 +47,18 @@ Result<Report> run_command(const CommandLine& line) {
                                  : replay(line.paths, line.out.has_value(), *settings);
 }
 
+// A pass must not be read as evidence for kernels that a built-in set does not have.
+void note_borrowed_kernels(Report& report) {
+  const kernels::KernelSet* set = find_kernel_set(report.target);
+  if (set == nullptr || set->fallback == nullptr) return;
+  std::set<std::string> own;
+  for (const kernels::Kernel& kernel : set->kernels) own.insert(op_name(kernel.code));
+  const auto is_borrowed = [&](const CellReport& cell) { return !own.contains(op_name(cell.op)); };
+  if (std::ranges::none_of(report.cells, is_borrowed)) return;
+  report.remarks.insert(fmt::format("{} has kernels for {}; the other ops ran on {}", set->name,
+                                    fmt::join(own, ", "), set->fallback->name));
+}
+
 Result<int> run_and_report(const CommandLine& line) {
   LITECHECK_TRY(check_destinations(line));
   catch_interrupts();
@@ -63,6 +77,7 @@ Result<int> run_and_report(const CommandLine& line) {
         "covers only the ops in docs/rounding.md");
   report.seconds = Seconds(std::chrono::steady_clock::now() - start).count();
   report.interrupted = is_interrupted();
+  note_borrowed_kernels(report);
 
   save(report, line.json, to_json);
   save(report, line.junit, to_junit);

@@ -90,9 +90,10 @@ class PluginFuzzer {
     const Outcome outcome = plugin_.run(trial.model, layout_);
     const std::optional<harness::Failure> failure = harness::assess(trial, outcome).failure;
     if (!failure) {
-      const bool is_judged = has_one_answer && outcome.kind == Outcome::Kind::kDone;
+      // Refusals earn nothing, or the corpus would fill with ops that the plug-in lacks.
+      if (outcome.kind != Outcome::Kind::kDone) return;
       const double error =
-          is_judged ? oracle::largest_error(trial.expectation, outcome.outputs) : 0;
+          has_one_answer ? oracle::largest_error(trial.expectation, outcome.outputs) : 0;
       return count_features(trial, std::min(error, 1.0), counters_);
     }
     const FailureKind kind = failure->symptom.kind;

@@ -41,7 +41,7 @@ TEST_F(Usage, ATargetThatDoesNotStartSaysWhy) {
   expect_usage_error("check --target 'exec:sleep 60' --startup-timeout 0.2", "no reply");
   const CliResult result = shell("LITECHECK_PYTHON=/no/python litecheck check --target tflm");
   EXPECT_EQ(result.status, 2);
-  EXPECT_THAT(result.errors, testing::HasSubstr("./dev run"));
+  EXPECT_THAT(result.errors, testing::HasSubstr("pip install"));
 }
 
 TEST_F(Usage, AnEarlierPassDoesNotOutliveARunThatFailsToStart) {

@@ -63,7 +63,7 @@ expect 0 'runtime.RELU.int8 .* Passed' ctest --test-dir planted -R '^runtime.REL
 expect 0 'Skipped' ctest --test-dir planted -R '^runtime.ADD.int8'
 
 # fuzz FAULT FUZZER STATUS PATTERN RUNS
-fuzz() { expect "$3" "$4" env "PLANTED_FAULT=$1" "planted/$2" -seed=1 "-runs=$5" -artifact_prefix=planted/; }
+fuzz() { expect "$3" "$4" env "PLANTED_FAULT=$1" "planted/$2" -seed=1 -use_cmp=0 "-runs=$5" -artifact_prefix=planted/; }
 fuzz none planted_fuzz_conformance 0 'Done 300 runs' 300
 fuzz loads-tail planted_fuzz_conformance failure 'in relu .*planted_kernels.c' 3000
 expect 1 'overrun' env PLANTED_FAULT=loads-tail \
@@ -72,7 +72,7 @@ fuzz leaky planted_fuzz_conformance failure 'litecheck failure: mismatch: RELU' 
 for mode in conformance malformed quantization structure; do
   fuzz none "runtime_fuzz_$mode" 0 'Done 1000 runs' 1000
 done
-fuzz expects-zeros runtime_fuzz_conformance failure 'memory-dependent: RELU' 100000
-fuzz trusts-shapes runtime_fuzz_malformed failure 'accepted: RELU' 100000
-fuzz trusts-scales runtime_fuzz_quantization failure 'accepted: RELU' 100000
-fuzz trusts-offsets runtime_fuzz_structure failure 'ERROR: AddressSanitizer' 100000
+fuzz expects-zeros runtime_fuzz_conformance failure 'memory-dependent: RELU' 1000000
+fuzz trusts-shapes runtime_fuzz_malformed failure 'accepted: RELU' 1000000
+fuzz trusts-scales runtime_fuzz_quantization failure 'accepted: RELU' 1000000
+fuzz trusts-offsets runtime_fuzz_structure failure 'ERROR: AddressSanitizer' 1000000
