@@ -15,7 +15,8 @@ execute_process(
   OUTPUT_VARIABLE libfuzzer OUTPUT_STRIP_TRAILING_WHITESPACE)
 if(IS_ABSOLUTE "${libfuzzer}")
   set(fuzz ${PROJECT_SOURCE_DIR}/fuzz)
-  add_library(fuzzed_generator OBJECT EXCLUDE_FROM_ALL ${fuzz}/byte_choices.cc ${fuzz}/targets/conformance.cc)
+  add_library(fuzzed_generator OBJECT EXCLUDE_FROM_ALL ${fuzz}/byte_choices.cc
+    ${fuzz}/features.cc ${fuzz}/targets/conformance.cc)
   target_include_directories(fuzzed_generator PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(fuzzed_generator PUBLIC litecheck_cases litecheck_kernels)
   set_target_properties(fuzzed_generator PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -8,10 +8,7 @@
 #include "harness/serve.h"
 
 namespace litecheck::harness::power {
-namespace {
 
-// On the cases of another seed, the conditions must take in 95% of the failures, and 95% of what
-// they take in must have what the fault needs.
 bool are_true(const std::vector<cases::Conditions>& reported, const Fault& fault,
               cases::Series series, uint64_t cases) {
   series.seed = ~series.seed;
@@ -22,7 +19,7 @@ bool are_true(const std::vector<cases::Conditions>& reported, const Fault& fault
   double covered = 0;
   double needless = 0;
   for (uint64_t index = 0; index < cases; ++index) {
-    const cases::Trial trial = cases::generate(series, index).value();
+    const cases::Trial trial = default_trial(fault, series, index);
     if (!trial.expectation.is_valid()) continue;
     const cases::Spec spec = cases::describe(trial);
     const bool is_covered = std::ranges::any_of(
@@ -36,13 +33,12 @@ bool are_true(const std::vector<cases::Conditions>& reported, const Fault& fault
   return missed <= 0.05 * failing && needless <= 0.05 * covered;
 }
 
-}  // namespace
-
 Result<Diagnosis> diagnose(const Fault& fault, const cases::Series& series, uint64_t cases,
                            const std::string& program) {
   const TemporaryFolder folder;
   const RunSettings settings{.target = {.name = std::string(fault.id),
-                                        .command = {program, "serve", std::string(fault.id)}},
+                                        .command = {program, "serve", std::string(fault.id)},
+                                        .rule = oracle::parse_rule(fault.rule)},
                              .refusals_fail = fault.setting == Setting::kFailOnRefusal,
                              .reproducer_folder = folder.path()};
   const Result<Report> report = run_campaign({{series}, cases}, settings, [] {});
@@ -53,8 +49,6 @@ Result<Diagnosis> diagnose(const Fault& fault, const cases::Series& series, uint
     diagnosis.input_values.push_back(finding.input_values);
     diagnosis.conditions.push_back(finding.conditions);
   }
-  if (fault.unchecked.empty())
-    diagnosis.are_conditions_true = are_true(diagnosis.conditions, fault, series, cases);
   return diagnosis;
 }
 

@@ -13,13 +13,16 @@ struct Diagnosis {
   // For each finding.
   std::vector<size_t> input_values;
   std::vector<cases::Conditions> conditions;
-  // Empty where the failing cases are invalid, and so have no parameters.
-  std::optional<bool> are_conditions_true;
 };
 
 // Runs `check` on the series, against `program serve ID` through the exec: protocol.
 Result<Diagnosis> diagnose(const Fault& fault, const cases::Series& series, uint64_t cases,
                            const std::string& program);
+
+// On the cases of another seed, the conditions must take in 95% of the failures, and 95% of what
+// they take in must have what the fault needs.
+bool are_true(const std::vector<cases::Conditions>& reported, const Fault& fault,
+              cases::Series series, uint64_t cases);
 
 // Speaks the exec: protocol. A trap ends the process.
 Status serve_planted(const Fault& fault);

@@ -15,7 +15,6 @@ enum class Setting : uint8_t {
   kDefault,
   kAllTiers,
   kFailOnRefusal,
-  kNamedRule,
 };
 
 using KernelMaker = std::unique_ptr<Kernel> (*)();
@@ -40,6 +39,8 @@ struct Fault {
   bool needs_large_case = false;
   // Whether the harness places and guards its buffers, as it does for a plug-in.
   bool is_guarded = false;
+  // What --match must name, for a fault that stays inside the bounds.
+  std::string_view rule{};
 };
 
 // The same fault with one property changed.
@@ -49,6 +50,10 @@ inline Fault large(Fault fault) {
 }
 inline Fault guarded(Fault fault) {
   fault.is_guarded = true;
+  return fault;
+}
+inline Fault held_to(std::string_view rule, Fault fault) {
+  fault.rule = rule;
   return fault;
 }
 inline Fault lacking(std::vector<std::string_view> checks, Fault fault) {

@@ -88,7 +88,8 @@ std::optional<Sighting> search_by_fuzzing(const Fault& fault, uint64_t seed, uin
   const TemporaryFolder folder;
   std::array<int, 2> ends{};
   if (pipe(ends.data()) != 0) throw std::runtime_error("cannot make a pipe");
-  hunt = {&fault, series_of(fault, seed), ends[1], 0};
+  const Fault within_bounds = held_to({}, fault);
+  hunt = {&within_bounds, series_of(fault, seed), ends[1], 0};
   std::fflush(nullptr);
   const pid_t child = fork();
   if (child == 0) fuzz_in_child(folder.path(), seed, cases * hunt.all.size());

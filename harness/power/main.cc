@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <csignal>
+#include <future>
 
 #include "harness/guarded_main.h"
 #include "harness/power/diagnosis.h"
@@ -109,8 +110,35 @@ struct Row {
   size_t true_conditions = 0;
 };
 
+// Campaigns mostly wait for their targets, so those of all seeds run at once. Nothing is timed
+// then.
+Status add_diagnoses(const std::vector<cases::Series>& failing, const Options& options, Row& row) {
+  const Fault& fault = *row.fault;
+  const std::string program = std::filesystem::read_symlink("/proc/self/exe");
+  std::vector<std::future<Result<Diagnosis>>> campaigns;
+  campaigns.reserve(failing.size());
+  for (const cases::Series& series : failing)
+    campaigns.push_back(
+        std::async(std::launch::async, diagnose, fault, series, options.cases, program));
+  for (size_t run = 0; run < failing.size(); ++run) {
+    const Result<Diagnosis> diagnosis = campaigns[run].get();
+    LITECHECK_TRY(diagnosis);
+    for (size_t i = 0; i < diagnosis->conditions.size(); ++i) {
+      row.reproducers.push_back(static_cast<double>(diagnosis->input_values[i]));
+      if (!options.prints_conditions) continue;
+      fmt::print(stderr, "{} seed {}: {} values, only when {}\n", fault.id, failing[run].seed,
+                 diagnosis->input_values[i], cases::to_text(diagnosis->conditions[i]));
+    }
+    if (!fault.unchecked.empty()) continue;  // An invalid case has no parameters.
+    ++row.judged_conditions;
+    row.true_conditions += are_true(diagnosis->conditions, fault, failing[run], options.cases);
+  }
+  return {};
+}
+
 Result<Row> measure(const Fault& fault, const Options& options) {
   Row row{&fault};
+  std::vector<cases::Series> failing;
   for (uint64_t seed = 1; seed <= options.seeds; ++seed) {
     const std::vector<cases::Series> all = series_of(fault, seed);
     const uint64_t budget = options.cases * all.size();
@@ -121,30 +149,23 @@ Result<Row> measure(const Fault& fault, const Options& options) {
 #if LITECHECK_HAS_LIBFUZZER
     row.fuzzer.add(search_by_fuzzing(fault, seed, options.cases), budget);
 #endif
-    if (!sighting) continue;
-    const Result<Diagnosis> diagnosis = diagnose(fault, all[sighting->series], options.cases,
-                                                 std::filesystem::read_symlink("/proc/self/exe"));
-    LITECHECK_TRY(diagnosis);
-    for (size_t i = 0; i < diagnosis->conditions.size(); ++i) {
-      row.reproducers.push_back(static_cast<double>(diagnosis->input_values[i]));
-      if (!options.prints_conditions) continue;
-      fmt::print(stderr, "{} seed {}: {} values, only when {}\n", fault.id, seed,
-                 diagnosis->input_values[i], cases::to_text(diagnosis->conditions[i]));
-    }
-    row.judged_conditions += diagnosis->are_conditions_true.has_value();
-    row.true_conditions += diagnosis->are_conditions_true.value_or(false);
+    if (sighting) failing.push_back(all[sighting->series]);
   }
+  LITECHECK_TRY(add_diagnoses(failing, options, row));
   return row;
 }
 
 std::string row_text(const Row& row) {
   const Fault& fault = *row.fault;
   const Record& own = row.by_default;
-  constexpr std::array kMarks{"", " (t)", " (r)", " (n)"};
+  constexpr std::array kMarks{"", " (t)", " (r)"};
   const auto or_dash = [](bool is_known, std::string text) { return is_known ? text : "-"; };
   return fmt::format(
       "| {} | {}: {}{}{} | {} | {} | {} | {} | {} | {} | {} |", fault.id, op_name(fault.ops[0]),
-      fault.mistake, kMarks[static_cast<size_t>(fault.setting)], fault.is_guarded ? " (b)" : "",
+      fault.mistake, kMarks[static_cast<size_t>(fault.setting)],
+      fault.is_guarded     ? " (b)"
+      : fault.rule.empty() ? ""
+                           : " (m)",
       own.cases.size(), or_dash(!own.cases.empty(), fmt::format("{:.0f}", median(own.cases))),
       or_dash(!own.cases.empty(), fmt::format("{:.1f}", median(own.milliseconds))),
       or_dash(!row.reproducers.empty(), fmt::format("{:.0f}{}", median(row.reproducers),

@@ -21,13 +21,12 @@ TEST(Power, ThePlainKernelsRaiseNoAlarmInAnyTier) {
 
 TEST(Power, ADefaultRunFindsEveryFaultWhereItIsExpected) {
   for (const Fault& fault : catalog().faults) {
-    if (fault.setting == Setting::kNamedRule) continue;
     SCOPED_TRACE(fault.id);
     const std::optional<Sighting> sighting = search_by_default(fault, 1, kDefaultCases);
     ASSERT_TRUE(sighting);
     const std::vector<cases::Series> all = series_of(fault, 1);
     const cases::Series& series = all[sighting->series];
-    const cases::Trial trial = cases::generate(series, (sighting->cases - 1) / all.size()).value();
+    const cases::Trial trial = default_trial(fault, series, (sighting->cases - 1) / all.size());
     const cases::Conditions needs =
         cases::parse_conditions(fault.needs, cases::example_spec(series.op, series.type)).value();
     EXPECT_TRUE(cases::all_hold(needs, cases::describe(trial)));
@@ -36,11 +35,19 @@ TEST(Power, ADefaultRunFindsEveryFaultWhereItIsExpected) {
 
 TEST(Power, LegalRoundingIsNoFindingUntilARuleIsNamed) {
   for (const Fault& fault : catalog().faults) {
-    if (fault.setting != Setting::kNamedRule) continue;
-    Fault unnamed = fault;
-    unnamed.setting = Setting::kDefault;
-    EXPECT_FALSE(search_by_default(unnamed, 1, 150)) << fault.id;
+    if (fault.rule.empty()) continue;
+    EXPECT_FALSE(search_by_default(held_to({}, fault), 1, 150)) << fault.id;
   }
+}
+
+TEST(Power, ThePlainKernelsFollowTheRulesThatTheirFaultsBreak) {
+  for (const auto& [plain, faulty] :
+       {std::pair("weighted", "F37"), {"weighted", "F38"}, {"unary", "S08"}}) {
+    Fault mended = fault_named(faulty);
+    mended.make = std::ranges::find(catalog().plain, plain, &Fault::id)->make;
+    EXPECT_FALSE(search_by_default(mended, 1, 300)) << faulty;
+  }
+  EXPECT_FALSE(search_by_default(held_to("multiplier16", fault_named("F39")), 1, 300));
 }
 
 TEST(Power, TheUniformBaselineFindsAGrossFaultButPassesOneStep) {
@@ -50,14 +57,13 @@ TEST(Power, TheUniformBaselineFindsAGrossFaultButPassesOneStep) {
 
 TEST(Power, ACampaignGivesASmallReproducerAndTheTrueConditions) {
   const Fault& fault = fault_named("F05");
-  const Diagnosis diagnosis = diagnose(fault, series_of(fault, 1)[0], 300, LITECHECK_POWER).value();
+  const cases::Series series = series_of(fault, 1)[0];
+  const Diagnosis diagnosis = diagnose(fault, series, 300, LITECHECK_POWER).value();
   EXPECT_THAT(diagnosis.input_values, testing::ElementsAre(testing::Le(16)));
-  EXPECT_EQ(diagnosis.are_conditions_true, true);
-
-  Fault narrower = fault;
-  narrower.needs = "batch > 1";
-  EXPECT_EQ(diagnose(narrower, series_of(fault, 1)[0], 100, LITECHECK_POWER)->are_conditions_true,
-            false);
+  EXPECT_TRUE(are_true(diagnosis.conditions, fault, series, 300));
+  // Too wide, and too narrow.
+  EXPECT_FALSE(are_true({cases::Conditions{}}, fault, series, 300));
+  EXPECT_FALSE(are_true({}, fault, series, 300));
 }
 
 TEST(Power, TheProgramFailsWhenAFaultIsMissed) {

@@ -4,7 +4,8 @@
 
 #include "cases/quantization_spec.h"
 #include "cases/shape_spec.h"
-#include "harness/assess.h"
+#include "harness/batch.h"
+#include "harness/rounding/match.h"
 
 namespace litecheck::harness::power {
 namespace {
@@ -84,20 +85,24 @@ std::vector<cases::Series> series_of(const Fault& fault, uint64_t seed) {
   return all;
 }
 
-bool is_finding(const Fault& fault, const cases::Trial& trial, const Outcome& outcome) {
+cases::Trial default_trial(const Fault& fault, const cases::Series& series, uint64_t index) {
+  return case_at(series, index, {.name = {}, .rule = oracle::parse_rule(fault.rule)}).value();
+}
+
+bool is_finding(const Fault& fault, const cases::Trial& trial, Outcome outcome) {
+  if (!fault.rule.empty())
+    compare_with_rule(oracle::parse_rule(fault.rule).value(), trial.model, outcome);
   const std::optional<Failure> failure = assess(trial, outcome).failure;
   return failure && (failure->symptom.kind != FailureKind::kRefused ||
                      fault.setting == Setting::kFailOnRefusal);
 }
 
 std::optional<Sighting> search_by_default(const Fault& fault, uint64_t seed, uint64_t cases) {
-  return search(fault, seed, cases, [](const cases::Series& series, uint64_t index) {
-    return cases::generate(series, index).value();
-  });
+  return search(fault, seed, cases, std::bind_front(default_trial, std::cref(fault)));
 }
 
 std::optional<Sighting> search_uniformly(const Fault& fault, uint64_t seed, uint64_t cases) {
-  return search(fault, seed, cases, uniform_trial);
+  return search(held_to({}, fault), seed, cases, uniform_trial);
 }
 
 double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }

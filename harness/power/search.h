@@ -9,8 +9,11 @@ namespace litecheck::harness::power {
 // One series for each op and type that has the fault.
 std::vector<cases::Series> series_of(const Fault& fault, uint64_t seed);
 
+// The case that `check` runs at an index. With a rule named, half of them aim at ties.
+cases::Trial default_trial(const Fault& fault, const cases::Series& series, uint64_t index);
+
 // Whether `check`, with the fault's setting, would count the case as failed.
-bool is_finding(const Fault& fault, const cases::Trial& trial, const Outcome& outcome);
+bool is_finding(const Fault& fault, const cases::Trial& trial, Outcome outcome);
 inline bool shows(const Fault& fault, const cases::Trial& trial) {
   return is_finding(fault, trial, run_planted(fault, trial.model));
 }
@@ -24,7 +27,7 @@ struct Sighting {
   size_t series;
 };
 
-// Each gives up after `cases` for each series.
+// Each gives up after `cases` for each series. The baselines know no rounding rules.
 using Search = std::optional<Sighting>(const Fault& fault, uint64_t seed, uint64_t cases);
 Search search_by_default;
 // Every knob uniform and apart from the others, calibrated ranges, and one step of tolerance.

@@ -220,11 +220,9 @@ struct MantissaWrapsAtOne : Weighted {
   }
 };
 
-struct CapsMantissaAtOne : Weighted {
-  Scale make_scale(double real) const override {
-    int shift = 0;
-    const int64_t mantissa = std::llround(std::frexp(real, &shift) * 0x1p31);
-    return {real, {kernels::saturate_to_int32(mantissa), shift}};
+struct CapsShortMantissa : Weighted {
+  int64_t rescale(int64_t value, Scale scale) const override {
+    return kernels::rescale_wide(value, scale.fixed);
   }
 };
 
@@ -396,14 +394,14 @@ Family weighted_family() {
      "filter_zero_point != 0"},
     {"F17", "Reads its sizes from output axes 0 and 1", plant<ReadsSizesFromFirstAxes>, {kDense},
      {INT8}, "per_channel = true and keeps_rank = true and rank > 0"},
-    {"F34", "Combines the scales in float32", plant<MultipliesScalesInFloat>, {kConv}, {INT8}, "",
-     kNamedRule},
-    {"F37", "Leaves out the nudge for negative ties", plant<LeavesOutNudge>, {kConv}, {INT8}, "",
-     kNamedRule},
-    {"F38", "Rounds once where twice is declared", plant<RoundsOnce>, {kDense}, {INT8}, "",
-     kNamedRule},
-    {"F39", "Caps a mantissa that rounds up to 1", plant<CapsMantissaAtOne>, {kDense}, {INT8}, "",
-     kNamedRule},
+    held_to("double", {"F34", "Combines the scales in float32",
+            plant<MultipliesScalesInFloat>, {kConv}, {INT8}}),
+    held_to("double", {"F37", "Leaves out the nudge for negative ties",
+            plant<LeavesOutNudge>, {kConv}, {INT8}}),
+    held_to("double", {"F38", "Rounds once where twice is declared",
+            plant<RoundsOnce>, {kDense}, {INT8}}),
+    held_to("multiplier16:carry", {"F39", "Caps a 16-bit mantissa that rounds up to 1",
+            plant<CapsShortMantissa>, {kDense}, {INT16}}),
     {"F40", "Rounds with an unsigned constant", plant<RoundsUnsigned>, {kDense}, {INT16},
      "narrow_bias = true"},
     guarded(large({"F41", "Sizes scratch by another test than it runs by",
