@@ -56,6 +56,7 @@ class CaseWriter {
       return field("duty", tier == oracle::Tier::kExtreme ? "LCT_SURVIVE" : "LCT_REFUSE");
     }
     std::vector<std::string> outputs;
+    outputs.reserve(trial_.expectation.outputs.size());
     for (const oracle::ExpectedOutput& output : trial_.expectation.outputs) {
       outputs.push_back(allowed(outputs.size(), output));
     }

@@ -56,8 +56,8 @@ void compare_with_peer(std::string_view name, const std::function<Outcome()>& ru
     oracle::ExpectedOutput& output = exact.outputs[i];
     output.exact = to_doubles(output.type, peer.outputs[i]);
     std::ranges::fill(output.bounds, 0);
-    output.floor = {-INFINITY, -INFINITY};
-    output.ceiling = {INFINITY, INFINITY};
+    output.floor = {-HUGE_VAL, -HUGE_VAL};
+    output.ceiling = {HUGE_VAL, HUGE_VAL};
   }
   compare(printable_line(name), trial->expectation, exact, outcome);
 }
