@@ -8,6 +8,8 @@ trap 'rm -rf "$folder"' EXIT
 mkdir -p "$OUT"
 out=$(realpath "$OUT")
 
+# Before version 20, libc++ hides std::jthread behind this.
+export CXXFLAGS="${CXXFLAGS:-} -D_LIBCPP_ENABLE_EXPERIMENTAL"
 cmake -S . -B "$folder" -G Ninja -DLITECHECK_TESTS=OFF -DLITECHECK_FUZZERS=ON \
   -DLITECHECK_SELF_CONTAINED=ON -DLITECHECK_FUZZ_ENGINE="$LIB_FUZZING_ENGINE" \
   -DCMAKE_BUILD_RPATH="\$ORIGIN/lib"
