@@ -10,9 +10,12 @@ out=$(realpath "$OUT")
 
 # Before version 20, libc++ hides std::jthread behind this.
 export CXXFLAGS="${CXXFLAGS:-} -D_LIBCPP_ENABLE_EXPERIMENTAL"
+# Debian's libFuzzer needs libstdc++ whatever the flags say. The linker drops it where it is unused.
+libraries=""
+[[ $CXXFLAGS != *-stdlib=libc++* ]] || libraries="-lc++ -l:libstdc++.so.6"
 cmake -S . -B "$folder" -G Ninja -DLITECHECK_TESTS=OFF -DLITECHECK_FUZZERS=ON \
   -DLITECHECK_SELF_CONTAINED=ON -DLITECHECK_FUZZ_ENGINE="$LIB_FUZZING_ENGINE" \
-  -DCMAKE_BUILD_RPATH="\$ORIGIN/lib"
+  -DCMAKE_BUILD_RPATH="\$ORIGIN/lib" -DCMAKE_CXX_STANDARD_LIBRARIES="$libraries"
 cmake --build "$folder" --target fuzzers
 
 for fuzzer in "$folder"/bin/fuzz_*; do
