@@ -159,7 +159,7 @@ std::string row_text(const Row& row) {
   const Fault& fault = *row.fault;
   const Record& own = row.by_default;
   constexpr std::array kMarks{"", " (t)", " (r)"};
-  const auto or_dash = [](bool is_known, std::string text) { return is_known ? text : "-"; };
+  const auto or_dash = [](bool is_known, const std::string& text) { return is_known ? text : "-"; };
   return fmt::format(
       "| {} | {}: {}{}{} | {} | {} | {} | {} | {} | {} | {} |", fault.id, op_name(fault.ops[0]),
       fault.mistake, kMarks[static_cast<size_t>(fault.setting)],

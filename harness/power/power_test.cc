@@ -68,6 +68,7 @@ TEST(Power, ACampaignGivesASmallReproducerAndTheTrueConditions) {
 
 TEST(Power, TheProgramFailsWhenAFaultIsMissed) {
   const auto status = [](const std::string& arguments) {
+    // NOLINTNEXTLINE(bugprone-command-processor): the line is our own.
     const int ending = std::system(("'" LITECHECK_POWER "' --seeds 1 " + arguments).c_str());
     return WEXITSTATUS(ending);
   };

@@ -72,7 +72,8 @@ struct Writable {
   void set(int64_t index, Number value) const {
     with_type(type, [&]<typename T>(T) {
       const size_t end = static_cast<size_t>(index + 1) * sizeof(T);
-      trap_if(index < 0 || end > bytes.size() + (bytes.empty() ? 0 : guard), "access outside a buffer");
+      trap_if(index < 0 || end > bytes.size() + (bytes.empty() ? 0 : guard),
+              "access outside a buffer");
       const auto narrow = static_cast<T>(value);
       std::memcpy(bytes.data() + end - sizeof(T), &narrow, sizeof(T));
     });
