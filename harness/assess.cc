@@ -61,7 +61,7 @@ std::optional<Failure> judge_answer(const oracle::Expectation& expectation, cons
 Tally& Tally::operator+=(const Tally& other) {
   for (const auto count :
        {&Tally::cases, &Tally::checked, &Tally::values, &Tally::saturated, &Tally::refused,
-        &Tally::failed, &Tally::known, &Tally::skipped, &Tally::compared}) {
+        &Tally::failed, &Tally::known, &Tally::skipped, &Tally::compared, &Tally::unanswered}) {
     this->*count += other.*count;
   }
   for (size_t i = 0; i < tiers.size(); ++i) tiers[i] += other.tiers[i];
@@ -80,7 +80,8 @@ Assessment assess(const cases::Trial& trial, const Outcome& outcome) {
       if (!oracle::has_one_answer(expectation.tier)) break;
       [[fallthrough]];
     case Outcome::Kind::kNotTried:
-      return {{.cases = 1, .refused = 1}, described(FailureKind::kRefused, outcome.detail)};
+      return {{.cases = 1, .refused = 1, .unanswered = oracle::has_one_answer(expectation.tier)},
+              described(FailureKind::kRefused, outcome.detail)};
     case Outcome::Kind::kCrash: {
       const std::string signature = outcome.detail + without_numbers(diagnosis(outcome.log));
       return {assessment.tally, Failure{{FailureKind::kCrash, signature}, outcome.detail}};

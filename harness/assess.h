@@ -65,6 +65,8 @@ struct Tally {
   uint64_t saturated = 0;
   // Typical and edge cases that the target refused, and any that it could not be asked.
   uint64_t refused = 0;
+  // The former alone.
+  uint64_t unanswered = 0;
   // Failures that are findings, and those that a known-failures entry describes.
   uint64_t failed = 0;
   uint64_t known = 0;

@@ -43,10 +43,12 @@ Status order_outputs(Case& test) {
       model.outputs.size() == outputs.size() &&
           std::ranges::all_of(outputs, [&](int32_t one) { return position.contains(one); }),
       "the graph's outputs must be those of its operator");
-  LITECHECK_REQUIRE(test.recorded.empty() || test.recorded.size() == outputs.size(),
-                    "only {} of the {} outputs are recorded", test.recorded.size(), outputs.size());
-  const std::vector<Buffer> recorded = test.recorded;
-  for (size_t i = 0; i < recorded.size(); ++i) test.recorded[i] = recorded[position[outputs[i]]];
+  for (std::vector<Buffer>* values : {&test.recorded, &test.wanted}) {
+    LITECHECK_REQUIRE(values->empty() || values->size() == outputs.size(),
+                      "only {} of the {} outputs are recorded", values->size(), outputs.size());
+    const std::vector<Buffer> stored = *values;
+    for (size_t i = 0; i < stored.size(); ++i) (*values)[i] = stored[position[outputs[i]]];
+  }
   model.outputs = outputs;
   return {};
 }
@@ -108,8 +110,8 @@ Result<LoadedCase> load_case(ByteSpan bytes, const Limits& limits) {
     LITECHECK_TRY(stored);
     layout = *stored;
   }
-  return LoadedCase{cases::make_trial(std::move(test->model)), std::move(test->recorded), layout,
-                    std::move(deviations)};
+  return LoadedCase{cases::make_trial(std::move(test->model)), std::move(test->recorded),
+                    std::move(test->wanted), layout, std::move(deviations)};
 }
 
 Result<LoadedCase> load_case(const fs::path& path, const Limits& limits) {

@@ -25,6 +25,8 @@ struct LoadedCase {
   cases::Trial trial;
   // In the order of the operator's outputs; empty if nothing is recorded.
   std::vector<Buffer> recorded;
+  // The same for the one answer that it was held to.
+  std::vector<Buffer> wanted;
   std::optional<BufferLayout> layout;
   // What was mended while reading.
   std::set<std::string> deviations;

@@ -151,7 +151,10 @@ void add_export(CLI::App& app, CommandLine& line) {
       .add_option("--max-case-bytes", line.max_case_bytes, "For the tensors of a generated case")
       ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
       ->type_name("SIZE");
-  for (const char* name : {"--ops", "--types", "--tiers", "--cases", "--seed", "--max-case-bytes"})
+  command.add_option("--match", line.match, "Allow only the results of this rounding rule")
+      ->type_name("RULE");
+  for (const char* name :
+       {"--match", "--ops", "--types", "--tiers", "--cases", "--seed", "--max-case-bytes"})
     command.get_option(name)->excludes(paths);
   command.preparse_callback([&line](size_t) { line.cases = "10"; });
 }

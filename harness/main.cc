@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 #include "harness/guarded_main.h"
 #include "harness/interrupt.h"
@@ -59,6 +60,24 @@ void note_borrowed_kernels(Report& report) {
                                     fmt::join(own, ", "), set->fallback->name));
 }
 
+void note_uncompared(Report& report) {
+  std::set<std::string> names;
+  for (const CellReport& cell : report.cells) {
+    if (cell.tally.checked == 0 || cell.tally.compared > 0) continue;
+    names.insert(cell.type == DataType::FLOAT32 ? "float32"
+                                                : op_name(cell.op) + ' ' + type_name(cell.type));
+  }
+  if (names.empty()) return;
+  if (report.total().compared > 0) {
+    report.remarks.insert(
+        fmt::format("held to their bounds alone, and not matched: {}", fmt::join(names, ", ")));
+    return;
+  }
+  report.errors.insert(
+      "--match compared no case: it covers integer outputs that both sides get right, and a rule "
+      "covers only the ops in docs/rounding.md");
+}
+
 Result<int> run_and_report(const CommandLine& line) {
   LITECHECK_TRY(check_destinations(line));
   catch_interrupts();
@@ -70,11 +89,7 @@ Result<int> run_and_report(const CommandLine& line) {
   report.command = line.command;
   report.target = line.target;
   report.match = line.match;
-  const Tally total = report.total();
-  if (line.match && total.checked > 0 && total.compared == 0)
-    report.errors.insert(
-        "--match compared no case: it covers integer outputs that both sides get right, and a rule "
-        "covers only the ops in docs/rounding.md");
+  if (line.match) note_uncompared(report);
   report.seconds = Seconds(std::chrono::steady_clock::now() - start).count();
   report.interrupted = is_interrupted();
   note_borrowed_kernels(report);
@@ -99,7 +114,16 @@ Result<int> serve_kernels(const CommandLine& line) {
   return 0;
 }
 
+// Left to itself UBSan prints a report and goes on, which would be a pass. Later options win.
+void make_ubsan_halt_in_targets() {
+  const char* own = std::getenv("UBSAN_OPTIONS");
+  const std::string options =
+      fmt::format("halt_on_error=1:print_stacktrace=1:{}", own == nullptr ? "" : own);
+  setenv("UBSAN_OPTIONS", options.c_str(), /*replace=*/1);
+}
+
 Result<int> run(int count, const char* const* words) {
+  make_ubsan_halt_in_targets();
   const auto parsed = parse_command_line(count, words);
   LITECHECK_TRY(parsed);
   if (const auto* shown = std::get_if<TextToShow>(&*parsed)) {

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "harness/batch.h"
 #include "harness/case_loader.h"
 #include "harness/export/c_test.h"
 #include "harness/plans.h"
+#include "harness/rounding/match.h"
 #include "harness/rounding/naming.h"
 #include "model/file_io.h"
 #include "model/text.h"
@@ -15,8 +17,18 @@ namespace {
 constexpr size_t kMaxShownIntervals = 8;
 constexpr uint64_t kMaxPluginSourceBytes = 16 << 20;
 
-// Calls `visit(name, loaded)` for each file, and goes on past errors. Returns whether there was
-// none.
+// A reproducer from --match allows the one answer that it records, which must be a legal one.
+Result<cases::Trial> as_held(const LoadedCase& loaded) {
+  cases::Trial trial = loaded.trial;
+  if (loaded.wanted.empty() || !oracle::has_one_answer(trial.expectation.tier)) return trial;
+  const auto failure = assess(trial, Outcome::done(trial.model, loaded.wanted)).failure;
+  LITECHECK_REQUIRE(!failure, "its litecheck/wanted entry is wrong: {}", failure->detail);
+  trial.expectation = allowing_only(std::move(trial.expectation), loaded.wanted);
+  return trial;
+}
+
+// Calls `visit(path, loaded, trial)` for each file, and goes on past errors. Returns whether there
+// was none.
 template <typename Visit>
 bool for_each_case(const CommandLine& line, Visit visit) {
   bool is_clean = true;
@@ -24,7 +36,8 @@ bool for_each_case(const CommandLine& line, Visit visit) {
     Status status = fail("{}", file ? "" : file.error());
     if (file) {
       const Result<LoadedCase> loaded = load_case(*file, line.limits);
-      status = loaded ? visit(*file, *loaded) : fail("{}", loaded.error());
+      const Result<cases::Trial> trial = loaded ? as_held(*loaded) : fail("{}", loaded.error());
+      status = trial ? visit(*file, *loaded, *trial) : fail("{}", trial.error());
     }
     if (!status) print_error(file ? file->string() + ": " + status.error() : status.error());
     is_clean = is_clean && status;
@@ -43,8 +56,8 @@ std::string allowed_text(const oracle::ExpectedOutput& output) {
                      output.exact.size() > kMaxShownIntervals ? " ..." : "");
 }
 
-std::string case_in_words(const std::filesystem::path& path, const LoadedCase& loaded) {
-  const cases::Trial& trial = loaded.trial;
+std::string case_in_words(const std::filesystem::path& path, const LoadedCase& loaded,
+                          const cases::Trial& trial) {
   const oracle::Expectation& expectation = trial.expectation;
   const Node node(trial.model);
   std::string text =
@@ -56,7 +69,8 @@ std::string case_in_words(const std::filesystem::path& path, const LoadedCase& l
   if (loaded.layout) text += labelled("buffers", to_text(*loaded.layout));
   for (const std::string& deviation : loaded.deviations) text += labelled("note", deviation);
   if (!oracle::has_one_answer(expectation.tier)) return text;
-  text += labelled("allowed", allowed_text(expectation.outputs[0]));
+  text += labelled("allowed", allowed_text(expectation.outputs[0]) +
+                                  (loaded.wanted.empty() ? "" : " (bit for bit, under --match)"));
   if (loaded.recorded.empty()) return text;
   const auto failure = assess(trial, Outcome::done(trial.model, loaded.recorded)).failure;
   return text + labelled("recorded", failure ? "wrong: " + failure->detail : "right");
@@ -65,12 +79,22 @@ std::string case_in_words(const std::filesystem::path& path, const LoadedCase& l
 Status add_generated(const CommandLine& line, CTest& test) {
   const Result<CampaignPlan> plan = campaign_plan(line);
   LITECHECK_TRY(plan);
+  const TargetChoice held{.name = "",
+                          .rule = line.match ? oracle::parse_rule(*line.match) : std::nullopt};
+  LITECHECK_REQUIRE(!line.match || held.rule,
+                    "here --match takes a rule from docs/rounding.md, not '{}'", *line.match);
   for (cases::Series series : plan->series) {
     series.max_bytes = line.max_case_bytes;
     for (uint64_t index = 0; index < plan->cases; ++index) {
-      const Result<cases::Trial> trial = cases::generate(series, index);
+      Result<cases::Trial> trial = case_at(series, index, held);
       LITECHECK_TRY(trial);
       if (!test.can_take(*trial)) continue;
+      if (held.rule && oracle::has_one_answer(trial->expectation.tier)) {
+        const Node node(trial->model);
+        trial->expectation =
+            oracle::expect_exactly(oracle::as_built(*held.rule, node), node, trial->expectation)
+                .value_or(trial->expectation);
+      }
       LITECHECK_TRY(test.add(fmt::format("{} {} case {} of seed {}", op_name(series.op),
                                          type_name(series.type), index, series.seed),
                              *trial, layout_for(trial->model)));
@@ -92,8 +116,9 @@ void print_error(const std::string& error) {
 
 Result<int> show_cases(const CommandLine& line) {
   std::string gap;
-  const auto show = [&](const std::filesystem::path& path, const LoadedCase& loaded) {
-    print(stdout, std::exchange(gap, "\n") + case_in_words(path, loaded));
+  const auto show = [&](const std::filesystem::path& path, const LoadedCase& loaded,
+                        const cases::Trial& trial) {
+    print(stdout, std::exchange(gap, "\n") + case_in_words(path, loaded, trial));
     return Status{};
   };
   return for_each_case(line, show) ? 0 : 2;
@@ -137,13 +162,16 @@ Result<int> report_rounding(const CommandLine& line) {
 
 Result<int> export_cases(const CommandLine& line) {
   LITECHECK_TRY(check_destinations(line));
+  LITECHECK_REQUIRE(!line.embed || line.embed->ends_with(".c"),
+                    "--embed takes a .c file; link any other plug-in with the exported test");
   const Result<Buffer> plugin =
       line.embed ? read_file(*line.embed, kMaxPluginSourceBytes) : Buffer{};
   LITECHECK_REQUIRE(plugin, "{}: {}", *line.embed, plugin.error());
   CTest test({.kernel = line.level != "model", .model = line.level != "kernel"});
-  const auto add = [&](const std::filesystem::path& path, const LoadedCase& loaded) {
-    return test.add(path.filename().string(), loaded.trial,
-                    loaded.layout.value_or(layout_for(loaded.trial.model)));
+  const auto add = [&](const std::filesystem::path& path, const LoadedCase& loaded,
+                       const cases::Trial& trial) {
+    return test.add(path.filename().string(), trial,
+                    loaded.layout.value_or(layout_for(trial.model)));
   };
   // A test that lacks a case that was asked for would pass too easily.
   if (!for_each_case(line, add)) return 2;

@@ -44,6 +44,12 @@ Outcome simplify_layout(const cases::Trial& trial, const Symptom& symptom, Outco
     BufferLayout simpler = *outcome.layout;
     simpler.places[slot] = 0;
     offer(simpler);
+    // Also drops the bits that alignment has rounded away.
+    for (unsigned bit = 1; bit < BufferLayout::kAtEnd; bit *= 2) {
+      simpler = *outcome.layout;
+      simpler.places[slot] &= static_cast<uint8_t>(~bit);
+      offer(simpler);
+    }
   }
   return outcome;
 }
@@ -230,6 +236,7 @@ Finding finding_of(const cases::Trial& trial, const Outcome& outcome) {
                                     : std::vector<Buffer>{}},
       .maps = has_outputs ? std::vector{map_of("the reproducer", trial, outcome)}
                           : std::vector<CellMap>{}};
+  finding.smallest.wanted = outcome.wanted;
   if (outcome.layout) {
     finding.smallest.layout = to_bytes(*outcome.layout);
     if (failure.symptom.kind >= FailureKind::kOverrun ||

@@ -7,8 +7,22 @@ namespace {
 
 constexpr const char* kLayoutEntry = "litecheck/layout";
 
-std::string input_entry(size_t index) { return fmt::format("litecheck/input/{}", index); }
-std::string output_entry(size_t index) { return fmt::format("litecheck/output/{}", index); }
+std::string entry_name(std::string_view kind, size_t index) {
+  return fmt::format("litecheck/{}/{}", kind, index);
+}
+std::string input_entry(size_t index) { return entry_name("input", index); }
+
+Status read_outputs(const Metadata& metadata, std::string_view kind, size_t count,
+                    std::vector<Buffer>& values) {
+  for (size_t i = 0; i < count; ++i) {
+    const auto entry = metadata.find(entry_name(kind, i));
+    if (entry == metadata.end()) continue;
+    LITECHECK_REQUIRE(values.size() == i, "{} is recorded, but not {}", entry->first,
+                      entry_name(kind, values.size()));
+    values.push_back(entry->second);
+  }
+  return {};
+}
 
 }  // namespace
 
@@ -36,13 +50,8 @@ Result<Case> to_case(ModelFile file) {
     inputs.push_back(entry->second);
   }
   LITECHECK_TRY(feed_inputs(test.model, inputs));
-  for (size_t i = 0; i < test.model.outputs.size(); ++i) {
-    const auto entry = file.metadata.find(output_entry(i));
-    if (entry == file.metadata.end()) continue;
-    LITECHECK_REQUIRE(test.recorded.size() == i, "{} is recorded, but not {}", output_entry(i),
-                      output_entry(test.recorded.size()));
-    test.recorded.push_back(entry->second);
-  }
+  LITECHECK_TRY(read_outputs(file.metadata, "output", test.model.outputs.size(), test.recorded));
+  LITECHECK_TRY(read_outputs(file.metadata, "wanted", test.model.outputs.size(), test.wanted));
   test.layout = file.metadata[kLayoutEntry];
   return test;
 }
@@ -52,7 +61,10 @@ Buffer write_case(const Case& test) {
   for (size_t i = 0; i < test.model.inputs.size(); ++i) {
     metadata[input_entry(i)] = test.model.tensor(test.model.inputs[i]).data;
   }
-  for (size_t i = 0; i < test.recorded.size(); ++i) metadata[output_entry(i)] = test.recorded[i];
+  for (size_t i = 0; i < test.recorded.size(); ++i)
+    metadata[entry_name("output", i)] = test.recorded[i];
+  for (size_t i = 0; i < test.wanted.size(); ++i)
+    metadata[entry_name("wanted", i)] = test.wanted[i];
   if (!test.layout.empty()) metadata[kLayoutEntry] = test.layout;
   return write_model(test.model, metadata);
 }

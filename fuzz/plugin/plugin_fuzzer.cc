@@ -12,6 +12,7 @@
 #include "harness/sdk/cmake/hosting.h"
 #include "harness/triage.h"
 #include "model/file_io.h"
+#include "model/text.h"
 
 namespace litecheck::fuzz {
 namespace {
@@ -22,6 +23,9 @@ using harness::Outcome;
 enum class Mode : uint8_t { kConformance, kMalformed, kQuantization, kStructure };
 constexpr std::array<std::string_view, 4> kModeNames{"conformance", "malformed", "quantization",
                                                      "structure"};
+
+// The plug-in as it is built for `litecheck`.
+std::string replay_target;
 
 class PluginFuzzer {
  public:
@@ -46,8 +50,11 @@ class PluginFuzzer {
     const Buffer file = write_case({.model = *running_, .layout = to_bytes(layout_)});
     const std::string path = fmt::format("findings/fuzz-{:.8}.tflite", content_name(file.bytes()));
     const Status written = write_file_atomically(path, file.bytes());
-    fmt::print(stderr, "litecheck: {} {}{}\n", written ? "the case is in" : "cannot write", path,
-               written ? "; `litecheck replay --out DIR` shrinks it" : ": " + written.error());
+    fmt::print(stderr, "{}\n",
+               written
+                   ? fmt::format("To shrink the case: litecheck replay --target {} --out shrunk {}",
+                                 shell_word(replay_target), path)
+                   : fmt::format("litecheck: cannot write {}: {}", path, written.error()));
     running_.reset();
   }
 
@@ -158,7 +165,9 @@ Result<int> start(const litecheck_target& target, std::string_view mode_name,
 namespace fuzz = litecheck::fuzz;
 
 void litecheck_fuzz_start(const litecheck_target* plugin, const char* mode,
-                          const char* known_failures, uint8_t* counters, size_t counter_count) {
+                          const char* known_failures, const char* replay_target, uint8_t* counters,
+                          size_t counter_count) {
+  fuzz::replay_target = replay_target;
   const int status = litecheck::harness::guarded_main("litecheck", [&] {
     return fuzz::start(*plugin, mode, known_failures, {counters, counter_count});
   });

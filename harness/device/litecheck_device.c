@@ -70,8 +70,6 @@ static void reply(uint32_t tag, uint32_t blob_count, const void* bytes, size_t s
   if (size > 0) litecheck_write(bytes, size);
 }
 
-static void refuse(const char* reason) { reply(kRefusedTag, 1, reason, strlen(reason)); }
-
 static void declare(uint32_t capacity) {
   static const char kMark[] = "litecheck device";
   const uint32_t list_bytes = (uint32_t)litecheck_plugin.kernel_count * kWordsForKernel * 4;
@@ -102,11 +100,14 @@ static void call(const litecheck_kernel* kernel, const request* asked) {
   }
   const litecheck_buffers buffers = {at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7]};
   const char* reason = kernel->run(&asked->params, &buffers);
-  if (reason != NULL) {
-    refuse(reason);
-  } else {
+  if (reason == NULL) {
     reply(kDoneTag, 1, asked->image, asked->sizes[2]);
+    return;
   }
+  /* It may have done damage before it refused. */
+  reply(kRefusedTag, 2, reason, strlen(reason));
+  litecheck_write(&asked->sizes[2], sizeof asked->sizes[2]);
+  litecheck_write(asked->image, asked->sizes[2]);
 }
 
 static void answer(const request* asked) {
@@ -121,7 +122,8 @@ static void answer(const request* asked) {
   } else if (asked->tag == kCallTag && kernel != NULL && has_image) {
     call(kernel, asked);
   } else {
-    refuse("a device takes only calls of its kernels");
+    static const char kReason[] = "a device takes only calls of its kernels";
+    reply(kRefusedTag, 1, kReason, sizeof kReason - 1);
   }
 }
 

@@ -1,5 +1,5 @@
 /* Start-up code and byte transport for QEMU's mps2-an386 (Cortex-M4) and mps3-an547 (Cortex-M55).
- * On a real board your SDK starts the core, and the two functions at the end use a UART or USB. */
+ * On a real board your SDK starts the core, and the last two functions use a UART or USB. */
 #include <litecheck/target.h>
 #include <string.h>
 
@@ -9,12 +9,12 @@
 
 /* Semihosting operations, and their arguments. */
 enum { kOpen = 0x01, kWriteText = 0x04, kWrite = 0x05, kRead = 0x06, kExit = 0x18 };
-enum { kForReading = 1, kForWriting = 5 };
+enum { kForReading = 1, kForWriting = 5, kForAppending = 9 };
 enum { kApplicationExit = 0x20026, kRunTimeError = 0x20023 };
 
 extern uint32_t stack_top;
 static uint8_t memory[LITECHECK_BOARD_MEMORY];
-static uintptr_t input, output;
+static uintptr_t input, output, errors;
 
 static uintptr_t semihost(uintptr_t operation, const void* argument) {
   register uintptr_t r0 __asm__("r0") = operation;
@@ -46,14 +46,25 @@ static void on_fault(void) {
   semihost(kExit, (const void*)kRunTimeError);
 }
 
+/* For newlib, so that printf and a failed assert reach the log. */
+int _write(int file, const char* text, int count) {
+  (void)file;
+  return transfer(kWrite, errors, (uintptr_t)text, (size_t)count) ? count : -1;
+}
+
+void _exit(int status) {
+  for (;;) semihost(kExit, (const void*)(status == 0 ? kApplicationExit : kRunTimeError));
+}
+
 /* QEMU has loaded the data and cleared the rest, so there is nothing to copy. */
 void on_reset(void) {
   *(volatile uint32_t*)0xE000ED88 |= 0xFu << 20; /* Turns on floating point and Helium. */
   __asm__ volatile("dsb; isb" ::: "memory");
   input = open_on_host("/dev/stdin", kForReading);
   output = open_on_host("/dev/stdout", kForWriting);
+  errors = open_on_host(":tt", kForAppending);
   litecheck_device_serve(memory, sizeof memory);
-  semihost(kExit, (const void*)kApplicationExit);
+  _exit(0);
 }
 
 __attribute__((used, section(".vectors"))) static const struct {

@@ -9,5 +9,6 @@ SECTIONS {
   .ARM.exidx : { *(.ARM.exidx*) } > code
   .data : { *(.data*) } > data
   .bss : { *(.bss*) *(COMMON) } > data
+  end = ALIGN(8);
   stack_top = ORIGIN(data) + LENGTH(data);
 }

@@ -17,7 +17,7 @@ namespace {
 // Compilers need about a hundred times this in memory.
 constexpr size_t kMaxSourceBytes = 256 << 20;
 // The runner's guards and alignment, for all of a call's buffers.
-constexpr size_t kPlacementBytes = 4096;
+constexpr size_t kPlacementBytes = 8192;
 
 constexpr std::string_view kIntroduction =
     R"(/* A self-contained test, written by `litecheck export`.
@@ -25,7 +25,8 @@ constexpr std::string_view kIntroduction =
  *   cc -std=c99 this_file.c your_plugin.c -lm && ./a.out
  *
  * It calls `litecheck_plugin`, which the header below describes; that may also be defined at the end
- * of this file. The exit status is 1 if a case fails, else 2 if none could be run, else 0. */
+ * of this file. The exit status is 1 if a case fails, else 2 if none could be run, else 0.
+ * A stray read that changes no result shows only with -fsanitize=address. */
 )";
 
 // The nearest floats inside an interval of doubles.

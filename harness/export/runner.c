@@ -41,7 +41,14 @@ typedef struct lct_output {
 } lct_output;
 
 typedef enum lct_duty { LCT_MATCH, LCT_SURVIVE, LCT_REFUSE } lct_duty;
-enum { LCT_INPUTS = 6, LCT_OUTPUT = 6, LCT_SCRATCH = 7, LCT_BUFFERS = 8, LCT_GUARD = 64 };
+enum {
+  LCT_INPUTS = 6,
+  LCT_OUTPUT = 6,
+  LCT_SCRATCH = 7,
+  LCT_BUFFERS = 8,
+  LCT_GUARD = 64,
+  LCT_FAR_GUARD = 512
+};
 
 typedef struct lct_case {
   const char* name;
@@ -88,8 +95,14 @@ static lct_verdict lct_say(lct_verdict verdict, const lct_case* test, const char
   return verdict;
 }
 
+/* Of the outputs of the latest call. */
+static uint32_t lct_digest;
+
 static lct_verdict lct_judge(const lct_case* test, size_t index, const void* values) {
   const lct_output* output = &test->outputs[index];
+  for (size_t i = 0; i < output->count * lct_element_size(output->type); ++i) {
+    lct_digest = (lct_digest ^ ((const uint8_t*)values)[i]) * 16777619u;
+  }
   for (size_t i = 0; i < output->count; ++i) {
     const double got = lct_value(output->type, values, i);
     const double low = lct_value(output->type, output->low, i);
@@ -106,9 +119,9 @@ static uint8_t* lct_align(uint8_t* address, size_t alignment) {
   return address + (size_t)(0 - (uintptr_t)address) % alignment;
 }
 
-static int lct_is_filled(const uint8_t* bytes, uint8_t fill) {
-  for (int i = 0; i < LCT_GUARD; ++i) {
-    if (bytes[i] != fill) return 0;
+static int lct_is_filled(const uint8_t* from, const uint8_t* to, uint8_t fill) {
+  for (; from < to; ++from) {
+    if (*from != fill) return 0;
   }
   return 1;
 }
@@ -132,10 +145,11 @@ static uint8_t* lct_place(const lct_case* test, const litecheck_kernel* kernel, 
     size_t offset = is_moved ? test->places[i] : 0;
     if (offset == LCT_GUARD) offset = (0 - reach) % LCT_GUARD;
     const size_t left = (size_t)(lct_memory + sizeof lct_memory - next);
-    if (reach > left || left - reach < 3 * LCT_GUARD + LITECHECK_MAX_ALIGNMENT) return NULL;
+    if (reach > left || left - reach < 2 * LCT_GUARD + LCT_FAR_GUARD + LITECHECK_MAX_ALIGNMENT)
+      return NULL;
     at[i] = lct_align(next + LCT_GUARD, alignment > LCT_GUARD ? alignment : LCT_GUARD) +
             offset / alignment * alignment;
-    next = at[i] + reach + LCT_GUARD;
+    next = at[i] + reach + LCT_FAR_GUARD;
   }
   return next;
 }
@@ -172,7 +186,8 @@ static lct_verdict lct_call_kernel(const lct_case* test, const litecheck_kernel*
   ASAN_UNPOISON_MEMORY_REGION(lct_memory, sizeof lct_memory);
 
   for (int i = 0; i < LCT_BUFFERS; ++i) {
-    if (!lct_is_filled(at[i] - LCT_GUARD, fill) || !lct_is_filled(at[i] + sizes[i], fill)) {
+    if (!lct_is_filled(i == 0 ? lct_memory : at[i], at[i], fill) ||
+        !lct_is_filled(at[i] + sizes[i], i + 1 < LCT_BUFFERS ? at[i + 1] : end, fill)) {
       return lct_say(LCT_FAILED, test, "it wrote outside its buffers");
     }
   }
@@ -248,23 +263,40 @@ static lct_verdict lct_call(const lct_case* test, int is_moved, uint8_t fill) {
   return LCT_NOT_RUN;
 }
 
-/* Returns 1 if a case fails, else 2 if none could be run, else 0. */
-int LITECHECK_MAIN(void) {
+/* Aligned and moved, among three kinds of bytes. Those bytes must change no result. */
+static lct_verdict lct_run(const lct_case* test) {
   static const uint8_t kFills[] = {0x5A, 0xFF, 0x00};
+  for (int is_moved = 0; is_moved < 2; ++is_moved) {
+    uint32_t first_digest = 0;
+    for (size_t i = 0; i < sizeof kFills; ++i) {
+      lct_digest = 1;
+      const lct_verdict verdict = lct_call(test, is_moved, kFills[i]);
+      if (verdict != LCT_PASSED) return verdict;
+      if (i == 0) first_digest = lct_digest;
+      if (lct_digest != first_digest)
+        return lct_say(LCT_FAILED, test, "its results change from call to call");
+    }
+  }
+  return LCT_PASSED;
+}
+
+/* Returns 1 if a case fails, else 2 if none could be run, else 0. Where there are cases with an
+ * answer, one of those must run. */
+int LITECHECK_MAIN(void) {
   unsigned long counts[3] = {0, 0, 0};
+  int has_answers = 0, has_matched = 0;
   if (litecheck_plugin.abi_version != LITECHECK_ABI_VERSION) {
     LITECHECK_PRINTF("the plug-in was built for another version of <litecheck/target.h>\n");
     return 2;
   }
   for (size_t i = 0; i < sizeof lct_cases / sizeof lct_cases[0]; ++i) {
-    lct_verdict verdict = LCT_PASSED;
-    for (int round = 0; round < 6 && verdict == LCT_PASSED; ++round) {
-      verdict = lct_call(lct_cases[i], round % 2, kFills[round % 3]);
-    }
+    const lct_verdict verdict = lct_run(lct_cases[i]);
+    has_answers |= lct_cases[i]->duty == LCT_MATCH;
+    has_matched |= lct_cases[i]->duty == LCT_MATCH && verdict == LCT_PASSED;
     ++counts[verdict];
   }
   LITECHECK_PRINTF("%lu passed, %lu failed, %lu not run\n", counts[LCT_PASSED], counts[LCT_FAILED],
                    counts[LCT_NOT_RUN]);
   if (counts[LCT_FAILED] > 0) return 1;
-  return counts[LCT_PASSED] > 0 ? 0 : 2;
+  return counts[LCT_PASSED] > 0 && has_matched == has_answers ? 0 : 2;
 }

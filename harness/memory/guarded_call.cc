@@ -51,6 +51,8 @@ class GuardedCall {
     if (first.kind != Kind::kDone) return first;
     collect_outputs(first);
     Outcome second = attempt(&layout, fill.inverse());
+    if (second.kind == Kind::kRefused)
+      return refused_once_moved(std::move(first), std::move(second));
     if (second.kind != Kind::kDone) return second;
     if (repeats(first, second)) return first;
     collect_outputs(second);
@@ -80,8 +82,8 @@ class GuardedCall {
     const size_t granule = std::max(kGuardBytes, needs_.alignment);
     const size_t alignment = std::max(piece.element_size, needs_.alignment);
     const size_t reach = size + needs_.over_read;
-    const size_t for_a_fence = memory_.has_fences() ? 0 : granule;
-    Plot plot{.name = piece.name, .start = for_a_fence, .size = size};
+    const size_t for_a_fence = round_up(memory_.bytes_for_a_fence(), granule);
+    Plot plot{.name = piece.name, .start = std::min(for_a_fence, granule), .size = size};
     if (layout != nullptr && layout->places[piece.slot] == BufferLayout::kAtEnd) {
       plot.is_at_end = true;
       plot.room = granule + round_up(reach, granule);
@@ -196,21 +198,37 @@ class GuardedCall {
     return std::nullopt;
   }
 
+  // Empty unless the case has one answer, and the outcome has its sizes.
+  [[nodiscard]] std::optional<oracle::Expectation> expectation_for(const Outcome& outcome) const {
+    if (model_ == nullptr || model_->operators.size() != 1 ||
+        oracle::find_rule(model_->operators[0].code) == nullptr)
+      return std::nullopt;
+    oracle::Expectation expectation = oracle::expect(Node(*model_));
+    const auto fits = [](const Buffer& got, const oracle::ExpectedOutput& expected) {
+      return got.size() == expected.exact.size() * element_size(expected.type);
+    };
+    if (!oracle::has_one_answer(expectation.tier) ||
+        !std::ranges::equal(outcome.outputs, expectation.outputs, fits))
+      return std::nullopt;
+    return expectation;
+  }
+
+  // The refusal must not hide a wrong answer.
+  [[nodiscard]] Outcome refused_once_moved(Outcome aligned, Outcome refusal) const {
+    const std::optional<oracle::Expectation> expectation = expectation_for(aligned);
+    if (!expectation || oracle::judge(*expectation, aligned.outputs).wrong > 0) return aligned;
+    refusal.detail = "only once its buffers moved, as it declares that they may: " + refusal.detail;
+    return refusal;
+  }
+
   // A kernel may round or add up differently on an aligned path, so both results can be right.
   [[nodiscard]] Outcome compare_addresses(Outcome aligned, const Outcome& moved) const {
-    if (model_ == nullptr || model_->operators.size() != 1) return aligned;
-    const oracle::Expectation expectation = oracle::expect(Node(*model_));
-    const auto is_judgeable = [&](const Outcome& outcome) {
-      return std::ranges::equal(outcome.outputs, expectation.outputs,
-                                [](const Buffer& got, const oracle::ExpectedOutput& expected) {
-                                  return got.size() ==
-                                         expected.exact.size() * element_size(expected.type);
-                                });
-    };
-    if (!oracle::has_one_answer(expectation.tier) || !is_judgeable(aligned)) return aligned;
-    if (!is_judgeable(moved)) return moved;
-    const oracle::Verdict when_aligned = oracle::judge(expectation, aligned.outputs);
-    const oracle::Verdict when_moved = oracle::judge(expectation, moved.outputs);
+    const std::optional<oracle::Expectation> expectation = expectation_for(aligned);
+    if (!expectation) return aligned;
+    if (!std::ranges::equal(aligned.outputs, moved.outputs, {}, &Buffer::size, &Buffer::size))
+      return moved;
+    const oracle::Verdict when_aligned = oracle::judge(*expectation, aligned.outputs);
+    const oracle::Verdict when_moved = oracle::judge(*expectation, moved.outputs);
     if ((when_aligned.wrong == 0) == (when_moved.wrong == 0)) return aligned;
     const bool is_right_aligned = when_aligned.wrong == 0;
     return fault(
@@ -218,7 +236,7 @@ class GuardedCall {
         fmt::format(
             "it is {} with aligned, separate buffers, and {} once they move: {}",
             is_right_aligned ? "right" : "wrong", is_right_aligned ? "wrong" : "right",
-            cases::mismatch_text(expectation, is_right_aligned ? when_moved : when_aligned)));
+            cases::mismatch_text(*expectation, is_right_aligned ? when_moved : when_aligned)));
   }
 
   const Model* model_;

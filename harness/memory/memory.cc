@@ -71,7 +71,7 @@ class FencedMemory final : public Memory {
     return true;
   }
 
-  [[nodiscard]] bool has_fences() const override { return true; }
+  [[nodiscard]] size_t bytes_for_a_fence() const override { return 0; }
 
   void watch(std::span<const Plot> plots, size_t over_read) override {
     watched_ = plots;

@@ -32,8 +32,8 @@ class Memory {
 
   // Sets each plot's base. Returns false if they do not fit.
   virtual bool lend(std::span<Plot> plots) = 0;
-  // Whether an access beside a plot traps, on the side that `is_at_end` chooses.
-  [[nodiscard]] virtual bool has_fences() const { return false; }
+  // More guard bytes, for memory that has no fence on the side that `is_at_end` chooses.
+  [[nodiscard]] virtual size_t bytes_for_a_fence() const = 0;
   // Around the call itself, for memory that can catch a stray access as it happens.
   virtual void watch(std::span<const Plot> /*plots*/, size_t /*over_read*/) {}
   virtual void stop_watching() {}

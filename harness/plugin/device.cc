@@ -24,6 +24,11 @@ class Image final : public Memory {
     return true;
   }
 
+  // Each costs time on the line.
+  [[nodiscard]] size_t bytes_for_a_fence() const override {
+    return std::clamp<size_t>(capacity_ / 128, 1, 512);
+  }
+
   std::span<uint8_t> bytes() { return bytes_; }
 
  private:
@@ -40,9 +45,11 @@ class Device final : public KernelLibrary {
 
   std::expected<size_t, Outcome> scratch_bytes(size_t /*kernel*/,
                                                const kernels::Params& params) override {
-    auto size = ask({kScratchTag, {Buffer::copy_of(std::array{params})}}, sizeof(uint32_t));
-    if (!size) return std::unexpected(std::move(size.error()));
-    return size->as<uint32_t>()[0];
+    uint32_t size = 0;
+    Outcome outcome = ask({kScratchTag, {Buffer::copy_of(std::array{params})}},
+                          {reinterpret_cast<uint8_t*>(&size), sizeof size});
+    if (outcome.kind != Outcome::Kind::kDone) return std::unexpected(std::move(outcome));
+    return size;
   }
 
   Outcome call(size_t /*kernel*/, const kernels::Params& params,
@@ -53,26 +60,27 @@ class Device final : public KernelLibrary {
       offsets.push_back(buffer == nullptr ? kNoBuffer
                                           : static_cast<uint32_t>(buffer - bytes.data()));
     }
-    std::expected<Buffer, Outcome> after = ask(
+    return ask(
         {kCallTag,
          {Buffer::copy_of(std::array{params}), Buffer::copy_of(offsets), Buffer::copy_of(bytes)}},
-        bytes.size());
-    if (!after) return std::move(after.error());
-    std::ranges::copy(after->bytes(), bytes.begin());
-    return {Outcome::Kind::kDone};
+        bytes);
   }
 
  private:
-  // The reply's one blob.
-  std::expected<Buffer, Outcome> ask(const Frame& request, size_t size) {
+  // The reply's last blob goes into `answer`. In a refusal it follows the reason, if it is there.
+  Outcome ask(const Frame& request, std::span<uint8_t> answer) {
     std::expected<Frame, Outcome> reply = exchange_(request);
-    if (!reply) return std::unexpected(std::move(reply.error()));
-    if (reply->tag == kRefusedTag) return std::unexpected(from_reply(std::move(*reply)));
-    if (reply->tag == kDoneTag && reply->blobs.size() == 1 && reply->blobs[0].size() == size) {
-      return reply->blobs[0];
+    if (!reply) return std::move(reply.error());
+    const bool is_refusal = reply->tag == kRefusedTag;
+    const bool has_answer =
+        reply->blobs.size() == (is_refusal ? 2 : 1) && reply->blobs.back().size() == answer.size();
+    if (has_answer) {
+      std::ranges::copy(reply->blobs.back().bytes(), answer.begin());
+      reply->blobs.pop_back();
     }
-    return std::unexpected(Outcome{.kind = Outcome::Kind::kGarbled,
-                                   .detail = "the device's reply has the wrong form"});
+    if (is_refusal) return from_reply(std::move(*reply));
+    if (reply->tag == kDoneTag && has_answer) return {Outcome::Kind::kDone};
+    return {.kind = Outcome::Kind::kGarbled, .detail = "the device's reply has the wrong form"};
   }
 
   Image image_;

@@ -41,8 +41,8 @@ std::string to_junit(const Report& report) {
     suite.tests.push_back({"litecheck", "whole model", Verdict::kSkipped, report.whole_model});
   std::vector<std::string> errors(report.errors.begin(), report.errors.end());
   if (errors.empty() && report.exit_status() == 2)
-    errors.emplace_back(report.total().checked == 0 ? "nothing was checked"
-                                                    : "a part of the model is unchecked");
+    errors.emplace_back(report.has_checked_nothing() ? "nothing was checked"
+                                                     : "a part of the model is unchecked");
   suite.add_errors(std::move(errors), report.interrupted);
   return to_xml(suite);
 }

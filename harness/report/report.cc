@@ -30,9 +30,16 @@ Grid grid_of(const Report& report) {
   return grid;
 }
 
+bool Report::has_checked_nothing() const {
+  const Tally sum = total();
+  const uint64_t answered = sum.tiers[static_cast<size_t>(oracle::Tier::kTypical)] +
+                            sum.tiers[static_cast<size_t>(oracle::Tier::kEdge)];
+  return sum.checked == 0 || (sum.unanswered > 0 && answered == 0);
+}
+
 int Report::exit_status() const {
   if (!findings.empty()) return 1;
-  if (!errors.empty() || total().checked == 0) return 2;
+  if (!errors.empty() || has_checked_nothing()) return 2;
   if (interrupted) return 130;
   return (unchecked_layers() > 0 || is_whole_model_unchecked) && !allows_unchecked ? 2 : 0;
 }

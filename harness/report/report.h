@@ -113,6 +113,8 @@ struct Report {
 
   [[nodiscard]] size_t unchecked_layers() const;
   [[nodiscard]] Tally total() const;
+  // Also where it refused every case that has an answer: refusing the rest is then no evidence.
+  [[nodiscard]] bool has_checked_nothing() const;
   [[nodiscard]] int exit_status() const;
 };
 

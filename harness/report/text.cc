@@ -167,7 +167,7 @@ std::string summary_text(const Report& report) {
   std::string verdict = "PASSED";
   if (findings > 0) {
     verdict = fmt::format("FAILED with {} finding{}", findings, findings == 1 ? "" : "s");
-  } else if (total.checked == 0) {
+  } else if (report.has_checked_nothing()) {
     verdict = "NOTHING CHECKED";
   } else if (report.exit_status() != 0) {
     verdict = "INCOMPLETE";

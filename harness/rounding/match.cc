@@ -27,6 +27,12 @@ void compare(std::string_view name, const oracle::Expectation& real,
   const oracle::Verdict verdict = oracle::judge(exact, outcome.outputs);
   outcome.deviation = "";
   if (verdict.wrong == 0) return;
+  for (const oracle::ExpectedOutput& output : exact.outputs) {
+    std::vector<double> values = to_doubles(output.type, outcome.outputs[outcome.wanted.size()]);
+    for (size_t i = 0; i < values.size(); ++i)
+      values[i] = std::clamp(values[i], output.allowed(i).low, output.allowed(i).high);
+    outcome.wanted.push_back(from_doubles(output.type, values));
+  }
   outcome.deviation = fmt::format(
       "output {} element {}: got {:.0f}, where {} gives {:.0f} (real value {:.9g})", verdict.output,
       verdict.index, verdict.got, name, exact.outputs[verdict.output].allowed(verdict.index).low,
@@ -51,15 +57,20 @@ void compare_with_peer(std::string_view name, const std::function<Outcome()>& ru
   if (!trial) return;
   const Outcome peer = run_peer();
   if (!is_right(*trial, peer)) return;
-  oracle::Expectation exact = trial->expectation;
-  for (size_t i = 0; i < exact.outputs.size(); ++i) {
-    oracle::ExpectedOutput& output = exact.outputs[i];
-    output.exact = to_doubles(output.type, peer.outputs[i]);
+  compare(printable_line(name), trial->expectation, allowing_only(trial->expectation, peer.outputs),
+          outcome);
+}
+
+oracle::Expectation allowing_only(oracle::Expectation expectation,
+                                  std::span<const Buffer> outputs) {
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    oracle::ExpectedOutput& output = expectation.outputs[i];
+    output.exact = to_doubles(output.type, outputs[i]);
     std::ranges::fill(output.bounds, 0);
     output.floor = {-HUGE_VAL, -HUGE_VAL};
     output.ceiling = {HUGE_VAL, HUGE_VAL};
   }
-  compare(printable_line(name), trial->expectation, exact, outcome);
+  return expectation;
 }
 
 }  // namespace litecheck::harness

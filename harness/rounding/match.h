@@ -16,4 +16,7 @@ void compare_with_rule(oracle::RoundingRule rule, const Model& model, Outcome& o
 void compare_with_peer(std::string_view name, const std::function<Outcome()>& run_peer,
                        const Model& model, Outcome& outcome);
 
+// `outputs` must have the expected sizes.
+oracle::Expectation allowing_only(oracle::Expectation expectation, std::span<const Buffer> outputs);
+
 }  // namespace litecheck::harness

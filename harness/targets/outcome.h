@@ -38,6 +38,8 @@ struct Outcome {
   std::optional<BufferLayout> layout{};
   // Set once it has been compared bit for bit under --match: how it differs, or "".
   std::optional<std::string> deviation{};
+  // What it should then have given, if it differs.
+  std::vector<Buffer> wanted{};
 
   // An answer in the shapes that the model declares.
   static Outcome done(const Model& model, std::vector<Buffer> outputs) {

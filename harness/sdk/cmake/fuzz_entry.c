@@ -11,8 +11,8 @@ __attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t coun
 int LLVMFuzzerInitialize(int* count, char*** words) {
   (void)count;
   (void)words;
-  litecheck_fuzz_start(&litecheck_plugin, LITECHECK_FUZZ_MODE, LITECHECK_FUZZ_KNOWN, counters,
-                       sizeof counters);
+  litecheck_fuzz_start(&litecheck_plugin, LITECHECK_FUZZ_MODE, LITECHECK_FUZZ_KNOWN,
+                       LITECHECK_FUZZ_REPLAY_TARGET, counters, sizeof counters);
   return 0;
 }
 

@@ -13,8 +13,8 @@ LITECHECK_EXPORT int litecheck_serve_plugin(const char* path);
 
 /* Exits with status 2 if the plug-in, the mode or the known-failures file (if not "") is unfit. */
 LITECHECK_EXPORT void litecheck_fuzz_start(const litecheck_target* plugin, const char* mode,
-                                           const char* known_failures, uint8_t* counters,
-                                           size_t counter_count);
+                                           const char* known_failures, const char* replay_target,
+                                           uint8_t* counters, size_t counter_count);
 /* Aborts on a finding. */
 LITECHECK_EXPORT void litecheck_fuzz_one(const uint8_t* data, size_t size);
 /* Saves the running input as a case file, if it stands for one. */

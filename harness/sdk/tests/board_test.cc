@@ -19,7 +19,8 @@ class Boards : public PluginFixture {
   // Returns the command that runs it.
   std::string flash(Board board, std::string_view plugin, std::string_view flags = "") {
     must_run(
-        fmt::format("arm-none-eabi-gcc {} -O2 -mcpu={} -mfloat-abi=hard -nostartfiles {} -T {} {} "
+        fmt::format("arm-none-eabi-gcc {} -O2 -mcpu={} -mfloat-abi=hard -nostartfiles "
+                    "--specs=nosys.specs {} -T {} {} "
                     "{} {} {} -o board.elf",
                     kStrictC, board.core, include(), source("harness/device/qemu_board.ld"),
                     source("harness/device/qemu_board.c"),
@@ -66,10 +67,17 @@ TEST_F(Boards, MemoryFaultsAreFoundWithGuardBytesAlone) {
   }
 }
 
+TEST_F(Boards, AWriteThatSkipsTheNearestBytesIsFound) {
+  EXPECT_THAT(kinds(check(flash(kCortexM4, kPlanted, planting("stores-far")), "--cases 12")),
+              Contains("overrun"));
+}
+
 TEST_F(Boards, AFaultOfTheCoreIsACrash) {
   const CliResult result = check(flash(kCortexM4, kPlanted, planting("traps")), "--cases 6");
   EXPECT_THAT(kinds(result), Contains("crash"));
   EXPECT_THAT(result.out, HasSubstr("the core took a fault"));
+  EXPECT_THAT(check(flash(kCortexM4, kPlanted, planting("asserts")), "--cases 2").out,
+              HasSubstr("assertion \"!has("));
 }
 
 TEST_F(Boards, OneIsReachedOverASerialPort) {

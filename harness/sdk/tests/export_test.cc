@@ -21,6 +21,7 @@ class Export : public PluginFixture {
 
 TEST_F(Export, OneFileFailsOnTheFaultyKernelAndPassesOnTheRightOne) {
   std::vector<PlantedFault> faults = memory_faults();
+  faults.push_back({"stores-far", "", ""});
   faults.push_back({"leaky", "", ""});
   faults.push_back({"aligned-load", "", ""});
   for (const PlantedFault& fault : faults) {
@@ -71,6 +72,7 @@ TEST_F(Export, BadInputWritesNothing) {
   expect_usage_error("export " + file + " missing.tflite --out test.c", "missing.tflite");
   expect_usage_error("export " + file + " --out " + file, "named twice");
   expect_usage_error("export " + file + " --ops RELU --out test.c", "--ops");
+  expect_usage_error("export --embed plugin.cc --out test.c", "a .c file");
   expect_usage_error("export --ops RESHAPE --level kernel --out test.c", "nothing to export");
   EXPECT_FALSE(std::filesystem::exists(folder_.path() / "test.c"));
 }

@@ -48,6 +48,7 @@ struct PlantedFault {
 inline std::vector<PlantedFault> memory_faults() {
   return {
       {"stores-tail", "overrun", "past the end of the output"},
+      {"stores-and-refuses", "overrun", "past the end of the output"},
       {"stores-before", "overrun", "before the start of the output"},
       {"short-scratch", "overrun", "past the end of the scratch"},
       {"drops-tail", "unwritten", "left the output unwritten"},

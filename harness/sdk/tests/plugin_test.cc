@@ -78,13 +78,31 @@ TEST_F(Plugins, UnderAsanAStrayReadComesWithItsStack) {
   EXPECT_THAT(result.out, HasSubstr("planted_kernels.c:"));
 }
 
+TEST_F(Plugins, AReportThatUbsanWouldGoOnFromIsAFinding) {
+  must_run(fmt::format("{} -fsanitize=undefined -shared -fPIC {} {} {} -o plugin.so",
+                       LITECHECK_C_COMPILER, include(), source(kPlanted), planting("overflows")));
+  const CliResult result = check("", 2);
+  EXPECT_THAT(kinds(result), Contains("crash"));
+  EXPECT_THAT(result.out, HasSubstr("signed integer overflow"));
+}
+
+TEST_F(Plugins, RefusingEverythingIsNoPassWhateverTheTiers) {
+  build(kRuntime);
+  const CliResult result = check("--ops TANH --tiers all", 30);
+  EXPECT_GT(result.report["tiers"]["malformed"], 0);
+  EXPECT_EQ(result.status, 2);
+  must_run("litecheck export --ops TANH --tiers all --out test.c");
+  must_run("gcc test.c ./plugin.so -lm -o test");
+  EXPECT_EQ(shell("./test").status, 2);
+}
+
 TEST_F(Plugins, TheReproducerRecordsTheOneOffsetThatMatters) {
   build(kPlanted, planting("aligned-load"));
   const CliResult result = check();
   ASSERT_THAT(kinds(result), Each("memory-dependent")) << result.out;
   const std::string file = result.findings().at(0)["reproducer"];
   EXPECT_THAT(shell("litecheck show " + file).out,
-              testing::ContainsRegex("buffers +input 0 at [^,]*\n"));
+              testing::ContainsRegex("buffers +input 0 at (64n . [48]|the end of its memory)\n"));
   EXPECT_EQ(litecheck("replay --target plugin:plugin.so " + file).status, 1);
 }
 

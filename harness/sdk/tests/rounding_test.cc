@@ -56,6 +56,17 @@ TEST_F(Rounding, AMultiplierFormedInFloatIsToldApartAndReplays) {
   EXPECT_THAT(finding["detail"].get<std::string>(), HasSubstr("where the rule double gives"));
   EXPECT_EQ(finding["input_values"], 1);
   EXPECT_EQ(shell(finding["replay"]).status, 1);
+
+  for (const std::string& cases :
+       {finding["reproducer"].get<std::string>(),
+        std::string("--ops RELU --types int8 --cases 100 --match double")}) {
+    must_run("litecheck export --out test.c " + cases);
+    must_run("gcc test.c ./plugin.so -lm -o test");
+    build_rule("double_from_float");
+    EXPECT_EQ(shell("./test").status, 1) << cases;
+    build_rule("double");
+    EXPECT_EQ(shell("./test").status, 0) << cases;
+  }
 }
 
 TEST_F(Rounding, TheBuiltInKernelsFollowTheRuleThatTheyAreGiven) {
@@ -89,6 +100,8 @@ TEST_F(Rounding, WhatCannotBeComparedIsNoPass) {
   expect_usage_error("check --match triple", "--match takes");
   expect_usage_error("check --match exec:false --ops RELU", "did not start");
   expect_usage_error("check --match double --ops RESHAPE --cases 5", "compared no case");
+  EXPECT_THAT(litecheck("check --match double --ops RELU,TANH --types int8 --cases 5").out,
+              HasSubstr("not matched: TANH int8"));
   expect_usage_error("rounding --ops RESHAPE", "nothing to name");
 }
 

@@ -117,7 +117,7 @@ typedef struct litecheck_broadcast {
   litecheck_broadcast_axis axes[LITECHECK_BROADCAST_RANK];
 } litecheck_broadcast;
 
-/* Fields that an op has no use for are 0. */
+/* Ignore the fields that an op has no use for. */
 typedef struct litecheck_params {
   int32_t op;
   litecheck_tensor input;
@@ -151,6 +151,7 @@ typedef struct litecheck_params {
    *   ADD, SUB            (x + y) * multiplier, (x - y) * multiplier
    *   SQUARED_DIFFERENCE  (x - y)^2 * multiplier
    * where x = (a << input_shift) * left_multiplier and y = (b << input_shift) * right_multiplier.
+   * The pools, MINIMUM and MAXIMUM work on stored values, as all their tensors are quantized alike.
    * SOFTMAX's multiplier is input.scale * factor. Filters have theirs in litecheck_buffers. */
   litecheck_multiplier multiplier;
   litecheck_multiplier left_multiplier;

@@ -1,4 +1,5 @@
 /* A float RELU that makes the mistake named by the macro or the variable PLANTED_FAULT, if any. */
+#include <assert.h>
 #include <litecheck/target.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,6 +53,16 @@ static const char* relu(const litecheck_params* p, const litecheck_buffers* b) {
   int32_t stored = has("stores-tail") ? whole_vectors(count) : count;
   if (has("drops-tail")) stored = count / kLanes * kLanes;
   for (int32_t i = 0; i < stored; ++i) output[i] = scratch[i];
+  if (has("stores-far")) output[count + 40] = 0;
+  if (has("stores-and-refuses")) {
+    output[count] = 0;
+    return "too late";
+  }
+  if (has("overflows")) {
+    volatile int32_t large = INT32_MAX;
+    large += count;
+  }
+  assert(!has("asserts"));
   if (has("stores-before") && count > 0) output[-1] = 0;
   return NULL;
 }

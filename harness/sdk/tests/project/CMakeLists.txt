@@ -12,7 +12,7 @@ set_target_properties(planted_library PROPERTIES POSITION_INDEPENDENT_CODE ON)
 file(GENERATE OUTPUT glue.c CONTENT
   "#include <litecheck/target.h>\nconst void* glue(void) { return &litecheck_plugin; }\n")
 add_library(planted MODULE glue.c)
-target_link_libraries(planted PRIVATE planted_library)
+target_link_libraries(planted PRIVATE $<BUILD_INTERFACE:planted_library>)
 litecheck_add_tests(planted CASES 100)
 litecheck_add_fuzzers(planted)
 
