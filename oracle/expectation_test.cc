@@ -41,6 +41,18 @@ TEST(Bounds, DoubleRoundingCostsHalfOfWhatTheShiftDrops) {
   EXPECT_EQ(double_rounding_error(0.125 * (1 - 0x1p-24)), 0.125);
 }
 
+TEST(Expectation, AllowsWhatASumInFloatLosesWhereItsTermsCancel) {
+  constexpr float kLeft = 0.0001821862F;
+  constexpr float kRight = 0.00016622517F;
+  constexpr float kOutput = 3.051851e-05F;
+  const Expectation difference =
+      expect_of(OpCode::SUB,
+                {vector_of(INT16, {-24347}, kLeft), vector_of(INT16, {-26310}, kRight)}, kOutput);
+  // The real result is -2041.481.
+  EXPECT_EQ(std::rint(-24347 * (kLeft / kOutput) + 26310 * (kRight / kOutput)), -2042);
+  EXPECT_EQ(allowed(difference, 0), Codes(-2042, -2041));
+}
+
 TEST(Expectation, AllowsTwoCodesOnlyNearATie) {
   // At a multiplier of 1/16 the bound is 0.5625.
   const Expectation relu = expect_of(OpCode::RELU, {vector_of(INT8, {22, 23, 24, 26})}, 16);

@@ -81,8 +81,11 @@ Values alignment_errors(const Node& node, const Values& left, const Values& righ
   // XNNPACK's 8-bit sums have multipliers of 20 bits, counted from the larger one.
   const double per_code =
       is_sum(node.code()) && node.output().type != INT16 ? larger_step(node) * 0x1p-21 : 0;
-  const double left_share = per_code / step_of(node.input(0)) + kFloatUlp;
-  const double right_share = per_code / step_of(node.input(1)) + kFloatUlp;
+  // An operand's multiplier may be rounded to float32. A sum in float32 rounds its product too, and
+  // that shows where the terms cancel.
+  const double rounding = (is_sum(node.code()) ? 2 : 1) * kFloatUlp;
+  const double left_share = per_code / step_of(node.input(0)) + rounding;
+  const double right_share = per_code / step_of(node.input(1)) + rounding;
   Values errors(left.size());
   for (size_t i = 0; i < errors.size(); ++i) {
     const double error =
