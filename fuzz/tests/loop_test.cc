@@ -32,8 +32,9 @@ TEST_F(Fuzzing, TheWholeTrackedCorpusPasses) {
 
 TEST_F(Fuzzing, PlantedFaultsAreFoundGroupedMinimizedAndReplayed) {
   if (!LITECHECK_HAS_LIBFUZZER) GTEST_SKIP() << "this build has no libFuzzer";
+  // The generated seeds reach all three, so nothing here depends on the speed of the machine.
   const CliResult result =
-      shell(fmt::format("litecheck-fuzz run --targets conformance --seconds 4 --jobs 1 --corpus "
+      shell(fmt::format("litecheck-fuzz run --targets conformance --seconds 1 --jobs 1 --corpus "
                         ". --json report.json {}",
                         kPlanted));
   EXPECT_EQ(result.status, 1) << result.errors;

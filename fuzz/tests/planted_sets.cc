@@ -11,13 +11,14 @@ using kernels::EvalStatus;
 using kernels::Operands;
 using kernels::Rounding;
 
-// Clears the output two bytes at a time, with no tail.
+// Clears the output two elements at a time, with no tail.
 Result<Eval> overflowing_relu(const Node& node, Rounding rounding) {
   Result<Eval> eval = kernels::reference_relu(node, rounding);
   LITECHECK_TRY(eval);
-  return [eval = std::move(*eval), bytes = node.output().byte_size()](const Operands& operands) {
+  return [eval = std::move(*eval), bytes = node.output().byte_size(),
+          pair = 2 * element_size(node.output().type)](const Operands& operands) {
     volatile uint8_t* output = operands.output<uint8_t>();
-    for (size_t i = 0; i < bytes; i += 2) output[i + 1] = 0;
+    for (size_t i = 0; i < bytes; i += pair) output[i + pair - 1] = 0;
     return eval(operands);
   };
 }

@@ -97,7 +97,8 @@ class Nightly {
     fs::create_directories(folders.corpus);
     fs::create_directories(folders.failures);
     salvage_jobs(folders);
-    // libFuzzer passes over a starting input that fails, so those are run here.
+    // libFuzzer passes over a starting input that fails, so tracked and generated ones are run
+    // apart.
     LITECHECK_TRY(sort_by_cause(target, files_in(folders.tracked)));
     Status fuzzed;
     if (!harness::is_interrupted() && plan_.seconds > 0) fuzzed = fuzz(target, folders);
@@ -113,6 +114,7 @@ class Nightly {
       LITECHECK_TRY(
           write_file_atomically(folders.generated / content_name(seed.bytes()), seed.bytes()));
     }
+    LITECHECK_TRY(sort_by_cause(target, files_in(folders.generated)));
     fs::create_directories(folders.jobs);
     const int seconds = std::max(plan_.seconds / static_cast<int>(plan_.targets.size()), 1);
     std::vector<std::string> command = plan_.fuzzers.command(target);

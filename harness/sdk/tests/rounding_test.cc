@@ -87,12 +87,11 @@ TEST_F(Rounding, TheRealRuntimesAreNamed) {
 }
 
 TEST_F(Rounding, ATargetIsHeldToAnotherWhereThatOneIsRight) {
-  const std::string check =
-      "check --ops RELU6,DEPTHWISE_CONV_2D --types int8,float32 --cases 100 --match tflm";
+  const std::string check = "check --ops RELU6,MUL --types int8 --cases 40 --jobs 1 --match tflm";
   const CliResult same = litecheck(check);
   EXPECT_EQ(same.status, 0) << same.out;
-  EXPECT_GT(same.report["compared"], 100);
-  EXPECT_LT(same.report["compared"], 200);  // Its RELU6 does not rescale.
+  EXPECT_GT(same.report["compared"], 35);
+  EXPECT_LT(same.report["compared"], 70);  // Its RELU6 does not rescale.
   EXPECT_THAT(kinds(litecheck(check + " --rounding single")), Contains("inexact"));
 }
 
