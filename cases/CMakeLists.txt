@@ -1,7 +1,7 @@
 litecheck_library(cases
   SOURCES build.cc case_text.cc causes.cc choices.cc condition.cc coverage.cc damage.cc data.cc evidence.cc
           generator.cc pair_spec.cc quantization_spec.cc registry.cc shape_spec.cc shrink.cc spec.cc
-          weights_spec.cc window_spec.cc
+          ties.cc weights_spec.cc window_spec.cc
           ops/binary.cc ops/blocks.cc ops/concatenation.cc ops/conv.cc ops/curve.cc ops/matmul.cc
           ops/pool.cc ops/quantize.cc ops/rearrange.cc ops/reduce.cc ops/relu.cc ops/resize.cc
           ops/split.cc

@@ -21,6 +21,9 @@ BufferLayout layout_for(const Model& model) {
     place = static_cast<uint8_t>(
         std::min<uint64_t>(random.below(2 * BufferLayout::kAtEnd), BufferLayout::kAtEnd));
   }
+  // A cached plan may be reused only while the inputs stay where they were.
+  if (random.below(8) == 0)
+    std::ranges::fill(std::span(layout.places).subspan(BufferLayout::kInput), 0);
   return layout;
 }
 
@@ -49,7 +52,7 @@ std::string to_text(const BufferLayout& layout) {
       parts.push_back(fmt::format("{} at 64n + {}", kNames[i], place));
     }
   }
-  if (parts.empty()) return "all aligned to 64 bytes";
+  if (parts.empty()) return "all aligned to 64 bytes, and not moved";
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 

@@ -19,7 +19,8 @@ struct BufferLayout {
   // Chooses the bytes that outputs, scratch and guards start with.
   uint8_t fill = 0;
   uint8_t in_place = 0;
-  // An offset, or kAtEnd for as near to unmapped memory as is allowed.
+  // 0 for where it was in the first call; an offset; or kAtEnd, for as near to unmapped memory as
+  // is allowed.
   std::array<uint8_t, 8> places{};
 
   static constexpr Slot input_slot(size_t index) { return static_cast<Slot>(kInput + index % 3); }

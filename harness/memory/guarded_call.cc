@@ -77,21 +77,22 @@ class GuardedCall {
     return layout != nullptr && layout->in_place != 0 && node.input(0).shape == node.output().shape;
   }
 
-  // Without a layout, at the very start of its memory.
+  // Unless it is moved, at the very start of its memory.
   [[nodiscard]] Plot plot_for(const Piece& piece, size_t size, const BufferLayout* layout) const {
     const size_t granule = std::max(kGuardBytes, needs_.alignment);
     const size_t alignment = std::max(piece.element_size, needs_.alignment);
     const size_t reach = size + needs_.over_read;
     const size_t for_a_fence = round_up(memory_.bytes_for_a_fence(), granule);
     Plot plot{.name = piece.name, .start = std::min(for_a_fence, granule), .size = size};
-    if (layout != nullptr && layout->places[piece.slot] == BufferLayout::kAtEnd) {
+    const size_t place = layout == nullptr ? 0 : layout->places[piece.slot];
+    if (place == BufferLayout::kAtEnd) {
       plot.is_at_end = true;
       plot.room = granule + round_up(reach, granule);
       plot.start = round_down(plot.room - reach, alignment);
       plot.room += for_a_fence;
       return plot;
     }
-    if (layout != nullptr) plot.start = granule + round_down(layout->places[piece.slot], alignment);
+    if (place != 0) plot.start = granule + round_down(place, alignment);
     plot.room = round_up(plot.start + reach + kGuardBytes, granule);
     return plot;
   }

@@ -9,6 +9,7 @@ CliResult Cli::shell(const std::string& command) {
   std::filesystem::remove(folder_.path() / "report.json");
   const std::string line = fmt::format("cd '{}' && PATH='{}':\"$PATH\" && {} >out.txt 2>errors.txt",
                                        folder_.path().string(), LITECHECK_BIN_DIR, command);
+  // NOLINTNEXTLINE(bugprone-command-processor): the line is our own.
   const int status = std::system(line.c_str());
   const std::string report = folder_.read("report.json");
   return {WEXITSTATUS(status), folder_.read("out.txt"), folder_.read("errors.txt"),

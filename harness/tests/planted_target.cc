@@ -40,7 +40,10 @@ void misbehave(Outcome& outcome, const Faults& faults) {
   }
   if (faults.contains("exit")) _exit(0);
   if (faults.contains("hang")) pause();
-  if (faults.contains("bad-tag")) write_now(encode({7}));
+  if (faults.contains("bad-tag")) {
+    write_now(encode({7}));
+    pause();  // The real reply would race with it.
+  }
   if (faults.contains("huge-blob"))
     write_now(std::string("LCK1\0\0\0\0\2\0\0\0\xff\xff\xff\x7f", 16));
   if (faults.contains("flat-shape"))

@@ -106,6 +106,11 @@ TEST_F(Plugins, TheReproducerRecordsTheOneOffsetThatMatters) {
   EXPECT_EQ(litecheck("replay --target plugin:plugin.so " + file).status, 1);
 }
 
+TEST_F(Plugins, AnOutputAddressKeptFromTheLastCallIsFound) {
+  build(kPlanted, planting("caches-output"));
+  EXPECT_EQ(check("", 40).status, 1);
+}
+
 TEST_F(Plugins, WhatIsDeclaredIsAllowed) {
   for (const std::string& flags :
        {planting("none"), planting("none") + "-DPLANTED_IN_PLACE=1",

@@ -37,6 +37,13 @@ static const char* relu(const litecheck_params* p, const litecheck_buffers* b) {
   const volatile float* input = b->input;
   float* scratch = b->scratch;
   float* output = b->output;
+  if (has("caches-output")) {
+    static litecheck_buffers cached;
+    static int32_t cached_count;
+    if (cached.input != b->input || cached_count != count) cached = *b;
+    cached_count = count;
+    output = cached.output;
+  }
   if (has("refuses-odd") && count % 2 == 1) return "an odd count";
   if (has("traps") && count > 20) __builtin_trap();
   if (has("aligned-load")) input -= (uintptr_t)input % 16 / sizeof(float);
