@@ -49,6 +49,7 @@ Result<NamedRounding> name_one(const cases::Series& series, uint64_t count, Exec
   NamedRounding named{series.op, series.type};
   std::vector<Fits> fits;
   int restarts = 0;
+  uint64_t wrong = 0;
   for (uint64_t index = 0; index < count && restarts < kMaxRestarts; ++index) {
     const Result<cases::Trial> trial = cases::generate_near_ties(series, index, std::nullopt);
     LITECHECK_TRY(trial);
@@ -59,6 +60,7 @@ Result<NamedRounding> name_one(const cases::Series& series, uint64_t count, Exec
     LITECHECK_REQUIRE(outcome.kind != Outcome::Kind::kNotRun, "{}", target.fatal_error());
     if (const std::optional<Failure> failure = assess(*trial, outcome).failure) {
       restarts += takes_target_down(failure->symptom.kind);
+      wrong += failure->symptom.kind == FailureKind::kMismatch;
       ++named.left_out;
       continue;
     }
@@ -69,7 +71,8 @@ Result<NamedRounding> name_one(const cases::Series& series, uint64_t count, Exec
       fit[i] = exact && oracle::judge(*exact, outcome.outputs).wrong == 0;
     }
   }
-  conclude(std::move(fits), named);
+  named.is_often_wrong = 3 * wrong > named.compared;
+  if (!named.is_often_wrong) conclude(std::move(fits), named);
   return named;
 }
 
@@ -87,6 +90,7 @@ std::vector<std::string> names_of(const NamedRounding& cell) {
 
 std::string explanation(const NamedRounding& cell) {
   if (cell.compared == 0) return "unknown: no case was answered rightly";
+  if (cell.is_often_wrong) return "none: over a quarter of its answers are wrong";
   if (!cell.rules.empty()) return fmt::format("{}", fmt::join(names_of(cell), " or "));
   std::string text = "none";
   for (const auto& [rule, cases] : cell.closest) {

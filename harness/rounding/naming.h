@@ -12,6 +12,8 @@ struct NamedRounding {
   // Cases near ties that it got right, which are the ones that count, and all the others.
   uint64_t compared = 0;
   uint64_t left_out = 0;
+  // Whether over a quarter of its answers were wrong. What is left then shows no rule.
+  bool is_often_wrong = false;
   // Those that fit every case: the plainest form of each arithmetic. More than one means that the
   // cases did not tell them apart.
   std::vector<oracle::RoundingRule> rules{};

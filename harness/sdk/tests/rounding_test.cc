@@ -83,6 +83,7 @@ TEST_F(Rounding, TheRealRuntimesAreNamed) {
   auto rules = named("--target tflm" + cells);
   EXPECT_EQ(rules["DEPTHWISE_CONV_2D int8"], "double");
   EXPECT_EQ(rules["DEPTHWISE_CONV_2D int16"], "multiplier16");
+  EXPECT_EQ(named("--target tflm --ops RELU6 --types int16")["RELU6 int16"], "none");
   EXPECT_EQ(named("--target litert:xnnpack" + cells)["DEPTHWISE_CONV_2D int8"], "float32");
 }
 
