@@ -13,6 +13,11 @@ litecheck_library(kernels
           simd/kernels.cc simd/routine.cc
   USES litecheck_model litecheck_target hwy::hwy)
 
+# Highway's own header includes the vector kernels, which makes them system headers too.
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fcoverage-mapping")
+  set_source_files_properties(simd/routine.cc PROPERTIES COMPILE_OPTIONS "-mllvm;-system-headers-coverage")
+endif()
+
 litecheck_test(kernels_test SOURCES fixed_point_test.cc interpreter_test.cc window_test.cc
   USES litecheck_kernels)
 if(LITECHECK_TESTS)
