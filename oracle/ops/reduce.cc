@@ -1,5 +1,6 @@
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "oracle/bounds.h"
 #include "oracle/coordinates.h"
@@ -60,12 +61,16 @@ Result<Signature> check_reduce(const Node& node) {
 template <typename Visit>
 void for_each_term(const Node& node, const Values& values, Visit visit) {
   const Shape marked = *marked_shape(node);
+  // Each position stands for a whole row along the last axis.
+  Shape rows = node.input(0).shape;
+  const auto length = static_cast<size_t>(rows.empty() ? 1 : std::exchange(rows.back(), 1));
+  const size_t step = !marked.empty() && marked.back() != 0 ? 1 : 0;
   const double* next = values.data();
-  for_each_position(node.input(0).shape, [&](const Coordinates& at) {
-    int64_t index = 0;
+  for_each_position(rows, [&](const Coordinates& at) {
+    int64_t first = 0;
     for (size_t axis = 0; axis < marked.size(); ++axis)
-      index = marked[axis] == 0 ? index : index * marked[axis] + at[axis];
-    visit(static_cast<size_t>(index), *next++);
+      first = marked[axis] == 0 ? first : first * marked[axis] + at[axis];
+    for (size_t i = 0; i < length; ++i) visit(static_cast<size_t>(first) + i * step, *next++);
   });
 }
 
