@@ -74,6 +74,27 @@ HWY_NOINLINE const char* divide_row(const Params& params, Rounding rounding,
   return nullptr;
 }
 
+// Short rows would leave most lanes empty, so the repeated one is written out to make long ones.
+template <typename T>
+const char* divide_repeats(const Params& params, Rounding rounding, const Rows& rows, const T* left,
+                           const T* right, T* output) {
+  const bool repeats_left = rows.repeats.left_step == 0;
+  const int32_t period = rows.row.extent;
+  const int32_t total = period * rows.repeats.extent;
+  std::array<T, size_t{4} * kShortRow> tile;
+  const int32_t length = std::min(total, 4 * kShortRow / period * period);
+  for (int32_t at = 0; at < length; at += period)
+    std::copy_n(repeats_left ? left : right, period, tile.data() + at);
+  for (int64_t at = 0; at < total; at += length) {
+    const auto extent = static_cast<int32_t>(std::min<int64_t>(length, total - at));
+    const char* refusal = divide_row(
+        params, rounding, {.extent = extent, .left_step = 1, .right_step = 1},
+        repeats_left ? tile.data() : left + at, repeats_left ? right + at : tile.data(), output + at);
+    if (refusal != nullptr) return refusal;
+  }
+  return nullptr;
+}
+
 template <typename T>
 const char* divide(const Params& params, const Buffers& buffers, Rounding rounding) {
   if (params.output.count == 0) return nullptr;
@@ -82,9 +103,12 @@ const char* divide(const Params& params, const Buffers& buffers, Rounding roundi
   const char* refusal = nullptr;
   for_each_pair(rows.starts, [&](int64_t left, int64_t right) {
     if (refusal != nullptr) return;
-    refusal = divide_row(params, rounding, rows.row, static_cast<const T*>(buffers.input) + left,
-                         static_cast<const T*>(buffers.second) + right, output);
-    output += rows.row.extent;
+    const T* dividends = static_cast<const T*>(buffers.input) + left;
+    const T* divisors = static_cast<const T*>(buffers.second) + right;
+    refusal = rows.repeats.extent > 1
+                  ? divide_repeats(params, rounding, rows, dividends, divisors, output)
+                  : divide_row(params, rounding, rows.row, dividends, divisors, output);
+    output += int64_t{rows.row.extent} * rows.repeats.extent;
   });
   return refusal;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/broadcast_walk.h"
 
 namespace litecheck::kernels::simd {
@@ -10,7 +12,12 @@ struct Rows {
   // Visits the start of each row.
   Broadcast starts;
   litecheck_broadcast_axis row;
+  // The axis just outside a short row, if one operand is the same row all along it and the other
+  // goes on without a gap. It is not among `starts`.
+  litecheck_broadcast_axis repeats{.extent = 1, .left_step = 0, .right_step = 0};
 };
+
+inline constexpr int32_t kShortRow = 64;
 
 // The output must not be empty.
 inline Rows rows_of(const Broadcast& broadcast) {
@@ -24,6 +31,10 @@ inline Rows rows_of(const Broadcast& broadcast) {
                axis.right_step == row.right_step * row.extent) {
       row.extent *= axis.extent;
     } else if (axis.extent > 1) {
+      const bool is_repeated = row.left_step == 1 && row.right_step == 1 &&
+                               std::min(axis.left_step, axis.right_step) == 0 &&
+                               std::max(axis.left_step, axis.right_step) == row.extent;
+      if (is_repeated && row.extent < kShortRow) std::swap(rows.repeats, axis);
       break;
     }
     axis.extent = 1;
