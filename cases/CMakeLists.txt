@@ -8,7 +8,7 @@ litecheck_library(cases
   USES litecheck_model litecheck_oracle)
 
 litecheck_test(cases_test
-  SOURCES causes_test.cc condition_test.cc generator_test.cc
+  SOURCES causes_test.cc choices_test.cc condition_test.cc generator_test.cc
           named/arithmetic_test.cc named/weighted_test.cc
           named/depthwise_conv_test.cc named/elementwise_test.cc named/named_case.cc
           named/pool_test.cc named/tensor_list_test.cc

@@ -25,7 +25,7 @@ Result<Model> assemble(Layout& layout) {
   }
   Model model =
       single_op_model(std::move(layout.op), std::move(layout.inputs), std::move(layout.outputs));
-  if (layout.ends_with_absent_input) model.operators[0].inputs.push_back(kAbsent);
+  if (layout.last_operand) model.operators[0].inputs.push_back(*layout.last_operand);
   const Result<oracle::Signature> signature = oracle::infer_shapes(model);
   LITECHECK_TRY(signature);
   layout.terms = std::max(layout.terms, signature->terms);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
@@ -50,22 +51,22 @@ class Choices {
   // For count >= 1.
   virtual uint32_t below(uint32_t count) = 0;
 
-  // The same, for the choice that says most about a case. A series spreads its answers evenly
-  // instead of leaving them to chance, so no kind of case is long in coming.
-  virtual uint32_t in_turn(uint32_t count) { return below(count); }
+  // A series spreads its answers to each of the questions from here on evenly over its cases, so
+  // no kind of case is long in coming.
 
   // Both ends are included.
   int32_t between(int32_t low, int32_t high) {
-    return low + static_cast<int32_t>(below(static_cast<uint32_t>(high - low) + 1));
+    const auto count = static_cast<uint32_t>(high - low) + 1;
+    return low + static_cast<int32_t>(in_turn(count, static_cast<uint32_t>(low)));
   }
-  bool percent(uint32_t chance) { return below(100) >= 100 - chance; }
+  bool percent(uint32_t chance) { return in_turn(100, chance) >= 100 - chance; }
   // For an option that busy cases take more often, so that rare options meet.
   bool option(uint32_t chance, uint32_t when_busy) {
     return percent(theme_ == Theme::kBusy ? when_busy : chance);
   }
   template <typename T>
   T pick(std::initializer_list<T> items) {
-    return items.begin()[below(static_cast<uint32_t>(items.size()))];
+    return items.begin()[in_turn(static_cast<uint32_t>(items.size()), kPicks)];
   }
   // In [2^low, 2^high), with each octave as likely as the next. Exact in float32.
   double magnitude(int32_t low, int32_t high);
@@ -74,6 +75,11 @@ class Choices {
   void set_theme(Theme theme) { theme_ = theme; }
 
  private:
+  static constexpr uint32_t kPicks = 1000;
+
+  // `topic` tells questions with the same count apart.
+  virtual uint32_t in_turn(uint32_t count, uint32_t /*topic*/) { return below(count); }
+
   Theme theme_ = Theme::kPlain;
 };
 
@@ -83,12 +89,16 @@ class SeededChoices final : public Choices {
   // For one case of a series.
   SeededChoices(uint64_t series_seed, uint64_t index);
   uint32_t below(uint32_t count) override { return static_cast<uint32_t>(random_.below(count)); }
-  uint32_t in_turn(uint32_t count) override;
 
  private:
+  uint32_t in_turn(uint32_t count, uint32_t topic) override;
+
   Random random_;
-  // As a share of 2^64. It serves once.
-  std::optional<uint64_t> turn_;
+  // Cases take turns within blocks. A case that is in no series has none.
+  std::optional<uint64_t> block_seed_;
+  uint32_t place_in_block_ = 0;
+  // How often each question has been asked, by a hash of it.
+  std::array<uint32_t, 128> times_asked_{};
 };
 
 }  // namespace litecheck::cases

@@ -80,7 +80,7 @@ float draw_float_factor(Pattern pattern, Random& random) {
   if (pattern == Pattern::kSmall) return 1;
   const uint64_t kind = random.below(16);
   const auto [lowest, octaves] = kind == 0  ? std::pair(-30, 61U)
-                                 : kind < 3 ? std::pair(5, 13U)
+                                 : kind < 4 ? std::pair(5, 13U)
                                             : std::pair(-1, 6U);
   return std::ldexp(1.0F, lowest + static_cast<int>(random.below(octaves)) - 23);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -24,8 +25,9 @@ struct Layout {
   Operator op;
   std::vector<Tensor> inputs{};
   std::vector<Role> roles{};
-  // Whether an optional last input is marked as absent, instead of being left off the list.
-  bool ends_with_absent_input = false;
+  // A last entry in the operator's list that is no tensor of its own: kAbsent, or the index of an
+  // input that is used twice.
+  std::optional<int32_t> last_operand{};
   std::vector<Tensor> outputs{};
   // For an op with a multiplier: the output scale at which that is 1, and the clamp that follows.
   double unit_scale = 0;

@@ -12,7 +12,7 @@ constexpr Parameter kInnerSize = in_family("size", count_parameter("inner_size",
 }  // namespace
 
 int32_t draw_channels(Choices& choices) {
-  const uint32_t kind = choices.below(100);
+  const int32_t kind = choices.between(0, 99);
   if (kind < (choices.theme() == Theme::kBusy ? 20 : 45)) return choices.between(1, 8);
   if (kind >= 98) return choices.between(65, 300);
   if (kind >= 83 && kind < 96) return choices.between(9, 40);
@@ -39,9 +39,8 @@ void fit_product(Choices& choices, std::span<int32_t> sizes, int64_t budget) {
 
 void draw_shape(Choices& choices, int32_t lowest_rank, int32_t budget, Spec& spec) {
   const bool is_huge = choices.theme() == Theme::kHuge;
-  constexpr std::array kRanks{1, 1, 1, 2, 2, 2, 3, 3, 4, 4, 4, 4, 4, 4, 5, 5, 6, 0};
   const int32_t drawn_rank =
-      is_huge ? choices.between(1, 3) : kRanks[choices.in_turn(kRanks.size())];
+      is_huge ? choices.between(1, 3) : choices.pick({1, 1, 1, 2, 2, 2, 3, 3, 4, 4, 4, 4, 4, 4, 5, 5, 6, 0});
   const auto rank = static_cast<uint32_t>(std::max(drawn_rank, lowest_rank));
   spec.set(kRank, rank);
   if (rank == 0) return;

@@ -9,6 +9,9 @@ constexpr Parameter kBias = choice_parameter("bias", kBiasLabels);
 // 16x8 with an int32 bias and accumulator.
 constexpr Parameter kNarrowBias = flag_parameter("narrow_bias");
 constexpr Parameter kPerChannel = flag_parameter("per_channel");
+// An input of the graph has no data yet when Prepare would pack it or add it up.
+constexpr Parameter kFilterIsInput = flag_parameter("filter_is_input");
+constexpr Parameter kBiasIsInput = flag_parameter("bias_is_input");
 constexpr QuantizationKnobs kFilter{real_parameter("filter_scale"),
                                     zero_point_parameter("filter_zero_point")};
 
@@ -31,7 +34,12 @@ const Tensor& operand(const Layout& layout, Role role) {
 }  // namespace
 
 void draw_weighted(Choices& choices, Spec& spec) {
-  spec.set(kBias, choices.option(10, 50) ? choices.between(1, 2) : 0);
+  spec.set(kBias, choices.option(10, 55) ? choices.between(1, 2) : 0);
+  if (choices.percent(6)) {
+    const uint32_t which = choices.below(3);
+    spec.set(kFilterIsInput, which != 1);
+    spec.set(kBiasIsInput, which != 0);
+  }
   draw_activation(choices, spec);
   if (!is_quantized(spec.type())) return;
   draw_quantization(choices, kInput, spec);
@@ -54,7 +62,7 @@ void draw_weighted(Choices& choices, Spec& spec) {
 
 void add_weights(const Spec& spec, Shape shape, int32_t channel_axis, Layout& layout) {
   Tensor weights = make_tensor(spec, kFilter, std::move(shape));
-  weights.is_constant = true;
+  weights.is_constant = !spec.flag(kFilterIsInput);
   const auto channels = static_cast<size_t>(weights.shape[static_cast<size_t>(channel_axis)]);
   if (has_int8_weights(spec)) weights.type = DataType::INT8;
   if (spec.flag(kPerChannel) && channels > 1) {
@@ -75,9 +83,9 @@ void add_bias_and_output(const Spec& spec, int32_t channels, Layout& layout) {
         spec.type() == DataType::INT16 ? bias_type_option(spec) : DataType::INT32;
     layout.add_input(Role::kBias, {.type = is_quantized(spec.type()) ? integer : spec.type(),
                                    .shape = {channels},
-                                   .is_constant = true});
+                                   .is_constant = !spec.flag(kBiasIsInput)});
   }
-  layout.ends_with_absent_input = spec.whole(kBias) == 2;
+  if (spec.whole(kBias) == 2) layout.last_operand = kAbsent;
   add_rescaled_output(
       spec,
       double{operand(layout, Role::kActivation).scale()} * operand(layout, Role::kWeights).scale(),
@@ -86,6 +94,8 @@ void add_bias_and_output(const Spec& spec, int32_t channels, Layout& layout) {
 
 void describe_weighted(const Node& node, size_t input, size_t bias, Spec& spec) {
   spec.set(kBias, node.has_input(bias) ? 0 : node.input_count() > bias ? 2 : 1);
+  spec.set(kFilterIsInput, !node.input(1).is_constant);
+  spec.set(kBiasIsInput, node.has_input(bias) && !node.input(bias).is_constant);
   if (!is_quantized(spec.type())) return;
   const Tensor& weights = node.input(1);
   describe_quantization(node.input(input), kInput, spec);

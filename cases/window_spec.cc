@@ -78,7 +78,7 @@ Side draw_side(Choices& choices, WindowLimits limits, int32_t most_outputs) {
   slide.stride = choices.percent(4)       ? choices.between(1, 9)
                  : choices.option(50, 70) ? choices.pick({2, 2, 2, 3, 4})
                                           : 1;
-  if (limits.has_dilation && choices.option(30, 60))
+  if (limits.has_dilation && choices.option(28, 70))
     slide.dilation = choices.percent(6) ? choices.between(5, 12) : choices.pick({2, 2, 3, 4});
   side.outputs = choices.between(choices.theme() == Theme::kBusy ? 2 : 1, most_outputs);
   return side;
@@ -189,7 +189,7 @@ void make_huge(Choices& choices, Window& window) {
 }
 
 struct Emphasis {
-  uint32_t percent;
+  int32_t percent;
   void (*apply)(Choices& choices, Window& window);
 };
 constexpr auto kEmphases = std::to_array<Emphasis>({{33, leave_as_drawn},
@@ -205,7 +205,7 @@ constexpr auto kEmphases = std::to_array<Emphasis>({{33, leave_as_drawn},
 
 void emphasize(Choices& choices, Window& window) {
   if (choices.theme() == Theme::kHuge) return make_huge(choices, window);
-  uint32_t share = choices.in_turn(100);
+  int32_t share = choices.between(0, 99);
   for (const Emphasis& emphasis : kEmphases) {
     if (share < emphasis.percent) return emphasis.apply(choices, window);
     share -= emphasis.percent;
@@ -230,7 +230,7 @@ void set_both(const ByAxis& parameters, int64_t height, int64_t width, Spec& spe
 }  // namespace
 
 int32_t draw_batch(Choices& choices) {
-  return choices.option(17, 35) ? choices.pick({2, 2, 2, 2, 3, 3, 4, 5}) : 1;
+  return choices.option(17, 60) ? choices.pick({2, 2, 2, 2, 3, 3, 4, 5}) : 1;
 }
 
 WindowCost draw_window(Choices& choices, WindowLimits limits, Spec& spec) {

@@ -4,6 +4,11 @@
 namespace litecheck::cases {
 namespace {
 
+// One tensor is both operands, as in the x * x of a norm.
+constexpr Parameter kSameOperand = flag_parameter("same_operand");
+
+// For the other ops the result would be a constant or a copy.
+bool may_have_same_operand(OpCode code) { return code == OpCode::ADD || code == OpCode::MUL; }
 bool is_choice(OpCode code) { return code == OpCode::MINIMUM || code == OpCode::MAXIMUM; }
 bool is_sum(OpCode code) { return code == OpCode::ADD || code == OpCode::SUB; }
 bool has_activation(OpCode code) {
@@ -21,6 +26,7 @@ double unit_scale(OpCode code, double left, double right) {
 void draw_binary(Choices& choices, Spec& spec) {
   draw_shape(choices, 0, 900, spec);
   draw_pair(choices, spec);
+  if (may_have_same_operand(spec.op())) spec.set(kSameOperand, choices.percent(3));
   if (has_activation(spec.op())) draw_activation(choices, spec);
   if (is_sum(spec.op())) return draw_output_of_sum(choices, spec);
   if (!is_choice(spec.op())) draw_output_quantization(choices, spec);
@@ -47,10 +53,15 @@ Layout lay_out_binary(const Spec& spec) {
                     : is_sum(code) ? Role::kAddend
                                    : Role::kFactor;
   layout.add_input(role, make_operand(spec, Side::kLeft, Side::kLeft));
-  layout.add_input(code == OpCode::DIV ? Role::kDivisor : role,
+  if (spec.flag(kSameOperand)) {
+    layout.inputs[0].is_constant = false;
+    layout.last_operand = 0;
+  } else {
+    layout.add_input(code == OpCode::DIV ? Role::kDivisor : role,
                    make_operand(spec, Side::kRight, is_choice(code) ? Side::kLeft : Side::kRight));
-  const Tensor& left = layout.inputs[0];
-  Tensor& right = layout.inputs[1];
+  }
+  const Tensor& left = layout.inputs.front();
+  Tensor& right = layout.inputs.back();
   if (code == OpCode::PRELU && right.type == DataType::INT16) right.type = DataType::INT8;
   if (is_choice(code)) {
     layout.outputs.push_back({.type = left.type, .quantization = left.quantization});
@@ -65,6 +76,7 @@ void describe_binary(const Node& node, Spec& spec) {
   const Tensor& right = node.input(1);
   if (has_activation(node.code())) spec.set(kActivation, node.arithmetic_activation());
 
+  if (may_have_same_operand(node.code())) spec.set(kSameOperand, &left == &right);
   describe_pair(node, left.shape, right.shape, node.output().shape, spec);
   if (!is_choice(node.code()))
     describe_output_quantization(node.output(),

@@ -16,7 +16,7 @@ constexpr Parameter kGroups = count_parameter("groups");
 constexpr Parameter kShapeIsInput = flag_parameter("shape_is_input");
 
 void draw_depth_multiplier(Choices& choices, WindowCost cost, Spec& spec) {
-  if (!choices.option(28, 60) || choices.theme() == Theme::kHuge) return;
+  if (!choices.option(26, 72) || choices.theme() == Theme::kHuge) return;
   spec.set(kDepthMultiplier, choices.pick({2, 2, 3, 4, 4, 4, 5, 8, 8, 12, 16, 20, 32}));
   const int32_t outputs = choices.percent(25) ? 1600 : 350;
   std::array channels{spec.whole(kChannels)};
@@ -29,7 +29,7 @@ void draw_depth_multiplier(Choices& choices, WindowCost cost, Spec& spec) {
 void draw_output_channels(Choices& choices, WindowCost cost, Spec& spec) {
   const int32_t depth = spec.whole(kChannels);
   if (choices.theme() == Theme::kHuge) return spec.set(kOutputChannels, depth);
-  if (spec.op() == OpCode::CONV_2D && choices.option(6, 55))
+  if (spec.op() == OpCode::CONV_2D && choices.option(6, 65))
     spec.set(kGroups, choices.pick({2, 2, 2, 3, 3, 4}));
   std::array channels{draw_channels(choices), depth};
   const int32_t products = choices.percent(15) ? 150'000 : 20'000;

@@ -13,7 +13,7 @@ void draw_pool(Choices& choices, Spec& spec) {
   draw_window(choices, {.has_dilation = false, .usual_filter = 5}, spec);
   draw_activation(choices, spec);
   draw_quantization(choices, kInput, spec);
-  spec.set(kScalesDiffer, choices.option(1, 25));
+  spec.set(kScalesDiffer, choices.option(1, 45));
 }
 
 Layout lay_out_pool(const Spec& spec) {

@@ -139,7 +139,7 @@ void draw_pad(Choices& choices, Spec& spec) {
     outputs += outputs * (spec.whole(kBefore[i]) + spec.whole(kAfter[i])) / spec.whole(kExtents[i]);
   }
   if (choices.theme() == Theme::kHuge) spec.set(kAfter[rank_of(spec) - 1], 1);
-  spec.set(kInt64Pads, choices.option(10, 55));
+  spec.set(kInt64Pads, choices.option(8, 65));
 }
 
 Layout lay_out_pad(const Spec& spec) {

@@ -17,7 +17,7 @@ constexpr Parameter kOutputSize = count_parameter("output_size", Use::kSummary);
 void draw_resize(Choices& choices, Spec& spec) {
   spec.set(kGrid, choices.below(3));
   spec.set(kBatch, draw_batch(choices));
-  const uint32_t long_axis = choices.in_turn(10);
+  const auto long_axis = static_cast<uint32_t>(choices.between(0, 9));
   const int32_t factor = choices.pick({0, 0, 0, 2, 2, 3, 4, 8});  // Whole factors have fast paths.
   const bool shrinks = choices.percent(20);
   int32_t pixels = spec.whole(kBatch);
