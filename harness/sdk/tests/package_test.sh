@@ -73,6 +73,6 @@ for mode in conformance malformed quantization structure; do
   fuzz none "runtime_fuzz_$mode" 0 'Done 1000 runs' 1000
 done
 fuzz expects-zeros runtime_fuzz_conformance failure 'memory-dependent: RELU' 1000000
-fuzz trusts-shapes runtime_fuzz_malformed failure 'accepted: RELU' 1000000
+fuzz trusts-types runtime_fuzz_malformed failure 'accepted: RELU' 1000000
 fuzz trusts-scales runtime_fuzz_quantization failure 'accepted: RELU' 1000000
 fuzz trusts-offsets runtime_fuzz_structure failure 'ERROR: AddressSanitizer' 1000000

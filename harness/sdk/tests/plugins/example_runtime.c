@@ -102,7 +102,7 @@ static const char* run(const litecheck_request* request) {
   if (reason == NULL) reason = read_operand(graph, child(op, 2), &out);
   if (reason != NULL) return reason;
   const int is_alike = in.rank == out.rank && memcmp(in.shape, out.shape, sizeof in.shape) == 0;
-  if (in.type != out.type || !(is_alike || has("trusts-shapes")))
+  if (!is_alike || !(in.type == out.type || has("trusts-types")))
     return "the output is unlike the input";
   const size_t size = in.count * (in.type == LITECHECK_INT8 ? 1 : sizeof(float));
   if (request->input_count != 1 || request->inputs[0].size != size) return "the input does not fit";
