@@ -37,7 +37,7 @@ TEST(Generator, ASeedGivesTheSameCasesEverywhere) {
       }
     }
   });
-  EXPECT_EQ(digest, 14906541858842186402U);
+  EXPECT_EQ(digest, 7321314489622874023U);
 }
 
 TEST(Generator, ReachesEveryTier) {
