@@ -67,6 +67,12 @@ Spec with_other_sizes(Spec spec, const Spec& smallest, Random& random) {
   return spec;
 }
 
+bool is_simplest(const Spec& spec) {
+  return std::ranges::none_of(spec.entries(), [](const Spec::Entry& entry) {
+    return entry.parameter->is_knob() && entry.value != entry.parameter->simplest;
+  });
+}
+
 class Investigator {
  public:
   explicit Investigator(const Inquiry& inquiry) : inquiry_(inquiry) {}
@@ -157,7 +163,8 @@ class Investigator {
                      [&](const Specimen& variant) { return is_failure(probe(variant), is_gross); }),
         is_gross};
     suspect.evidence.failing.push_back(suspect.smallest.spec);
-    if (!inquiry_.always_fails) {
+    // A short run of failures can be chance. Then the shrinker has met a variant that passes.
+    if (!inquiry_.nothing_passed || !is_simplest(suspect.smallest.spec)) {
       vary_values(suspect);
       vary_knobs(suspect);
     }

@@ -26,8 +26,8 @@ struct Inquiry {
   std::span<const Spec> passes;
   std::function<Trial(size_t failure)> recreate;
   std::function<Response(const Trial&)> run;
-  // No case passed, so there are no conditions to look for.
-  bool always_fails = false;
+  // If the simplest case fails too, there are then no conditions to look for.
+  bool nothing_passed = false;
 };
 
 struct Cause {

@@ -40,7 +40,8 @@ void fit_product(Choices& choices, std::span<int32_t> sizes, int64_t budget) {
 void draw_shape(Choices& choices, int32_t lowest_rank, int32_t budget, Spec& spec) {
   const bool is_huge = choices.theme() == Theme::kHuge;
   const int32_t drawn_rank =
-      is_huge ? choices.between(1, 3) : choices.pick({1, 1, 1, 2, 2, 2, 3, 3, 4, 4, 4, 4, 4, 4, 5, 5, 6, 0});
+      is_huge ? choices.between(1, 3)
+              : choices.pick({1, 1, 1, 2, 2, 2, 3, 3, 4, 4, 4, 4, 4, 4, 5, 5, 6, 0});
   const auto rank = static_cast<uint32_t>(std::max(drawn_rank, lowest_rank));
   spec.set(kRank, rank);
   if (rank == 0) return;

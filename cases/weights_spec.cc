@@ -92,6 +92,10 @@ void add_bias_and_output(const Spec& spec, int32_t channels, Layout& layout) {
       activation_of(spec), layout);
 }
 
+bool has_weights_or_bias_as_input(const Spec& spec) {
+  return spec.flag(kFilterIsInput) || spec.flag(kBiasIsInput);
+}
+
 void describe_weighted(const Node& node, size_t input, size_t bias, Spec& spec) {
   spec.set(kBias, node.has_input(bias) ? 0 : node.input_count() > bias ? 2 : 1);
   spec.set(kFilterIsInput, !node.input(1).is_constant);

@@ -16,6 +16,8 @@ void add_bias_and_output(const Spec& spec, int32_t channels, Layout& layout);
 // For an op's options.
 DataType bias_type_option(const Spec& spec);
 
+bool has_weights_or_bias_as_input(const Spec& spec);
+
 // The weights are input 1.
 void describe_weighted(const Node& node, size_t input, size_t bias, Spec& spec);
 

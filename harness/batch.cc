@@ -24,7 +24,7 @@ constexpr Seconds kLeastScreeningTime{5};
 // more than its fault gets the larger allowance, as skipping would leave good cases unchecked.
 bool is_spent(const KnownFailure& entry, uint64_t hits, uint64_t described) {
   if (!takes_target_down(entry.kind)) return false;
-  const Allowance allowance = 2 * hits > described ? kAllowanceWhenKnown : kAllowance;
+  const Allowance allowance = 4 * hits > 3 * described ? kAllowanceWhenKnown : kAllowance;
   return hits >= (entry.kind == FailureKind::kTimeout ? allowance.timeouts : allowance.restarts);
 }
 

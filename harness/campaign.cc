@@ -215,7 +215,7 @@ class Campaign {
             Docket{symptom, group, cell.ledger.passes,
                    [this, &cell](uint64_t index) { return recreate(cell, index); },
                    cell.series.tiers,
-                   /*always_fails=*/tally.checked == 0 && group.cases.size() == tally.cases},
+                   /*nothing_passed=*/tally.checked == 0 && group.cases.size() == tally.cases},
             &result);
       }
     }

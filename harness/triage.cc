@@ -139,7 +139,7 @@ std::vector<cases::Cause> causes_of(const Docket& docket, ExecTarget& target,
       .passes = {},
       .recreate = [&](size_t i) { return docket.recreate(failed[valid[i]].index); },
       .run = std::ref(prober),
-      .always_fails = docket.always_fails};
+      .nothing_passed = docket.nothing_passed};
   for (size_t i = 0; i < failed.size(); ++i) {
     const cases::Trial trial = docket.recreate(failed[i].index);
     if (trial.expectation.is_valid()) {
@@ -294,7 +294,7 @@ Finding shrink_one(const cases::Trial& trial, const Symptom& symptom, const Fail
                       {},
                       [&](uint64_t) { return trial; },
                       {trial.expectation.tier},
-                      /*always_fails=*/false};
+                      /*nothing_passed=*/false};
   return triage(docket, target, settings).front();
 }
 

@@ -16,7 +16,7 @@ struct Docket {
   std::function<cases::Trial(uint64_t index)> recreate;
   // Variants stay within these, or have one answer.
   oracle::TierSet tiers;
-  bool always_fails;
+  bool nothing_passed;
 };
 
 // One finding for each cause, with a shrunk case that has failed again in a fresh process. After

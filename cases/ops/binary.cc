@@ -57,8 +57,9 @@ Layout lay_out_binary(const Spec& spec) {
     layout.inputs[0].is_constant = false;
     layout.last_operand = 0;
   } else {
-    layout.add_input(code == OpCode::DIV ? Role::kDivisor : role,
-                   make_operand(spec, Side::kRight, is_choice(code) ? Side::kLeft : Side::kRight));
+    layout.add_input(
+        code == OpCode::DIV ? Role::kDivisor : role,
+        make_operand(spec, Side::kRight, is_choice(code) ? Side::kLeft : Side::kRight));
   }
   const Tensor& left = layout.inputs.front();
   Tensor& right = layout.inputs.back();

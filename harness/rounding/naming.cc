@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cases/ties.h"
+#include "cases/weights_spec.h"
 #include "harness/plugin/device.h"
 #include "harness/progress.h"
 #include "oracle/judge.h"
@@ -16,8 +17,11 @@ namespace {
 // Each costs a restart, or a whole timeout.
 constexpr int kMaxRestarts = 10;
 
-// In 16x8 sums the rule depends on the bias's type. The usual, wide form is the one named.
-bool is_of_usual_form(const Node& node) {
+// Delegates leave weights that are not constant to another kernel, and in 16x8 sums the rule
+// depends on the bias's type. The usual form, constant and wide, is the one named.
+bool is_of_usual_form(const cases::Trial& trial) {
+  if (cases::has_weights_or_bias_as_input(cases::describe(trial))) return false;
+  const Node node(trial.model);
   const size_t last = node.input_count() - 1;
   return node.output().type != DataType::INT16 || last < 2 || oracle::has_wide_accumulator(node);
 }
@@ -54,7 +58,7 @@ Result<NamedRounding> name_one(const cases::Series& series, uint64_t count, Exec
     const Result<cases::Trial> trial = cases::generate_near_ties(series, index, std::nullopt);
     LITECHECK_TRY(trial);
     const Node node(trial->model);
-    if (!is_of_usual_form(node) || oracle::requantizations({}, node, trial->expectation).empty())
+    if (!is_of_usual_form(*trial) || oracle::requantizations({}, node, trial->expectation).empty())
       continue;
     const Outcome outcome = target.run(trial->model);
     LITECHECK_REQUIRE(outcome.kind != Outcome::Kind::kNotRun, "{}", target.fatal_error());

@@ -45,7 +45,8 @@ using Target = Cli;
 
 TEST_F(Target, ThatHangsIsAFindingAndTheRunGoesOn) {
   const CliResult result = litecheck(kPool + planted("hang") + "--cases 12 --timeout 1");
-  EXPECT_GT(result.report["checked"], 6);
+  EXPECT_GT(result.report["checked"], 0);
+  EXPECT_EQ(result.report["cases"].get<int>() + result.report["skipped"].get<int>(), 12);
   ASSERT_EQ(result.findings().size(), 1U) << result.out;
   EXPECT_EQ(result.findings()[0]["kind"], "timeout");
   EXPECT_EQ(conditions_of(result.findings()[0]), "batch > 1");
@@ -66,6 +67,14 @@ TEST_F(Target, ThatCrashesOnEveryCaseIsGivenUpOn) {
   ASSERT_EQ(result.findings().size(), 1U);
   EXPECT_EQ(result.findings()[0]["input_values"], 1);
   EXPECT_THAT(result.out, HasSubstr("Assertion `batches == 1' failed"));
+}
+
+TEST_F(Target, ThatCrashesOnAllOfTheFirstCasesStillGetsItsConditions) {
+  const CliResult result = litecheck(kPool + planted("exit unless-one-channel") + "--cases 200");
+  ASSERT_EQ(result.findings().size(), 1U) << result.out;
+  EXPECT_EQ(result.findings()[0]["count"], 12);
+  EXPECT_EQ(conditions_of(result.findings()[0]), "channels > 1");
+  EXPECT_GT(result.report["checked"], 0);
 }
 
 TEST_F(Target, MayLogOnEitherStream) {

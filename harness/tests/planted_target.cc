@@ -32,7 +32,7 @@ void write_now(const std::string& bytes) {
   std::fflush(stdout);
 }
 
-// These happen only with more than one batch, or where `always` is given, on every case.
+// These happen only with more than one batch, unless `always` or `unless-one-channel` is given.
 void misbehave(Outcome& outcome, const Faults& faults) {
   if (faults.contains("abort")) {
     std::fputs("Assertion `batches == 1' failed \x1b[2J<&>\xff\n", stderr);
@@ -78,7 +78,9 @@ Outcome run(Model model, const Faults& faults) {
     return faults.contains("never-refuses") ? Outcome{Outcome::Kind::kDone} : outcome;
   }
   const Shape& input = Node(model).input(0).shape;
-  if (faults.contains("always") || (input.size() == 4 && input[0] > 1)) misbehave(outcome, faults);
+  const size_t axis = faults.contains("unless-one-channel") ? 3 : 0;
+  if (faults.contains("always") || (input.size() == 4 && input[axis] > 1))
+    misbehave(outcome, faults);
   if (faults.contains("wears-out") && calls > 50) {
     outcome.outputs[0] = Buffer::copy_of(std::string(outcome.outputs[0].size(), 'U'));
   }

@@ -87,9 +87,10 @@ const char* divide_repeats(const Params& params, Rounding rounding, const Rows& 
     std::copy_n(repeats_left ? left : right, period, tile.data() + at);
   for (int64_t at = 0; at < total; at += length) {
     const auto extent = static_cast<int32_t>(std::min<int64_t>(length, total - at));
-    const char* refusal = divide_row(
-        params, rounding, {.extent = extent, .left_step = 1, .right_step = 1},
-        repeats_left ? tile.data() : left + at, repeats_left ? right + at : tile.data(), output + at);
+    const char* refusal =
+        divide_row(params, rounding, {.extent = extent, .left_step = 1, .right_step = 1},
+                   repeats_left ? tile.data() : left + at, repeats_left ? right + at : tile.data(),
+                   output + at);
     if (refusal != nullptr) return refusal;
   }
   return nullptr;
