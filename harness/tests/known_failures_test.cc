@@ -51,7 +51,9 @@ TEST_F(Known, EntriesThatOverlapAreBothCredited) {
 
 TEST_F(Known, ACrashEntryThatDescribesTooMuchSkipsLittle) {
   folder_.write("known.toml", entry("crash", ""));
-  EXPECT_GT(litecheck(kCheck + planted("exit")).report["checked"], 100);
+  const CliResult result = litecheck(kCheck + planted("exit"));
+  EXPECT_EQ(result.report["known"], 40);
+  EXPECT_GT(result.report["checked"], 40);
 }
 
 TEST_F(Known, AKnownCrashIsNotRepeatedWithoutEnd) {

@@ -70,7 +70,9 @@ TEST_F(Target, ThatCrashesOnEveryCaseIsGivenUpOn) {
 }
 
 TEST_F(Target, ThatCrashesOnAllOfTheFirstCasesStillGetsItsConditions) {
-  const CliResult result = litecheck(kPool + planted("exit unless-one-channel") + "--cases 200");
+  // None of this seed's first 12 cases has one channel.
+  const CliResult result =
+      litecheck(kPool + planted("exit unless-one-channel") + "--cases 200 --seed 3");
   ASSERT_EQ(result.findings().size(), 1U) << result.out;
   EXPECT_EQ(result.findings()[0]["count"], 12);
   EXPECT_EQ(conditions_of(result.findings()[0]), "channels > 1");
