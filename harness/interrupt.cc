@@ -2,8 +2,8 @@
 
 #include <atomic>
 #include <csignal>
-#include <initializer_list>
 #include <ctime>
+#include <initializer_list>
 
 namespace litecheck::harness {
 namespace {
