@@ -68,7 +68,7 @@ Result<oracle::TierSet> parse_tiers(const std::vector<std::string>& names) {
 Status hold_to(const std::string& name, const CommandLine& line, TargetChoice& target) {
   target.rule = oracle::parse_rule(name);
   Result<TargetChoice> peer =
-      target.rule ? TargetChoice{} : choose_target(name, kernels::Rounding::kDouble, line.limits);
+      target.rule ? TargetChoice{} : choose_target(name, line.rounding, line.limits);
   LITECHECK_REQUIRE(peer,
                     "--match takes double, single, float32, float64, multiplier16, a form of one "
                     "that `litecheck rounding` prints, or a target: {}",

@@ -75,6 +75,9 @@ TEST_F(Rounding, TheBuiltInKernelsFollowTheRuleThatTheyAreGiven) {
         litecheck(fmt::format("check --cases 40 --rounding {0} --match {0}", rule));
     EXPECT_EQ(held.status, 0) << held.out;
     EXPECT_EQ(named("--ops ADD --types int8 --rounding " + rule)["ADD int8"], rule);
+    const CliResult paired = litecheck(
+        "check --target simd --match reference --ops RELU6,DIV --cases 100 --rounding " + rule);
+    EXPECT_EQ(paired.status, 0) << paired.out;
   }
 }
 
