@@ -179,7 +179,11 @@ static lct_verdict lct_call_kernel(const lct_case* test, const litecheck_kernel*
     }
     given[i] = sizes[i] > 0 || i == 0 || i == LCT_OUTPUT ? at[i] : NULL;
   }
-  if (is_in_place) given[LCT_OUTPUT] = at[0];
+  if (is_in_place) {
+    given[LCT_OUTPUT] = at[0];
+  } else if (sizes[1] > 0 && test->operands[1].data == test->operands[0].data) {
+    given[1] = at[0]; /* One tensor is both operands. */
+  }
   const litecheck_buffers buffers = {given[0], given[1], given[2], given[3],
                                      given[4], given[5], given[6], given[7]};
   const char* refusal = kernel->run(p, &buffers);

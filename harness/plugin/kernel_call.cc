@@ -65,7 +65,12 @@ Outcome run_kernel(const Model& model, const BufferLayout& layout, const Declara
     return {.kind = Outcome::Kind::kRefused,
             .detail = fmt::format("it asks for {} bytes of scratch, over 1 GiB", *scratch_bytes)};
   }
-  const auto call = [&](std::span<uint8_t* const> buffers) {
+  const bool has_same_operand = node.has_input(1) && &node.input(0) == &node.input(1);
+  const auto call = [&](std::span<uint8_t* const> placed) {
+    std::array<uint8_t*, std::tuple_size_v<CallPieces>> buffers{};
+    std::ranges::copy(placed, buffers.begin());
+    // As in an interpreter. In place it would lie on the output, which no kernel has declared.
+    if (has_same_operand && std::ranges::count(buffers, buffers[0]) == 1) buffers[1] = buffers[0];
     return library.call(index, plan->params, buffers);
   };
   return run_guarded(&model, pieces_of(node, *plan, *scratch_bytes), kernel->needs(*scratch_bytes),

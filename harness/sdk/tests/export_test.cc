@@ -36,6 +36,18 @@ TEST_F(Export, OneFileFailsOnTheFaultyKernelAndPassesOnTheRightOne) {
   }
 }
 
+TEST_F(Export, OneTensorAsBothOperandsIsOneBufferInThePluginAndInTheTest) {
+  constexpr const char* kSquaring = "harness/sdk/tests/plugins/squaring_kernel.c";
+  build(kSquaring);
+  const CliResult result = litecheck("check --target plugin:plugin.so --jobs 1");
+  ASSERT_EQ(result.findings().size(), 1U) << result.out;
+  EXPECT_THAT(conditions_of(result.findings()[0]), HasSubstr("same_operand = true"));
+  must_run(fmt::format("litecheck export {} --embed {} --out test.c",
+                       result.findings()[0]["reproducer"].get<std::string>(), source(kSquaring)));
+  compile("");
+  EXPECT_EQ(shell("./test").status, 1);
+}
+
 TEST_F(Export, ASuiteOfEveryOpAndTierCompilesAndTestsBothLevels) {
   must_run("litecheck export --cases 3 --tiers all --max-case-bytes 1KiB --out test.c");
   compile(include() + ' ' + source(kRuntime));
