@@ -31,6 +31,7 @@ std::string to_junit(const Report& report) {
   JunitSuite suite{
       fmt::format("litecheck {} {}, {} level", report.command, report.target, report.level),
       report.seed, report.seconds};
+  suite.notes.assign(report.remarks.begin(), report.remarks.end());
   for (const CellReport& cell : report.cells) add_tests(suite, cell, report.findings);
   for (const LayerReport& layer : report.layers) {
     if (layer.verdict != LayerReport::Verdict::kUnchecked) continue;

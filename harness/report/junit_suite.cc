@@ -1,6 +1,6 @@
 #include "harness/report/junit_suite.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -53,6 +53,10 @@ std::string to_xml(const JunitSuite& suite) {
     set(result, "message", test.message);
     if (!test.type.empty()) set(result, "type", test.type);
     if (!test.text.empty()) result.text() = printable(test.text).c_str();
+  }
+  if (!suite.notes.empty()) {
+    root.append_child("system-out").text() =
+        printable(fmt::to_string(fmt::join(suite.notes, "\n"))).c_str();
   }
   std::ostringstream xml;
   document.save(xml, "  ");

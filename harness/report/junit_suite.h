@@ -23,6 +23,7 @@ struct JunitSuite {
   std::optional<uint64_t> seed{};
   double seconds = 0;
   std::vector<JunitTest> tests{};
+  std::vector<std::string> notes{};
 
   // Each becomes a test, so that a run that went wrong cannot look green.
   void add_errors(std::vector<std::string> errors, bool was_interrupted);

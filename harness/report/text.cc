@@ -99,8 +99,9 @@ std::string known_line(const KnownReport& known) {
         "unused   {}: it matched no failure, but only {} cases that it describes passed\n", name,
         known.passes);
   return fmt::format(
-      "stale    {} no longer fails: {} cases that it describes passed. Its reason: {}\n", name,
-      known.passes, entry.reason);
+      "stale    {} no longer fails, or is rare: {} cases that it describes passed. Its reason: "
+      "{}\n",
+      name, known.passes, entry.reason);
 }
 
 std::string layer_table(const Report& report) {

@@ -30,14 +30,15 @@ TEST_F(Check, TheProtocolGivesTheSameCountsAsTheFastPath) {
 TEST_F(Check, AReportSaysWhatAPassCovered) {
   const Json few =
       litecheck("check --ops MAX_POOL_2D --types int8 --cases 5").report["cells"][0]["pairs"];
-  const CliResult many =
-      litecheck("check --target simd --ops MAX_POOL_2D,TANH --types int8 --cases 500");
+  const CliResult many = litecheck(
+      "check --target simd --ops MAX_POOL_2D,TANH --types int8 --cases 500 --junit r.xml");
   const Json pairs = many.report["cells"][0]["pairs"];
   EXPECT_EQ(few["reachable"], pairs["reachable"]);
   EXPECT_LT(few["reached"], pairs["reached"]);
   EXPECT_EQ(few["missed"].size() + few["reached"].get<size_t>(), few["reachable"]);
   EXPECT_THAT(many.out, HasSubstr("pairs of feature values"));
-  EXPECT_THAT(many.out, HasSubstr("the other ops ran on reference"));
+  for (const std::string& report : {many.out, folder_.read("r.xml")})
+    EXPECT_THAT(report, HasSubstr("the other ops ran on reference"));
 }
 
 TEST_F(Check, TwoFaultsInOneOpAreTwoFindingsThatReplay) {
