@@ -31,6 +31,9 @@ constexpr Parameter kBroadcast = flag_parameter("broadcast", Use::kSummary);
 constexpr Parameter kRanksDiffer =
     in_family("broadcast", flag_parameter("ranks_differ", Use::kSummary));
 
+// The larger scale over the smaller.
+constexpr Parameter kScaleRatio = real_parameter("scale_ratio", Use::kDerived);
+
 const Knobs& knobs_of(Side side) { return side == Side::kLeft ? kLeft : kRight; }
 
 void describe_side(const Tensor& operand, const Shape& shape, const Knobs& knobs,
@@ -122,6 +125,9 @@ void describe_pair(const Node& node, const Shape& left, const Shape& right, cons
   for (const Parameter& axis : kStretches) spec.set(axis, 0);
   describe_side(node.input(0), left, kLeft, output, spec);
   describe_side(node.input(1), right, kRight, output, spec);
+  if (!is_quantized(spec.type())) return;
+  const double ratio = spec.get(kLeft.quantization.scale) / spec.get(kRight.quantization.scale);
+  spec.set(kScaleRatio, std::max(ratio, 1 / ratio));
 }
 
 }  // namespace litecheck::cases

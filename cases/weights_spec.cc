@@ -10,8 +10,10 @@ constexpr Parameter kBias = choice_parameter("bias", kBiasLabels);
 constexpr Parameter kNarrowBias = flag_parameter("narrow_bias");
 constexpr Parameter kPerChannel = flag_parameter("per_channel");
 // An input of the graph has no data yet when Prepare would pack it or add it up.
-constexpr Parameter kFilterIsInput = flag_parameter("filter_is_input");
-constexpr Parameter kBiasIsInput = flag_parameter("bias_is_input");
+constexpr Parameter kFilterIsInput =
+    in_family(kWeightsAreInputs.name, flag_parameter("filter_is_input"));
+constexpr Parameter kBiasIsInput =
+    in_family(kWeightsAreInputs.name, flag_parameter("bias_is_input"));
 constexpr QuantizationKnobs kFilter{real_parameter("filter_scale"),
                                     zero_point_parameter("filter_zero_point")};
 
@@ -92,14 +94,11 @@ void add_bias_and_output(const Spec& spec, int32_t channels, Layout& layout) {
       activation_of(spec), layout);
 }
 
-bool has_weights_or_bias_as_input(const Spec& spec) {
-  return spec.flag(kFilterIsInput) || spec.flag(kBiasIsInput);
-}
-
 void describe_weighted(const Node& node, size_t input, size_t bias, Spec& spec) {
   spec.set(kBias, node.has_input(bias) ? 0 : node.input_count() > bias ? 2 : 1);
   spec.set(kFilterIsInput, !node.input(1).is_constant);
   spec.set(kBiasIsInput, node.has_input(bias) && !node.input(bias).is_constant);
+  spec.set(kWeightsAreInputs, spec.flag(kFilterIsInput) || spec.flag(kBiasIsInput));
   if (!is_quantized(spec.type())) return;
   const Tensor& weights = node.input(1);
   describe_quantization(node.input(input), kInput, spec);

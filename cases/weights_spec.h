@@ -6,6 +6,8 @@
 namespace litecheck::cases {
 
 inline constexpr Parameter kOutputChannels = lanes_parameter("output_channels");
+// The filter, the bias or both.
+inline constexpr Parameter kWeightsAreInputs = flag_parameter("weights_are_inputs", Use::kSummary);
 
 void draw_weighted(Choices& choices, Spec& spec);
 
@@ -15,8 +17,6 @@ void add_weights(const Spec& spec, Shape shape, int32_t channel_axis, Layout& la
 void add_bias_and_output(const Spec& spec, int32_t channels, Layout& layout);
 // For an op's options.
 DataType bias_type_option(const Spec& spec);
-
-bool has_weights_or_bias_as_input(const Spec& spec);
 
 // The weights are input 1.
 void describe_weighted(const Node& node, size_t input, size_t bias, Spec& spec);

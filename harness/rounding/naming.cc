@@ -20,7 +20,7 @@ constexpr int kMaxRestarts = 10;
 // Delegates leave weights that are not constant to another kernel, and in 16x8 sums the rule
 // depends on the bias's type. The usual form, constant and wide, is the one named.
 bool is_of_usual_form(const cases::Trial& trial) {
-  if (cases::has_weights_or_bias_as_input(cases::describe(trial))) return false;
+  if (cases::describe(trial).flag(cases::kWeightsAreInputs)) return false;
   const Node node(trial.model);
   const size_t last = node.input_count() - 1;
   return node.output().type != DataType::INT16 || last < 2 || oracle::has_wide_accumulator(node);
