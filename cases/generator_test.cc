@@ -37,7 +37,7 @@ TEST(Generator, ASeedGivesTheSameCasesEverywhere) {
       }
     }
   });
-  EXPECT_EQ(digest, 7321314489622874023U);
+  EXPECT_EQ(digest, 9173835345848277165U);
 }
 
 TEST(Generator, ReachesEveryTier) {

@@ -6,6 +6,8 @@ namespace litecheck::cases {
 namespace {
 
 constexpr double kJustAboveOne = 1 + 0x1p-20;
+// Passes a loose test for a power of two, and is several 16-bit steps away from it.
+constexpr double kNearMiss = 0x1p-11;
 
 int32_t draw_zero_point(Choices& choices, DataType type) {
   if (type == DataType::INT16) return 0;
@@ -27,8 +29,10 @@ void draw_quantization(Choices& choices, const QuantizationKnobs& knobs, Spec& s
   const double steps = spec.type() == DataType::INT16 ? 65535 : 255;
   double scale =
       (choices.percent(12) ? choices.magnitude(-14, 14) : choices.magnitude(0, 6)) / steps;
-  if (choices.percent(24)) {
-    scale = std::ldexp(choices.percent(20) ? kJustAboveOne : 1, std::ilogb(scale));
+  if (choices.percent(30)) {
+    const double mantissa = choices.pick<double>(
+        {1, 1, 1, 1, 1, 1, 1 - kNearMiss, 1 + kNearMiss, kJustAboveOne, kJustAboveOne});
+    scale = std::ldexp(mantissa, std::ilogb(scale));
   }
   spec.set(knobs.scale, static_cast<float>(scale));
   spec.set(knobs.zero_point, draw_zero_point(choices, spec.type()));
