@@ -1,5 +1,16 @@
-cmake_minimum_required(VERSION 3.25)
-project(litecheck VERSION 0.1.0 LANGUAGES C CXX)
+if(CMAKE_VERSION VERSION_LESS 4.4)
+  message(FATAL_ERROR "litecheck needs CMake 4.4 or later, and this is ${CMAKE_VERSION}")
+endif()
+cmake_minimum_required(VERSION 4.4)
+project(litecheck VERSION 0.2.0 LANGUAGES C CXX)
+
+foreach(language C CXX)
+  set(compiler "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}")
+  if(NOT compiler MATCHES "^(GNU (1[6-9]|[2-9][0-9])|Clang (2[2-9]|[3-9][0-9]))\\.")
+    message(FATAL_ERROR "litecheck needs GCC 16 or later (or, for fuzzers, Clang 22), and "
+      "${CMAKE_${language}_COMPILER} is ${compiler}. Name another with CC and CXX, in a new build folder")
+  endif()
+endforeach()
 
 option(LITECHECK_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LITECHECK_INSTALL "Define the install rules and the Debian package" ${PROJECT_IS_TOP_LEVEL})
@@ -8,23 +19,32 @@ option(LITECHECK_FUZZERS "Build the fuzz targets" ${LITECHECK_TESTS})
 option(LITECHECK_SELF_CONTAINED
   "For fuzzing services, which bring their own compiler and C++ library and run the fuzzers elsewhere" OFF)
 set(LITECHECK_FUZZ_ENGINE "" CACHE STRING "Such as -fsanitize=fuzzer; empty for a plain driver")
+set(LITECHECK_FUZZ_PRESET "" CACHE STRING "A preset with another compiler, which then builds the fuzzers")
 set(LITECHECK_DATA_DIR "" CACHE PATH "Real models and recorded cases; their tests skip without it")
+set(LITECHECK_BIN_DIR ${PROJECT_BINARY_DIR}/bin CACHE PATH "Where programs go")
 
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-set(CMAKE_C_STANDARD 99)
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__cpp_lib_mdspan version LITECHECK_HAS_CXX23_LIBRARY)
+if(NOT LITECHECK_HAS_CXX23_LIBRARY)
+  message(FATAL_ERROR "litecheck needs the C++ library of GCC 16, or libc++ 22. For Clang, configure "
+    "a new build folder with --toolchain ${PROJECT_SOURCE_DIR}/fuzz/clang.cmake")
+endif()
+set(CMAKE_C_STANDARD 23)
 set(CMAKE_C_EXTENSIONS OFF)
 # The libraries also go into liblitecheck.so, where a user's flatbuffers must not meet ours.
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
+add_compile_options(-fPIC -fno-semantic-interposition)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${LITECHECK_BIN_DIR})
 
 # Fused multiply-adds would make a seed's cases differ between platforms.
 add_compile_options(-Wall -Wextra -Wconversion -ffp-contract=off)
-# A new warning of a user's compiler must not stop the user's build.
-if(PROJECT_IS_TOP_LEVEL)
+# A new warning of another compiler must not stop a user's build, or a service's.
+if(PROJECT_IS_TOP_LEVEL AND NOT LITECHECK_SELF_CONTAINED)
   add_compile_options(-Werror)
 endif()
 # g++ wants the empty base of a generated options struct named, which a designated initializer cannot do.
@@ -35,46 +55,16 @@ if(LITECHECK_SANITIZE)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(${sanitizers})
 endif()
-
-find_package(fmt REQUIRED)
-find_package(tomlplusplus REQUIRED)
-set(LITECHECK_FMT fmt::fmt)
-set(LITECHECK_TOML tomlplusplus::tomlplusplus)
 if(LITECHECK_SELF_CONTAINED)
-  # Both libraries are then compiled from their headers. A newer compiler may have new warnings.
-  set(LITECHECK_FMT fmt::fmt-header-only)
-  set(LITECHECK_TOML "")
-  add_compile_options(-Wno-error)
   add_link_options(-Wl,--as-needed)
 endif()
+
 if(LITECHECK_TESTS)
   enable_testing()
   find_package(GTest REQUIRED)
   include(GoogleTest)
 endif()
-
-# Defines litecheck_<folder>. Its include path holds a link to this folder alone, so a file can
-# include only the folders that its target uses: the oracle cannot see the kernels.
-function(litecheck_library folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;PRIVATE")
-  set(root ${PROJECT_BINARY_DIR}/include/${folder})
-  file(MAKE_DIRECTORY ${root})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/${folder} SYMBOLIC)
-  add_library(litecheck_${folder} STATIC ${arg_SOURCES})
-  target_include_directories(litecheck_${folder} PUBLIC ${root})
-  target_link_libraries(litecheck_${folder} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
-endfunction()
-
-function(litecheck_test name)
-  if(NOT LITECHECK_TESTS)
-    return()
-  endif()
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
-  add_executable(${name} ${arg_SOURCES})
-  target_link_libraries(${name} PRIVATE ${arg_USES} GTest::gmock GTest::gtest_main)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
-    PROPERTIES ENVIRONMENT "LITECHECK_DATA_DIR=${LITECHECK_DATA_DIR}")
-endfunction()
+include(model/folders.cmake)
 
 add_subdirectory(model)
 add_subdirectory(kernels)
@@ -83,6 +73,3 @@ add_subdirectory(cases)
 add_subdirectory(property)
 add_subdirectory(harness)
 add_subdirectory(fuzz)
-if(NOT LITECHECK_SELF_CONTAINED)
-  add_subdirectory(harness/sdk)
-endif()

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Builds the fuzzers for ClusterFuzzLite or OSS-Fuzz. Run it from the project's root, with CXX,
-# CXXFLAGS, LIB_FUZZING_ENGINE and OUT set; CMake reads the first two itself.
+# Builds the fuzzers for ClusterFuzzLite or OSS-Fuzz. Run it from the project's root, with CC and
+# CXX (Clang 22), CXXFLAGS, LIB_FUZZING_ENGINE and OUT set; CMake reads the first three itself.
 set -euo pipefail
 
 folder=$(mktemp -d "${WORK:-${TMPDIR:-/tmp}}/litecheck-XXXXXX")
@@ -8,11 +8,9 @@ trap 'rm -rf "$folder"' EXIT
 mkdir -p "$OUT"
 out=$(realpath "$OUT")
 
-# Before version 20, libc++ hides std::jthread behind this.
-export CXXFLAGS="${CXXFLAGS:-} -D_LIBCPP_ENABLE_EXPERIMENTAL"
 # Debian's libFuzzer needs libstdc++ whatever the flags say. The linker drops it where it is unused.
 libraries=""
-[[ $CXXFLAGS != *-stdlib=libc++* ]] || libraries="-lc++ -l:libstdc++.so.6"
+[[ ${CXXFLAGS:-} != *-stdlib=libc++* ]] || libraries="-lc++ -l:libstdc++.so.6"
 cmake -S . -B "$folder" -G Ninja -DLITECHECK_TESTS=OFF -DLITECHECK_FUZZERS=ON \
   -DLITECHECK_SELF_CONTAINED=ON -DLITECHECK_FUZZ_ENGINE="$LIB_FUZZING_ENGINE" \
   -DCMAKE_BUILD_RPATH="\$ORIGIN/lib" -DCMAKE_CXX_STANDARD_LIBRARIES="$libraries"

@@ -1,4 +1,5 @@
 #include "fuzz/target.h"
+#include "kernels/sets/kernel_sets.h"
 
 namespace litecheck::fuzz {
 

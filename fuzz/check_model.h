@@ -1,11 +1,8 @@
 #pragma once
 
-#include "model/reader.h"
+#include "cases/graphs/mutator.h"
 
 namespace litecheck::fuzz {
-
-// Small, so that any input runs in milliseconds. The default limits have tests of their own.
-inline constexpr Limits kFuzzLimits{.tensor_bytes = 1 << 20};
 
 // How far an input got.
 enum class Reach : uint8_t { kRefusedAtReading, kPrepare, kEval };
@@ -20,10 +17,7 @@ struct Checked {
 // failure otherwise: Prepare takes exactly the operators that the oracle calls valid; Eval refuses
 // only extreme ones; each operator's outputs are inside their intervals, under both roundings; and
 // sharing the arena between tensors changes no result.
-Checked check_model(const Model& model);
-
-// The file's model, with its stored inputs, or with generated ones where those do not fit.
-Model with_inputs(ModelFile file);
+Checked check_model(const Subgraph& graph);
 
 // Reads the bytes as a model, checks that it survives being written and read again, and checks it.
 Reach check_model_bytes(ByteSpan bytes);

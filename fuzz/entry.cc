@@ -1,8 +1,9 @@
 // Built once for each fuzz target, which LITECHECK_FUZZ_TARGET names.
 
-#include "fuzz/mutator.h"
+#include "cases/graphs/mutator.h"
 #include "fuzz/target.h"
 
+namespace cases = litecheck::cases;
 namespace fuzz = litecheck::fuzz;
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
@@ -13,13 +14,13 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
 
 #if LITECHECK_FUZZ_MUTATES
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t room, unsigned seed) {
-  return fuzz::hand_over(fuzz::mutate({data, size}, seed), {data, room});
+  return cases::hand_over(cases::mutate({data, size}, seed), {data, room});
 }
 
 extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t* first, size_t first_size,
                                             const uint8_t* second, size_t second_size,
                                             uint8_t* into, size_t room, unsigned seed) {
-  return fuzz::hand_over(fuzz::cross_over({first, first_size}, {second, second_size}, seed),
-                         {into, room});
+  return cases::hand_over(cases::cross_over({first, first_size}, {second, second_size}, seed),
+                          {into, room});
 }
 #endif

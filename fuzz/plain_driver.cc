@@ -5,6 +5,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <print>
 
 #include "model/file_io.h"
 #include "model/text.h"
@@ -24,9 +25,9 @@ void on_alarm(int /*number*/) {
 
 bool run(const fs::path& path, unsigned timeout) {
   const litecheck::Result<litecheck::Buffer> input = litecheck::read_file(path, 1 << 30);
-  fmt::print(stderr, "Running: {}\n", path.string());
+  std::print(stderr, "Running: {}\n", path.string());
   if (!input) {
-    fmt::print(stderr, "cannot read it: {}\n", input.error());
+    std::print(stderr, "cannot read it: {}\n", input.error());
     return false;
   }
   alarm(timeout);
@@ -54,7 +55,7 @@ int main(int count, char** words) try {
     }
   }
   return all_read ? 0 : 2;
-} catch (const fs::filesystem_error& error) {
+} catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 2;
 }

@@ -26,9 +26,4 @@ const FuzzTarget* find_target(std::string_view name) {
   return target == all_targets().end() ? nullptr : &*target;
 }
 
-void report_failure(std::string_view signature, std::string_view detail) {
-  fmt::print(stderr, "\n{}{}\n{}\n", kFailureMark, signature, detail);
-  std::abort();
-}
-
 }  // namespace litecheck::fuzz

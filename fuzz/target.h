@@ -5,7 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "cases/case_text.h"
+#include "cases/generate/case_text.h"
+#include "harness/support/fuzz_failure.h"
 #include "kernels/kernel.h"
 #include "model/case_file.h"
 
@@ -17,7 +18,7 @@ struct FuzzTarget {
   // Returns if all is well.
   void (*run)(ByteSpan input);
   // The model that an input stands for, with data in its inputs, if it stands for one.
-  std::optional<Model> (*decode)(ByteSpan input);
+  std::optional<Subgraph> (*decode)(ByteSpan input);
   // An input that stands for no model, in words.
   std::string (*describe)(ByteSpan input);
   // Inputs to start from, made from the registries, so that a new op needs no edit here.
@@ -31,10 +32,7 @@ const FuzzTarget* find_target(std::string_view name);
 // The kernels that the targets run. Each fuzzer is linked with one definition of this.
 std::span<const kernels::KernelSet> sets_under_test();
 
-inline constexpr std::string_view kFailureMark = "litecheck failure: ";
-
-// Failures with the same signature count as one cause, so it should hold no sizes or values.
-[[noreturn]] void report_failure(std::string_view signature, std::string_view detail = {});
+using harness::report_failure;
 
 inline void require(bool condition, std::string_view signature) {
   if (!condition) report_failure(signature);

@@ -39,7 +39,7 @@ Result<ActivationRange> activation_range(Activation activation, const Tensor& ou
     default:
       return fail("the fused activation {} is not a clamp", static_cast<int>(activation));
   }
-  const bool quantized = is_quantized(output.type);
+  const bool quantized = output.is_quantized();
   const float scale = quantized ? output.scale() : 1.0F;
   const auto zero_point = static_cast<int32_t>(quantized ? output.zero_point() : 0);
   const CodeRange codes = code_range(output.type);

@@ -55,5 +55,8 @@ struct RealCodec {
   }
 };
 RealCodec codec_of(const Tensor& tensor);
+inline RealCodec codec_of(const litecheck_tensor& tensor) {
+  return {tensor.scale, tensor.zero_point};
+}
 
 }  // namespace litecheck::kernels

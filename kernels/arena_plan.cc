@@ -30,35 +30,35 @@ class Allocator {
 
 }  // namespace
 
-ArenaPlan plan_arena(const Model& model) {
+ArenaPlan plan_arena(const Subgraph& graph) {
   // A tensor's slot is freed after the operator whose index stands here.
   constexpr size_t kNever = SIZE_MAX;
-  std::vector<size_t> last_use(model.tensors.size(), kNever);
+  std::vector<size_t> last_use(graph.tensors.size(), kNever);
   const auto last_use_of = [&](int32_t index) -> size_t& {
     return last_use[static_cast<size_t>(index)];
   };
-  for (size_t step = 0; step < model.operators.size(); ++step) {
-    const Operator& op = model.operators[step];
+  for (size_t step = 0; step < graph.operators.size(); ++step) {
+    const Operator& op = graph.operators[step];
     for (const int32_t index : op.outputs) last_use_of(index) = step;
     for (const int32_t index : op.inputs) {
       if (index != kAbsent && last_use_of(index) != kNever) last_use_of(index) = step;
     }
   }
-  for (const int32_t index : model.outputs) last_use_of(index) = kNever;
+  for (const int32_t index : graph.outputs) last_use_of(index) = kNever;
 
-  ArenaPlan plan{.offsets = std::vector<size_t>(model.tensors.size())};
+  ArenaPlan plan{.offsets = std::vector<size_t>(graph.tensors.size())};
   Allocator allocator;
   const auto place = [&](int32_t index) {
-    plan.offsets[static_cast<size_t>(index)] = allocator.take(slot_size(model.tensor(index)));
+    plan.offsets[static_cast<size_t>(index)] = allocator.take(slot_size(graph.tensor(index)));
   };
-  std::ranges::for_each(model.inputs, place);
-  for (size_t step = 0; step < model.operators.size(); ++step) {
+  std::ranges::for_each(graph.inputs, place);
+  for (size_t step = 0; step < graph.operators.size(); ++step) {
     const auto release = [&](int32_t index) {
       if (index == kAbsent || last_use_of(index) != step) return;
       last_use_of(index) = kNever;  // An operator may read one tensor twice.
-      allocator.give_back(plan.offsets[static_cast<size_t>(index)], slot_size(model.tensor(index)));
+      allocator.give_back(plan.offsets[static_cast<size_t>(index)], slot_size(graph.tensor(index)));
     };
-    const Operator& op = model.operators[step];
+    const Operator& op = graph.operators[step];
     std::ranges::for_each(op.outputs, place);
     std::ranges::for_each(op.inputs, release);
     std::ranges::for_each(op.outputs, release);

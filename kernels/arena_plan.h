@@ -16,6 +16,6 @@ struct ArenaPlan {
 
 // Tensors that are never alive together share memory. Graph inputs and outputs stay alive
 // throughout. A gap follows each tensor, where a sanitizer can see an overrun.
-ArenaPlan plan_arena(const Model& model);
+ArenaPlan plan_arena(const Subgraph& graph);
 
 }  // namespace litecheck::kernels

@@ -16,6 +16,13 @@ std::vector<int64_t> strides_of(const Shape& shape) {
   return strides;
 }
 
+Eval bind_copy(const Node& node) {
+  return [bytes = node.output().byte_size()](const Operands& operands) {
+    std::copy_n(operands.input<uint8_t>(0), bytes, operands.output<uint8_t>());
+    return EvalStatus{};
+  };
+}
+
 Result<Eval> bind_gather(const Node& node, AxisOffsets axes, size_t fill_operand) {
   return bind_eval<float, uint8_t, int8_t, int16_t, int32_t>(
       node, Result<AxisOffsets>(std::move(axes)),

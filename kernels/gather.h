@@ -32,6 +32,9 @@ void for_each_offset(const AxisOffsets& axes, Visit&& visit, size_t axis = 0, in
   }
 }
 
+// The Eval that copies the bytes of input 0, for an op that changes only the shape.
+Eval bind_copy(const Node& node);
+
 // The Eval that copies input 0 into the output, taking `operands.input(fill_operand)` or else the
 // zero point for what is outside. The node's operands must have been checked.
 Result<Eval> bind_gather(const Node& node, AxisOffsets axes, size_t fill_operand = SIZE_MAX);

@@ -6,17 +6,18 @@
 
 namespace litecheck::kernels {
 
-Result<Interpreter> Interpreter::prepare(const Model& model, const Settings& settings) {
-  LITECHECK_TRY(validate(model, settings.limits));
-  LITECHECK_REQUIRE(std::ranges::none_of(model.tensors, &Tensor::is_variable),
+Result<Interpreter> Interpreter::prepare(const Subgraph& graph, const Settings& settings) {
+  LITECHECK_TRY(validate(graph, settings.limits));
+  LITECHECK_REQUIRE(std::ranges::none_of(graph.tensors, &Tensor::is_variable),
                     "variable tensors are not supported");
-  Interpreter interpreter(model);
+  Interpreter interpreter(graph);
 
-  for (size_t step = 0; step < model.operators.size(); ++step) {
-    const Node node(model, step);
-    Result<Eval> eval = prepare_node(node, *settings.kernels, settings.rounding);
-    LITECHECK_TRY(eval);
-    interpreter.evals_.push_back(std::move(*eval));
+  for (size_t step = 0; step < graph.operators.size(); ++step) {
+    const Node node(graph, step);
+    Result<Prepared> prepared = prepare_node(node, *settings.kernels, settings.rounding);
+    LITECHECK_TRY(prepared);
+    interpreter.evals_.push_back(std::move(prepared->eval));
+    interpreter.fallbacks_ += prepared->fell_back;
     interpreter.inputs_.resize(std::max(interpreter.inputs_.size(), node.input_count()));
     interpreter.outputs_.resize(std::max(interpreter.outputs_.size(), node.output_count()));
   }
@@ -25,7 +26,7 @@ Result<Interpreter> Interpreter::prepare(const Model& model, const Settings& set
 
 std::span<uint8_t> Interpreter::bytes_of(int32_t tensor, std::span<uint8_t> arena) const {
   return arena.subspan(plan_.offsets[static_cast<size_t>(tensor)],
-                       model_->tensor(tensor).byte_size());
+                       graph_->tensor(tensor).byte_size());
 }
 
 EvalStatus Interpreter::invoke(std::span<uint8_t> arena) {
@@ -44,20 +45,20 @@ EvalStatus Interpreter::invoke(std::span<uint8_t> arena) {
 }
 
 EvalStatus Interpreter::invoke_operator(size_t step, std::span<uint8_t> arena) {
-  const Operator& op = model_->operators[step];
+  const Operator& op = graph_->operators[step];
   const auto open = [&](int32_t index) {
     const std::span<uint8_t> bytes = bytes_of(index, arena);
     ASAN_UNPOISON_MEMORY_REGION(bytes.data(), bytes.size());
     return bytes.data();
   };
   const auto close = [&](int32_t index) {
-    if (index == kAbsent || model_->tensor(index).is_constant) return;
+    if (index == kAbsent || graph_->tensor(index).is_constant) return;
     const std::span<uint8_t> bytes = bytes_of(index, arena);
     ASAN_POISON_MEMORY_REGION(bytes.data(), bytes.size());
   };
   std::ranges::transform(op.inputs, inputs_.begin(), [&](int32_t index) -> const void* {
     if (index == kAbsent) return nullptr;
-    const Tensor& tensor = model_->tensor(index);
+    const Tensor& tensor = graph_->tensor(index);
     return tensor.is_constant ? tensor.data.bytes().data() : open(index);
   });
   std::ranges::transform(op.outputs, outputs_.begin(), open);
@@ -68,28 +69,39 @@ EvalStatus Interpreter::invoke_operator(size_t step, std::span<uint8_t> arena) {
   return status;
 }
 
-Result<std::vector<Buffer>> run_model(const Model& model, const Settings& settings) {
-  Result<Interpreter> interpreter = Interpreter::prepare(model, settings);
-  LITECHECK_TRY(interpreter);
+Result<std::vector<Buffer>> Interpreter::run() {
+  const Subgraph& graph = *graph_;
   // Not zeros, so that an output that is never written stands out.
-  std::vector<uint8_t> arena(interpreter->arena_size(), 0xA5);
-  for (const int32_t index : model.inputs) {
-    const Tensor& input = model.tensor(index);
+  std::vector<uint8_t> arena(arena_size(), 0xA5);
+  for (const int32_t index : graph.inputs) {
+    const Tensor& input = graph.tensor(index);
     LITECHECK_REQUIRE(input.data.size() == input.byte_size(), "an input has {} bytes, not {}",
                       input.data.size(), input.byte_size());
-    std::ranges::copy(input.data.bytes(), interpreter->bytes_of(index, arena).begin());
+    std::ranges::copy(input.data.bytes(), bytes_of(index, arena).begin());
   }
-  const EvalStatus status = interpreter->invoke(arena);
+  const EvalStatus status = invoke(arena);
   LITECHECK_REQUIRE(status, "{}", status.error());
 
   std::vector<Buffer> outputs;
-  outputs.reserve(model.outputs.size());
-  for (const int32_t index : model.outputs) {
-    const Tensor& output = model.tensor(index);
-    outputs.push_back(output.is_constant ? output.data
-                                         : Buffer::copy_of(interpreter->bytes_of(index, arena)));
+  outputs.reserve(graph.outputs.size());
+  for (const int32_t index : graph.outputs) {
+    const Tensor& output = graph.tensor(index);
+    outputs.push_back(output.is_constant ? output.data : Buffer::copy_of(bytes_of(index, arena)));
   }
   return outputs;
+}
+
+Result<std::vector<Buffer>> run_graph(const Subgraph& graph, const Settings& settings) {
+  return Interpreter::prepare(graph, settings).and_then(&Interpreter::run);
+}
+
+Outcome outcome_of(const Subgraph& graph, const Settings& settings) {
+  Result<Interpreter> interpreter = Interpreter::prepare(graph, settings);
+  Result<std::vector<Buffer>> outputs = interpreter.and_then(&Interpreter::run);
+  if (!outputs) return {.kind = Outcome::Kind::kRefused, .detail = outputs.error()};
+  Outcome outcome = Outcome::done(graph, std::move(*outputs));
+  outcome.fell_back = interpreter->fell_back();
+  return outcome;
 }
 
 }  // namespace litecheck::kernels

@@ -5,21 +5,22 @@
 
 #include "kernels/arena_plan.h"
 #include "kernels/kernel.h"
+#include "model/outcome.h"
 #include "model/validate.h"
 
 namespace litecheck::kernels {
 
 struct Settings {
-  const KernelSet* kernels = kernel_sets().data();
+  const KernelSet* kernels = &reference_kernels();
   Rounding rounding = Rounding::kDouble;
   Limits limits{};
 };
 
-// Runs a model in memory that the caller owns. The model must outlive it.
+// Runs a subgraph in memory that the caller owns. The subgraph must outlive it.
 class Interpreter {
  public:
-  // Validates the model and prepares every operator.
-  static Result<Interpreter> prepare(const Model& model, const Settings& settings = {});
+  // Validates the subgraph and prepares every operator.
+  static Result<Interpreter> prepare(const Subgraph& graph, const Settings& settings = {});
 
   [[nodiscard]] size_t arena_size() const { return plan_.size; }
 
@@ -28,21 +29,28 @@ class Interpreter {
 
   // Refuses an arena that is too small or not aligned to kArenaAlignment. Allocates nothing.
   EvalStatus invoke(std::span<uint8_t> arena);
+  // Invokes a bound subgraph in an arena of its own, and returns its outputs.
+  Result<std::vector<Buffer>> run();
+
+  // Whether the chosen set handed every operator to its fallback.
+  [[nodiscard]] bool fell_back() const { return !evals_.empty() && fallbacks_ == evals_.size(); }
 
  private:
-  explicit Interpreter(const Model& model) : model_(&model), plan_(plan_arena(model)) {}
+  explicit Interpreter(const Subgraph& graph) : graph_(&graph), plan_(plan_arena(graph)) {}
 
   EvalStatus invoke_operator(size_t step, std::span<uint8_t> arena);
 
-  const Model* model_;
+  const Subgraph* graph_;
   ArenaPlan plan_;
   std::vector<Eval> evals_;
+  size_t fallbacks_ = 0;
   // Sized for the widest operator.
   std::vector<const void*> inputs_;
   std::vector<void*> outputs_;
 };
 
-// Prepares and invokes a model whose inputs carry their data, and returns the graph's outputs.
-Result<std::vector<Buffer>> run_model(const Model& model, const Settings& settings = {});
+// Both prepare and invoke a bound subgraph.
+Result<std::vector<Buffer>> run_graph(const Subgraph& graph, const Settings& settings = {});
+Outcome outcome_of(const Subgraph& graph, const Settings& settings = {});
 
 }  // namespace litecheck::kernels

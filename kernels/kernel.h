@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "kernels/fixed_point.h"
-#include "model/model.h"
+#include "model/operands.h"
 #include "model/result.h"
 
 namespace litecheck::kernels {
@@ -31,7 +31,8 @@ struct Operands {
 using EvalStatus = std::expected<void, std::string_view>;
 using Eval = std::function<EvalStatus(const Operands&)>;
 
-// Validates the node in full, and returns its Eval with everything worked out.
+// Gets a node that has its row's operands and one of its types. Validates the rest, and returns the
+// Eval with everything worked out. An empty Eval hands the node to the set's fallback.
 using Prepare = Result<Eval> (*)(const Node& node, Rounding rounding);
 
 // Makes the Eval `run(T{}, params, operands)`, where T is the element type of the node's output.
@@ -50,25 +51,37 @@ Result<Eval> bind_eval(const Node& node, Result<Params> params, Run run) {
   });
 }
 
+struct Plan;
+
+// An op's row. Each file under ops/ has a function `rows` that lists those of its family.
 struct Kernel {
   OpCode code;
+  OperandList operands;
+  // Of its data input.
+  TypeSet types;
   Prepare prepare;
+  // For an op that has a kernel-level call: Prepare, up to the parameters of that call.
+  Result<Plan> (*plan)(const Node& node, Rounding rounding) = nullptr;
 };
 
 struct KernelSet {
   std::string_view name;
   std::span<const Kernel> kernels;
-  // Runs the ops that `kernels` lacks; may be null.
+  // Runs what `kernels` lacks or hands back; may be null.
   const KernelSet* fallback = nullptr;
+
+  // The first of its own for the op; null if there is none.
+  [[nodiscard]] const Kernel* find(OpCode code) const;
 };
 
-// The set whose kernel runs the op: `set` itself or a fallback. Null if there is none.
-const KernelSet* provider_of(const KernelSet& set, OpCode code);
+// Has every op.
+const KernelSet& reference_kernels();
 
-// By the provider's first kernel for the op. The reason names the op.
-Result<Eval> prepare_node(const Node& node, const KernelSet& set, Rounding rounding);
-
-// Every built-in set; the first is "reference".
-std::span<const KernelSet> kernel_sets();
+struct Prepared {
+  Eval eval;
+  bool fell_back = false;
+};
+// The reason names the op.
+Result<Prepared> prepare_node(const Node& node, const KernelSet& set, Rounding rounding);
 
 }  // namespace litecheck::kernels

@@ -4,17 +4,6 @@
 
 namespace litecheck::kernels {
 
-Status check_arity(const Node& node, size_t required, size_t optional, size_t outputs) {
-  LITECHECK_REQUIRE(node.input_count() <= required + optional, "{} inputs are too many",
-                    node.input_count());
-  for (size_t i = 0; i < required; ++i) {
-    LITECHECK_REQUIRE(node.has_input(i), "input {} is missing", i);
-  }
-  LITECHECK_REQUIRE(node.output_count() == outputs, "there are {} outputs, not {}",
-                    node.output_count(), outputs);
-  return {};
-}
-
 Status check_scales(const Quantization& quantization) {
   LITECHECK_REQUIRE(!quantization.scales.empty(), "a quantized tensor has no scale");
   LITECHECK_REQUIRE(quantization.scales.size() == quantization.zero_points.size(),
@@ -27,10 +16,12 @@ Status check_scales(const Quantization& quantization) {
   return {};
 }
 
-Status check_activation(const Tensor& tensor, bool allow_int32) {
-  if (tensor.type == DataType::FLOAT32 || (allow_int32 && tensor.type == DataType::INT32))
+Status check_activation(const Tensor& tensor) {
+  if (!holds_codes(tensor.type)) {
+    LITECHECK_REQUIRE(!tensor.is_quantized(), "quantized {} is not supported",
+                      type_name(tensor.type));
     return {};
-  LITECHECK_REQUIRE(is_quantized(tensor.type), "{} is not supported", type_name(tensor.type));
+  }
   LITECHECK_TRY(check_scales(tensor.quantization));
   LITECHECK_REQUIRE(tensor.quantization.scales.size() == 1, "an activation has several scales");
   const CodeRange allowed =
@@ -44,7 +35,7 @@ Status check_activation(const Tensor& tensor, bool allow_int32) {
 Status check_activation_of(const Tensor& tensor, DataType type) {
   LITECHECK_REQUIRE(tensor.type == type, "an operand is {}, not {}", type_name(tensor.type),
                     type_name(type));
-  return check_activation(tensor, /*allow_int32=*/true);
+  return check_activation(tensor);
 }
 
 Status check_shape(const Tensor& output, const Shape& expected) {
@@ -54,10 +45,21 @@ Status check_shape(const Tensor& output, const Shape& expected) {
 }
 
 Status check_same_quantization(const Tensor& input, const Tensor& output, double scale_tolerance) {
-  if (!is_quantized(input.type)) return {};
+  if (!input.is_quantized()) return {};
   const double gap = std::abs(static_cast<double>(input.scale()) - output.scale());
   LITECHECK_REQUIRE(gap <= scale_tolerance && input.zero_point() == output.zero_point(),
                     "the input and the output are quantized differently");
+  return {};
+}
+
+Status check_fixed_output(const Tensor& output, bool is_symmetric) {
+  if (!holds_codes(output.type)) return {};
+  const auto [min, max] = code_range(output.type);
+  const int32_t zero_point = is_symmetric ? (min + max + 1) / 2 : min;
+  const int32_t steps = max + 1 - zero_point;
+  LITECHECK_REQUIRE(output.quantization.scales == std::vector{1 / static_cast<float>(steps)} &&
+                        output.quantization.zero_points == std::vector<int64_t>{zero_point},
+                    "the output's scale must be 1/{} and its zero point {}", steps, zero_point);
   return {};
 }
 
@@ -76,7 +78,8 @@ Result<std::vector<int64_t>> read_indices(const Tensor& tensor, bool allow_int64
 }
 
 Status check_moved(const Tensor& input, const Tensor& output) {
-  LITECHECK_TRY(check_activation(input, /*allow_int32=*/true));
+  if (input.type == output.type && !input.is_quantized() && !output.is_quantized()) return {};
+  LITECHECK_TRY(check_activation(input));
   LITECHECK_TRY(check_activation_of(output, input.type));
   return check_same_quantization(input, output, 0);
 }
@@ -84,7 +87,7 @@ Status check_moved(const Tensor& input, const Tensor& output) {
 Multiplier multiplier_of(double ratio) { return quantize_multiplier(std::abs(ratio)).value(); }
 
 int32_t zero_point_of(const Tensor& tensor) {
-  return is_quantized(tensor.type) ? static_cast<int32_t>(tensor.zero_point()) : 0;
+  return tensor.is_quantized() ? static_cast<int32_t>(tensor.zero_point()) : 0;
 }
 
 }  // namespace litecheck::kernels

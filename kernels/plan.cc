@@ -1,5 +1,6 @@
 #include "kernels/plan.h"
 
+#include "kernels/activation_range.h"
 #include "kernels/operands.h"
 #include "model/validate.h"
 
@@ -10,9 +11,11 @@ static_assert(kMaxRank == LITECHECK_MAX_RANK);
 
 litecheck_tensor tensor_of(const Tensor* tensor) {
   if (tensor == nullptr) return {};
+  // The header promises 1 and 0 for a wide type, whatever scale a bias stores.
+  const bool is_activation = holds_codes(tensor->type);
   litecheck_tensor result{.type = static_cast<int32_t>(tensor->type),
-                          .scale = static_cast<float>(scale_of(*tensor)),
-                          .zero_point = zero_point_of(*tensor),
+                          .scale = is_activation ? static_cast<float>(scale_of(*tensor)) : 1.0F,
+                          .zero_point = is_activation ? zero_point_of(*tensor) : 0,
                           .count = saturate_to_int32(element_count(tensor->shape)),
                           .rank = tensor->rank(),
                           .shape = {}};
@@ -31,6 +34,17 @@ Params params_of(OpCode code, const Tensor& input, const Tensor* second, const T
   params.bias = tensor_of(bias);
   params.output = tensor_of(&output);
   return params;
+}
+
+Result<Plan> plan_elementwise(const Node& node, Rounding rounding, Activation activation) {
+  const Tensor& input = node.input(0);
+  const Tensor& output = node.output();
+  LITECHECK_TRY(check_activation(input));
+  LITECHECK_TRY(check_activation_of(output, input.type));
+  LITECHECK_TRY(check_shape(output, input.shape));
+  Params params = params_of(node.code(), input, nullptr, nullptr, output);
+  params.clamp = activation_range(activation, output).value();
+  return Plan{.params = params, .rounding = rounding};
 }
 
 }  // namespace litecheck::kernels

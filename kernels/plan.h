@@ -26,17 +26,11 @@ struct Plan {
 Params params_of(OpCode code, const Tensor& input, const Tensor* second, const Tensor* bias,
                  const Tensor& output);
 
-// Each validates the node in full.
-using Planner = Result<Plan>(const Node& node, Rounding rounding);
-Planner plan_binary, plan_conv, plan_curve, plan_depthwise_conv, plan_fully_connected, plan_pool,
-    plan_relu;
+// For an op with one input and an output of its type and shape.
+Result<Plan> plan_elementwise(const Node& node, Rounding rounding,
+                              Activation activation = Activation::NONE);
 
-// The reference kernels that run from those plans.
-using PrepareFunction = Result<Eval>(const Node&, Rounding);
-PrepareFunction reference_binary, reference_conv, reference_curve, reference_depthwise_conv,
-    reference_fully_connected, reference_pool, reference_relu;
-
-// Null for an op that has no kernel-level call.
-Planner* find_planner(OpCode code);
+// Validates the node in full. Refuses an op that has no kernel-level call.
+Result<Plan> plan_node(const Node& node, Rounding rounding);
 
 }  // namespace litecheck::kernels

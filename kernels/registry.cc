@@ -1,108 +1,54 @@
-#include <array>
+#include <vector>
 
 #include "kernels/plan.h"
-#include "kernels/simd/kernels.h"
+#include "kernels_families.h"
 
 namespace litecheck::kernels {
-
-// Each is defined in a file of its own under ops/.
-PrepareFunction reference_arg_max, reference_batch_matmul, reference_batch_to_space,
-    reference_bilinear, reference_concatenation, reference_nearest, reference_pad,
-    reference_quantize, reference_reduce, reference_reshape, reference_space_to_batch,
-    reference_split, reference_strided_slice, reference_transpose, reference_transpose_conv;
-
 namespace {
 
-constexpr auto kReference = std::to_array<Kernel>({
-    {OpCode::ADD, reference_binary},
-    {OpCode::ARG_MAX, reference_arg_max},
-    {OpCode::AVERAGE_POOL_2D, reference_pool},
-    {OpCode::BATCH_MATMUL, reference_batch_matmul},
-    {OpCode::BATCH_TO_SPACE_ND, reference_batch_to_space},
-    {OpCode::CONCATENATION, reference_concatenation},
-    {OpCode::CONV_2D, reference_conv},
-    {OpCode::DEPTHWISE_CONV_2D, reference_depthwise_conv},
-    {OpCode::DEQUANTIZE, reference_quantize},
-    {OpCode::DIV, reference_binary},
-    {OpCode::FULLY_CONNECTED, reference_fully_connected},
-    {OpCode::HARD_SWISH, reference_curve},
-    {OpCode::L2_POOL_2D, reference_pool},
-    {OpCode::LEAKY_RELU, reference_curve},
-    {OpCode::LOGISTIC, reference_curve},
-    {OpCode::MAXIMUM, reference_binary},
-    {OpCode::MAX_POOL_2D, reference_pool},
-    {OpCode::MEAN, reference_reduce},
-    {OpCode::MINIMUM, reference_binary},
-    {OpCode::MUL, reference_binary},
-    {OpCode::PAD, reference_pad},
-    {OpCode::PADV2, reference_pad},
-    {OpCode::PRELU, reference_binary},
-    {OpCode::QUANTIZE, reference_quantize},
-    {OpCode::REDUCE_MAX, reference_reduce},
-    {OpCode::RELU, reference_relu},
-    {OpCode::RELU6, reference_relu},
-    {OpCode::RELU_N1_TO_1, reference_relu},
-    {OpCode::RESHAPE, reference_reshape},
-    {OpCode::RESIZE_BILINEAR, reference_bilinear},
-    {OpCode::RESIZE_NEAREST_NEIGHBOR, reference_nearest},
-    {OpCode::SOFTMAX, reference_curve},
-    {OpCode::SPACE_TO_BATCH_ND, reference_space_to_batch},
-    {OpCode::SPLIT, reference_split},
-    {OpCode::SQUARED_DIFFERENCE, reference_binary},
-    {OpCode::STRIDED_SLICE, reference_strided_slice},
-    {OpCode::SUB, reference_binary},
-    {OpCode::SUM, reference_reduce},
-    {OpCode::TANH, reference_curve},
-    {OpCode::TRANSPOSE, reference_transpose},
-    {OpCode::TRANSPOSE_CONV, reference_transpose_conv},
-});
-
-// An op has a kernel-level call if its reference kernel runs from a Plan.
-constexpr auto kPlanners = std::to_array<std::pair<Prepare, Planner*>>({
-    {reference_binary, plan_binary},
-    {reference_conv, plan_conv},
-    {reference_curve, plan_curve},
-    {reference_depthwise_conv, plan_depthwise_conv},
-    {reference_fully_connected, plan_fully_connected},
-    {reference_pool, plan_pool},
-    {reference_relu, plan_relu},
-});
-
-constexpr KernelSet kReferenceSet{"reference", kReference};
-
-const Kernel* find_kernel(const KernelSet& set, OpCode code) {
-  const auto kernel = std::ranges::find(set.kernels, code, &Kernel::code);
-  return kernel == set.kernels.end() ? nullptr : &*kernel;
+Status check_row(const Kernel& kernel, const Node& node) {
+  LITECHECK_REQUIRE(kernel.operands.fits(node), "an operand is missing, or there is one too many");
+  LITECHECK_REQUIRE(kernel.operands.has_its_constants(node), "its indices must be constants");
+  const DataType type = node.input(kernel.operands.data_index()).type;
+  LITECHECK_REQUIRE(kernel.types.contains(type), "{} is not supported", type_name(type));
+  return {};
 }
 
 }  // namespace
 
-const KernelSet* provider_of(const KernelSet& set, OpCode code) {
-  const KernelSet* provider = &set;
-  while (provider != nullptr && find_kernel(*provider, code) == nullptr)
-    provider = provider->fallback;
-  return provider;
+const Kernel* KernelSet::find(OpCode code) const {
+  const auto kernel = std::ranges::find(kernels, code, &Kernel::code);
+  return kernel == kernels.end() ? nullptr : &*kernel;
 }
 
-Result<Eval> prepare_node(const Node& node, const KernelSet& set, Rounding rounding) {
-  const KernelSet* provider = provider_of(set, node.code());
-  LITECHECK_REQUIRE(provider != nullptr, "there is no kernel for {}", op_name(node.code()));
-  Result<Eval> eval = find_kernel(*provider, node.code())->prepare(node, rounding);
-  LITECHECK_REQUIRE(eval, "{}: {}", op_name(node.code()), eval.error());
-  return eval;
+const KernelSet& reference_kernels() {
+  static const std::vector<Kernel> kRows = rows_of_all_families();
+  static const KernelSet kSet{"reference", kRows};
+  return kSet;
 }
 
-Planner* find_planner(OpCode code) {
-  const Kernel* kernel = find_kernel(kReferenceSet, code);
-  for (const auto& [reference, planner] : kPlanners) {
-    if (kernel != nullptr && kernel->prepare == reference) return planner;
+Result<Prepared> prepare_node(const Node& node, const KernelSet& set, Rounding rounding) {
+  for (const KernelSet* provider = &set; provider != nullptr; provider = provider->fallback) {
+    const Kernel* kernel = provider->find(node.code());
+    if (kernel == nullptr) continue;
+    Result<Eval> eval =
+        check_row(*kernel, node).and_then([&] { return kernel->prepare(node, rounding); });
+    LITECHECK_REQUIRE(eval, "{}: {}", op_name(node.code()), eval.error());
+    if (*eval) return Prepared{std::move(*eval), provider != &set};
   }
-  return nullptr;
+  return fail("there is no kernel for {}", op_name(node.code()));
 }
 
-std::span<const KernelSet> kernel_sets() {
-  static const std::array kSets{kReferenceSet, KernelSet{"simd", simd::kernels(), &kReferenceSet}};
-  return kSets;
+Result<Plan> plan_node(const Node& node, Rounding rounding) {
+  const Kernel* kernel = reference_kernels().find(node.code());
+  LITECHECK_REQUIRE(kernel != nullptr && kernel->plan != nullptr, "{} has no kernel-level call",
+                    op_name(node.code()));
+  LITECHECK_TRY(check_row(*kernel, node));
+  Result<Plan> plan = kernel->plan(node, rounding);
+  // The call is chosen by one type, so a kernel would write the wrong number of bytes.
+  LITECHECK_REQUIRE(!plan || plan->params.output.type == plan->params.input.type,
+                    "{} has no kernel-level call that changes type", op_name(node.code()));
+  return plan;
 }
 
 }  // namespace litecheck::kernels

@@ -31,14 +31,14 @@ Status check_weights(const WeightedOperands& operands, int32_t channels) {
 
 Status check_bias(const WeightedOperands& operands, int32_t channels) {
   const Tensor& bias = *operands.bias;
-  DataType expected = is_quantized(operands.input.type) ? DataType::INT32 : DataType::FLOAT32;
+  DataType expected = operands.input.is_quantized() ? DataType::INT32 : DataType::FLOAT32;
   if (operands.input.type == DataType::INT16 &&
       !(operands.allows_narrow_bias && bias.type == DataType::INT32)) {
     expected = DataType::INT64;
   }
   LITECHECK_REQUIRE(bias.type == expected, "the bias is {}, not {}", type_name(bias.type),
                     type_name(expected));
-  LITECHECK_REQUIRE(bias.shape == Shape{channels}, "the bias has shape {}, not [{}]",
+  LITECHECK_REQUIRE(element_count(bias.shape) == channels, "the bias has shape {}, not [{}]",
                     shape_text(bias.shape), channels);
   LITECHECK_REQUIRE(expected == DataType::FLOAT32 || are_all_zero(bias.quantization.zero_points),
                     "the bias's zero points must be 0");
@@ -51,7 +51,9 @@ Result<Plan> plan_weighted(const WeightedOperands& operands, Rounding rounding) 
   const Tensor& input = operands.input;
   const Tensor& weights = operands.weights;
   LITECHECK_TRY(check_activation(input));
-  LITECHECK_TRY(check_activation_of(operands.output, input.type));
+  const bool widens = operands.allows_uint8_to_int16 && input.type == DataType::UINT8 &&
+                      operands.output.type == DataType::INT16;
+  LITECHECK_TRY(check_activation_of(operands.output, widens ? DataType::INT16 : input.type));
   LITECHECK_REQUIRE(input.count() > 0 && weights.count() > 0, "an operand is empty");
   const int32_t channels = weights.shape[static_cast<size_t>(operands.channel_axis)];
   LITECHECK_TRY(check_weights(operands, channels));
@@ -62,7 +64,7 @@ Result<Plan> plan_weighted(const WeightedOperands& operands, Rounding rounding) 
             .rounding = rounding};
   plan.params.clamp = *range;
   plan.params.output_channels = channels;
-  if (!is_quantized(input.type)) return plan;
+  if (!input.is_quantized()) return plan;
 
   const std::vector<float>& scales = weights.quantization.scales;
   plan.params.is_per_channel = scales.size() > 1;

@@ -18,6 +18,7 @@ struct WeightedOperands {
   Activation activation;
   bool allows_int8_zero_point = false;
   bool allows_narrow_bias = true;
+  bool allows_uint8_to_int16 = false;
 };
 
 // The weights' rank must have been checked. The caller checks the shapes of input and output.
@@ -60,9 +61,9 @@ AccumulatorOf<T> dot(const T* input, const Weight* weights, int64_t count, const
   return sum;
 }
 
-// `bias` may be null.
-template <typename T>
-T finish(AccumulatorOf<T> sum, const void* bias, int64_t channel, const Plan& plan) {
+// `T` is the type of the input. `bias` may be null.
+template <typename T, typename Output = T>
+Output finish(AccumulatorOf<T> sum, const void* bias, int64_t channel, const Plan& plan) {
   if constexpr (std::is_floating_point_v<T>) {
     return clamp_output<T>(bias == nullptr ? sum : sum + static_cast<const float*>(bias)[channel],
                            plan.params.clamp);
@@ -78,7 +79,7 @@ T finish(AccumulatorOf<T> sum, const void* bias, int64_t channel, const Plan& pl
     const Multiplier multiplier{plan.mantissas[index], plan.shifts[index]};
     const int64_t steps = is_wide ? rescale_wide(sum, multiplier)
                                   : rescale(saturate_to_int32(sum), multiplier, plan.rounding);
-    return clamp_output<T>(steps + plan.params.output.zero_point, plan.params.clamp);
+    return clamp_output<Output>(steps + plan.params.output.zero_point, plan.params.clamp);
   }
 }
 

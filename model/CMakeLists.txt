@@ -7,12 +7,19 @@ add_custom_command(
   COMMAND ${LITECHECK_FLATC} --cpp --cpp-std c++17 --scoped-enums --gen-object-api --gen-compare
           --reflect-types
           -o ${generated} ${CMAKE_CURRENT_SOURCE_DIR}/schema.fbs
-  DEPENDS schema.fbs)
+  DEPENDS schema.fbs
+  CODEGEN)
 
-litecheck_library(model
-  SOURCES ${generated}/schema_generated.h
-          case_file.cc file_io.cc model.cc option_fields.cc reader.cc tensor.cc text.cc validate.cc writer.cc
-  USES ${LITECHECK_FMT} flatbuffers::flatbuffers)
+litecheck_library(SOURCES ${generated}/schema_generated.h USES flatbuffers::flatbuffers)
 target_include_directories(litecheck_model SYSTEM PUBLIC ${generated})
+set_source_files_properties(precompiled.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_precompile_headers(litecheck_model PRIVATE <model/precompiled.h>)
 
-litecheck_test(model_test SOURCES file_io_test.cc reader_test.cc text_test.cc USES litecheck_model)
+if(LITECHECK_TESTS)
+  # Holds the tests' precompiled header.
+  file(CONFIGURE OUTPUT empty.cc CONTENT "")
+  add_library(litecheck_test_headers STATIC ${CMAKE_CURRENT_BINARY_DIR}/empty.cc)
+  target_link_libraries(litecheck_test_headers PUBLIC litecheck_model GTest::gmock)
+  target_precompile_headers(litecheck_test_headers PRIVATE <model/precompiled.h> <model/test_support.h>)
+endif()
+litecheck_test(model_test USES litecheck_model)

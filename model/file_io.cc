@@ -28,7 +28,7 @@ Status write_in_place(const fs::path& path, ByteSpan bytes, const char* mode) {
 }  // namespace
 
 std::string content_name(ByteSpan bytes) {
-  return fmt::format("{:016x}", std::hash<std::string_view>{}(as_text(bytes)));
+  return std::format("{:016x}", std::hash<std::string_view>{}(as_text(bytes)));
 }
 
 Result<Buffer> read_file(const fs::path& path, uint64_t max_bytes) {
@@ -44,16 +44,22 @@ Result<Buffer> read_file(const fs::path& path, uint64_t max_bytes) {
   return content;
 }
 
+bool is_written_in_place(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored) || fs::equivalent(path, "/dev/stdout", ignored) ||
+         fs::equivalent(path, "/dev/stderr", ignored);
+}
+
 Status write_file_atomically(const fs::path& path, ByteSpan bytes) {
+  if (is_written_in_place(path)) return write_in_place(path, bytes, "ab");
   std::error_code error;
-  if (fs::is_other(path, error) || path == "/dev/stdout") return write_in_place(path, bytes, "ab");
   // Renaming onto a link would replace the link instead of the file that it names.
   const fs::path target = fs::weakly_canonical(fs::absolute(path, error), error);
   if (!error) fs::create_directories(target.parent_path(), error);
   LITECHECK_REQUIRE(!error, "{}", error.message());
 
   static std::atomic<unsigned> serial = 0;
-  const fs::path draft = target.parent_path() / fmt::format(".litecheck-{}-{}", getpid(), ++serial);
+  const fs::path draft = target.parent_path() / std::format(".litecheck-{}-{}", getpid(), ++serial);
   Status status = write_in_place(draft, bytes, "wbx");
   if (status) fs::rename(draft, target, error);
   if (error) status = fail("{}", error.message());

@@ -15,6 +15,8 @@ Result<Buffer> read_file(const std::filesystem::path& path, uint64_t max_bytes);
 // and pipes, such as /dev/stdout, are written in place.
 Status write_file_atomically(const std::filesystem::path& path, ByteSpan bytes);
 
+bool is_written_in_place(const std::filesystem::path& path);
+
 // A file name that follows from the content.
 std::string content_name(ByteSpan bytes);
 

@@ -25,70 +25,58 @@ struct Operator {
   int32_t version = 1;
   std::vector<int32_t> inputs{};
   std::vector<int32_t> outputs{};
-  schema::OptionsUnion options{};
+  schema::BuiltinOptionsUnion options{};
   std::string custom_name{};
 
   friend bool operator==(const Operator&, const Operator&) = default;
 };
 
-// The main subgraph of a .tflite file. Operators are in execution order.
-struct Model {
+// Operators are in execution order. A subgraph is *bound* when each of its inputs carries data.
+struct Subgraph {
   std::vector<Tensor> tensors;
   std::vector<Operator> operators;
   std::vector<int32_t> inputs;
   std::vector<int32_t> outputs;
+  std::string name{};
 
   [[nodiscard]] const Tensor& tensor(int32_t index) const {
     return tensors[static_cast<size_t>(index)];
   }
   [[nodiscard]] Tensor& tensor(int32_t index) { return tensors[static_cast<size_t>(index)]; }
 
+  friend bool operator==(const Subgraph&, const Subgraph&) = default;
+};
+
+// A named way into a subgraph, with names for its inputs and outputs.
+struct Signature {
+  using TensorNames = std::vector<std::pair<std::string, uint32_t>>;
+
+  std::string key;
+  uint32_t subgraph = 0;
+  TensorNames inputs{};
+  TensorNames outputs{};
+
+  friend bool operator==(const Signature&, const Signature&) = default;
+};
+
+// What a .tflite file holds. There is at least one subgraph.
+struct Model {
+  std::vector<Subgraph> subgraphs;
+  std::vector<Signature> signatures{};
+
+  // The one that a runtime invokes.
+  [[nodiscard]] const Subgraph& main() const { return subgraphs.front(); }
+  [[nodiscard]] Subgraph& main() { return subgraphs.front(); }
+
   friend bool operator==(const Model&, const Model&) = default;
 };
 
-// A model of one operator, whose tensors are its operands in order. Operands that are not
-// constants become the graph's inputs.
-Model single_op_model(Operator op, std::vector<Tensor> inputs, std::vector<Tensor> outputs);
+// A subgraph of one operator, whose tensors are its operands in order. Operands that are not
+// constants become its inputs.
+Subgraph single_op_graph(Operator op, std::vector<Tensor> inputs, std::vector<Tensor> outputs);
 
-// One operator of a valid model, alone. What it reads keeps its data, and is a graph input unless
-// it is a constant.
-Model cut_out(const Model& model, size_t operator_index);
-
-// One operator with its tensors, in a model that has passed `validate`.
-class Node {
- public:
-  explicit Node(const Model& model, size_t index = 0)
-      : model_(&model), op_(&model.operators[index]) {}
-
-  [[nodiscard]] OpCode code() const { return op_->code; }
-  [[nodiscard]] size_t input_count() const { return op_->inputs.size(); }
-  [[nodiscard]] size_t output_count() const { return op_->outputs.size(); }
-  [[nodiscard]] bool has_input(size_t i) const {
-    return i < input_count() && op_->inputs[i] != kAbsent;
-  }
-  [[nodiscard]] const Tensor& input(size_t i) const { return model_->tensor(op_->inputs[i]); }
-  [[nodiscard]] const Tensor& output(size_t i = 0) const { return model_->tensor(op_->outputs[i]); }
-
-  // Null where the options table is missing or of another kind.
-  template <typename Options>
-  [[nodiscard]] const Options* options() const {
-    const bool matches =
-        op_->options.type == schema::OptionsTraits<typename Options::TableType>::enum_value;
-    return matches ? static_cast<const Options*>(op_->options.value) : nullptr;
-  }
-
-  // A missing table reads as the defaults, for ops where runtimes agree on that.
-  template <typename Options>
-  [[nodiscard]] Options options_or_defaults() const {
-    return options<Options>() == nullptr ? Options{} : *options<Options>();
-  }
-
-  // The fused activation of ADD, SUB, MUL or DIV; none for any other op.
-  [[nodiscard]] Activation arithmetic_activation() const;
-
- private:
-  const Model* model_;
-  const Operator* op_;
-};
+// One operator of a valid subgraph, alone. What it reads keeps its data, and is an input unless it
+// is a constant.
+Subgraph cut_out(const Subgraph& graph, size_t operator_index);
 
 }  // namespace litecheck

@@ -5,8 +5,8 @@
 namespace litecheck {
 namespace {
 
-const flatbuffers::TypeTable* table_type(schema::Options kind) {
-  const flatbuffers::TypeTable& members = *schema::OptionsTypeTable();
+const flatbuffers::TypeTable* table_type(schema::BuiltinOptions kind) {
+  const flatbuffers::TypeTable& members = *schema::BuiltinOptionsTypeTable();
   for (size_t i = 1; i < members.num_elems; ++i) {
     if (members.values[i] == static_cast<int64_t>(kind)) {
       return members.type_refs[members.type_codes[i].sequence_ref]();
@@ -23,12 +23,12 @@ void store(uint8_t* field, int32_t value) {
 
 }  // namespace
 
-size_t option_field_count(const schema::OptionsUnion& options) {
+size_t option_field_count(const schema::BuiltinOptionsUnion& options) {
   const flatbuffers::TypeTable* type = table_type(options.type);
   return type == nullptr || options.value == nullptr ? 0 : type->num_elems;
 }
 
-void set_option_field(schema::OptionsUnion& options, size_t field, int32_t value) {
+void set_option_field(schema::BuiltinOptionsUnion& options, size_t field, int32_t value) {
   flatbuffers::FlatBufferBuilder builder;
   builder.ForceDefaults(true);
   builder.Finish(options.Pack(builder));
@@ -53,9 +53,9 @@ void set_option_field(schema::OptionsUnion& options, size_t field, int32_t value
     default:
       return;
   }
-  const schema::Options kind = options.type;
+  const schema::BuiltinOptions kind = options.type;
   options.Reset();
-  options.value = schema::OptionsUnion::UnPack(table, kind, nullptr);
+  options.value = schema::BuiltinOptionsUnion::UnPack(table, kind, nullptr);
   options.type = kind;
 }
 

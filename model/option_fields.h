@@ -8,9 +8,9 @@
 // edit for a new op.
 namespace litecheck {
 
-size_t option_field_count(const schema::OptionsUnion& options);
+size_t option_field_count(const schema::BuiltinOptionsUnion& options);
 
 // Narrows `value` to the field's type. Does nothing to a field that is not a scalar.
-void set_option_field(schema::OptionsUnion& options, size_t field, int32_t value);
+void set_option_field(schema::BuiltinOptionsUnion& options, size_t field, int32_t value);
 
 }  // namespace litecheck

@@ -16,12 +16,12 @@ uint32_t length(const flatbuffers::Vector<T>* vector) {
 }
 
 // Old converters store 0 or a stale value, which some kernels would trust.
-void mend_depth_multiplier(const Model& model, Operator& op, std::set<std::string>& deviations) {
-  schema::DepthwiseOptionsT* options = op.options.AsDepthwiseOptions();
+void mend_depth_multiplier(const Subgraph& graph, Operator& op, std::set<std::string>& deviations) {
+  schema::DepthwiseConv2DOptionsT* options = op.options.AsDepthwiseConv2DOptions();
   if (options == nullptr || op.inputs.size() < 2) return;
   if (op.inputs[0] == kAbsent || op.inputs[1] == kAbsent) return;
-  const Shape& input = model.tensor(op.inputs[0]).shape;
-  const Shape& filter = model.tensor(op.inputs[1]).shape;
+  const Shape& input = graph.tensor(op.inputs[0]).shape;
+  const Shape& filter = graph.tensor(op.inputs[1]).shape;
   if (input.size() != 4 || filter.size() != 4 || input[3] == 0) return;
   if (filter[3] % input[3] != 0 || options->depth_multiplier == filter[3] / input[3]) return;
   options->depth_multiplier = filter[3] / input[3];
@@ -32,41 +32,86 @@ class Reader {
  public:
   Reader(ByteSpan bytes, const Limits& limits)
       : bytes_(bytes),
-        file_(*schema::GetFile(bytes.data())),
+        file_(*schema::GetModel(bytes.data())),
         limits_(limits),
         copy_budget_(4 * bytes.size() + (size_t{1} << 20)) {}
 
   Result<ModelFile> read() && {
     LITECHECK_REQUIRE(file_.version() == kFormatVersion,
                       "the format version is {}; only version 3 exists", file_.version());
-    LITECHECK_REQUIRE(length(file_.graphs()) > 0, "the model has no subgraph");
-    const schema::Graph& graph = *file_.graphs()->Get(0);
-    LITECHECK_REQUIRE(
-        std::max({length(graph.tensors()), length(graph.operators()), length(file_.buffers()),
-                  length(file_.metadata())}) <= kMaxTableCount,
-        "the model has more than {} tensors, operators, buffers or metadata entries",
-        kMaxTableCount);
-
+    LITECHECK_REQUIRE(length(file_.subgraphs()) > 0, "the model has no subgraph");
+    LITECHECK_TRY(check_counts());
     Model& model = result_.model;
-    for (uint32_t i = 0; i < length(graph.tensors()); ++i) {
-      LITECHECK_TRY(read_tensor(*graph.tensors()->Get(i), model.tensors.emplace_back()));
+    for (const schema::SubGraph* stored : *file_.subgraphs()) {
+      LITECHECK_TRY(read_subgraph(*stored, model.subgraphs.emplace_back()));
     }
-    for (uint32_t i = 0; i < length(graph.operators()); ++i) {
-      LITECHECK_TRY(read_operator(*graph.operators()->Get(i), model.operators.emplace_back()));
-    }
-    LITECHECK_TRY(copy(graph.inputs(), model.inputs));
-    LITECHECK_TRY(copy(graph.outputs(), model.outputs));
     // Only now that every declared size is within the limits is any tensor data allocated.
-    for (uint32_t i = 0; i < length(graph.tensors()); ++i) {
-      LITECHECK_TRY(read_constant(graph.tensors()->Get(i)->buffer(), model.tensors[i]));
+    for (uint32_t i = 0; i < length(file_.subgraphs()); ++i) {
+      const Status finished = finish_subgraph(*file_.subgraphs()->Get(i), model.subgraphs[i]);
+      LITECHECK_REQUIRE(finished || i == 0, "subgraph {}: {}", i, finished.error());
+      LITECHECK_TRY(finished);
     }
-    LITECHECK_TRY(validate(model, limits_));
-    for (Operator& op : model.operators) mend_depth_multiplier(model, op, result_.deviations);
+    for (uint32_t i = 0; i < length(file_.signature_defs()); ++i) {
+      LITECHECK_TRY(
+          read_signature(*file_.signature_defs()->Get(i), model.signatures.emplace_back()));
+    }
     LITECHECK_TRY(read_metadata());
     return std::move(result_);
   }
 
  private:
+  [[nodiscard]] Status check_counts() const {
+    uint64_t tensors = 0;
+    uint64_t operators = 0;
+    for (const schema::SubGraph* stored : *file_.subgraphs()) {
+      tensors += length(stored->tensors());
+      operators += length(stored->operators());
+    }
+    const uint64_t others = std::max({length(file_.subgraphs()), length(file_.buffers()),
+                                      length(file_.metadata()), length(file_.signature_defs())});
+    LITECHECK_REQUIRE(std::max({tensors, operators, others}) <= kMaxTableCount,
+                      "the model has more than {} tensors, operators, subgraphs, signatures, "
+                      "buffers or metadata entries",
+                      kMaxTableCount);
+    return {};
+  }
+
+  Status read_subgraph(const schema::SubGraph& stored, Subgraph& graph) {
+    for (uint32_t i = 0; i < length(stored.tensors()); ++i) {
+      LITECHECK_TRY(read_tensor(*stored.tensors()->Get(i), graph.tensors.emplace_back()));
+    }
+    for (uint32_t i = 0; i < length(stored.operators()); ++i) {
+      LITECHECK_TRY(read_operator(*stored.operators()->Get(i), graph.operators.emplace_back()));
+    }
+    LITECHECK_TRY(copy(stored.name(), graph.name));
+    LITECHECK_TRY(copy(stored.inputs(), graph.inputs));
+    return copy(stored.outputs(), graph.outputs);
+  }
+
+  Status finish_subgraph(const schema::SubGraph& stored, Subgraph& graph) {
+    for (uint32_t i = 0; i < length(stored.tensors()); ++i) {
+      LITECHECK_TRY(read_constant(stored.tensors()->Get(i)->buffer(), graph.tensors[i]));
+    }
+    LITECHECK_TRY(validate(graph, limits_));
+    for (Operator& op : graph.operators) mend_depth_multiplier(graph, op, result_.deviations);
+    return {};
+  }
+
+  Status read_signature(const schema::SignatureDef& stored, Signature& signature) {
+    signature.subgraph = stored.subgraph_index();
+    LITECHECK_REQUIRE(signature.subgraph < length(file_.subgraphs()),
+                      "a signature names subgraph {}, which is out of range", signature.subgraph);
+    for (const auto& [maps, names] : {std::pair(stored.inputs(), &signature.inputs),
+                                      std::pair(stored.outputs(), &signature.outputs)}) {
+      for (uint32_t i = 0; i < length(maps); ++i) {
+        auto& [name, tensor] = names->emplace_back();
+        tensor = maps->Get(i)->tensor_index();
+        LITECHECK_TRY(copy(maps->Get(i)->name(), name));
+      }
+    }
+    return copy(stored.signature_key(), signature.key);
+  }
+
   // A small file can point at one large vector from many places.
   Status spend(size_t bytes) {
     LITECHECK_REQUIRE(
@@ -100,23 +145,23 @@ class Reader {
                       "tensor '{}' has its data in another file, which is not supported",
                       printable_line(tensor.name));
     if (stored.quantization() == nullptr) return {};
-    LITECHECK_REQUIRE(stored.quantization()->scheme() == 0,
+    LITECHECK_REQUIRE(stored.quantization()->details_type() == 0,
                       "tensor '{}' has blockwise or custom quantization, which is not supported",
                       printable_line(tensor.name));
     return read_quantization(*stored.quantization(), tensor);
   }
 
-  Status read_quantization(const schema::Quantization& stored, Tensor& tensor) {
+  Status read_quantization(const schema::QuantizationParameters& stored, Tensor& tensor) {
     Quantization& quantization = tensor.quantization;
-    LITECHECK_TRY(copy(stored.scales(), quantization.scales));
+    LITECHECK_TRY(copy(stored.scale(), quantization.scales));
     const size_t channels = quantization.scales.size();
     if (channels == 0) return {};
-    LITECHECK_TRY(copy(stored.zero_points(), quantization.zero_points));
+    LITECHECK_TRY(copy(stored.zero_point(), quantization.zero_points));
     if (quantization.zero_points.size() == 1 && channels > 1) {
       quantization.zero_points.resize(channels, tensor.zero_point());
       result_.deviations.insert("a single zero point was repeated for every channel");
     }
-    quantization.axis = stored.axis();
+    quantization.axis = stored.quantized_dimension();
     if (tensor.rank() == 1 && quantization.axis != 0) {
       quantization.axis = 0;
       result_.deviations.insert("the quantized axis of a vector was taken as 0");
@@ -125,21 +170,21 @@ class Reader {
   }
 
   Status read_operator(const schema::Operator& stored, Operator& op) {
-    LITECHECK_REQUIRE(stored.kind_index() < length(file_.kinds()),
-                      "operator code index {} is out of range", stored.kind_index());
-    const schema::OperatorKind& kind = *file_.kinds()->Get(stored.kind_index());
-    op.code = std::max(kind.code(), static_cast<OpCode>(kind.byte_code()));
+    LITECHECK_REQUIRE(stored.opcode_index() < length(file_.operator_codes()),
+                      "operator code index {} is out of range", stored.opcode_index());
+    const schema::OperatorCode& kind = *file_.operator_codes()->Get(stored.opcode_index());
+    op.code = std::max(kind.builtin_code(), static_cast<OpCode>(kind.deprecated_builtin_code()));
     op.version = kind.version();
-    LITECHECK_TRY(copy(kind.custom_name(), op.custom_name));
+    LITECHECK_TRY(copy(kind.custom_code(), op.custom_name));
     LITECHECK_TRY(copy(stored.inputs(), op.inputs));
     LITECHECK_TRY(copy(stored.outputs(), op.outputs));
-    if (const schema::ReshapeOptions* reshape = stored.options_as_ReshapeOptions()) {
-      LITECHECK_TRY(spend(sizeof(int32_t) * length(reshape->shape())));
+    if (const schema::ReshapeOptions* reshape = stored.builtin_options_as_ReshapeOptions()) {
+      LITECHECK_TRY(spend(sizeof(int32_t) * length(reshape->new_shape())));
     }
-    if (stored.options() != nullptr) {
-      op.options.value =
-          schema::OptionsUnion::UnPack(stored.options(), stored.options_type(), nullptr);
-      if (op.options.value != nullptr) op.options.type = stored.options_type();
+    if (stored.builtin_options() != nullptr) {
+      op.options.value = schema::BuiltinOptionsUnion::UnPack(
+          stored.builtin_options(), stored.builtin_options_type(), nullptr);
+      if (op.options.value != nullptr) op.options.type = stored.builtin_options_type();
     }
     return {};
   }
@@ -194,7 +239,7 @@ class Reader {
   }
 
   ByteSpan bytes_;
-  const schema::File& file_;
+  const schema::Model& file_;
   Limits limits_;
   size_t copy_budget_;
   uint64_t tensor_bytes_ = 0;
@@ -205,7 +250,7 @@ class Reader {
 }  // namespace
 
 Result<ModelFile> read_model(ByteSpan bytes, const Limits& limits) {
-  LITECHECK_REQUIRE(bytes.size() >= 8 && schema::FileBufferHasIdentifier(bytes.data()),
+  LITECHECK_REQUIRE(bytes.size() >= 8 && schema::ModelBufferHasIdentifier(bytes.data()),
                     "not a .tflite file (bytes 4 to 7 are not TFL3); give a TensorFlow Lite "
                     "flatbuffer, unpacked");
   // The verifier checks alignment from the start of the buffer, not in memory.
@@ -215,7 +260,7 @@ Result<ModelFile> read_model(ByteSpan bytes, const Limits& limits) {
   // Buffers may follow the flatbuffer, beyond the 2 GiB that it can address.
   const size_t flatbuffer_size = std::min<size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
   flatbuffers::Verifier verifier(bytes.data(), flatbuffer_size);
-  LITECHECK_REQUIRE(schema::VerifyFileBuffer(verifier),
+  LITECHECK_REQUIRE(schema::VerifyModelBuffer(verifier),
                     "the flatbuffer is truncated or corrupt; copy or convert the file again");
   return Reader(bytes, limits).read();
 }

@@ -19,7 +19,7 @@ struct ModelFile {
   std::set<std::string> deviations;
 };
 
-// Verifies the flatbuffer, unpacks its main subgraph and validates it. Any bytes are safe to pass:
+// Verifies the flatbuffer, unpacks it and validates each subgraph. Any bytes are safe to pass:
 // time and memory stay proportional to their length.
 Result<ModelFile> read_model(ByteSpan bytes, const Limits& limits = {});
 

@@ -1,6 +1,5 @@
 #include "model/reader.h"
 
-#include "model/case_file.h"
 #include "model/test_support.h"
 #include "model/writer.h"
 
@@ -8,10 +7,11 @@ namespace litecheck {
 namespace {
 
 // A depthwise layer with two channels.
-Model example() {
+Subgraph example() {
   Operator op{.code = OpCode::DEPTHWISE_CONV_2D, .version = 3};
-  op.options.Set(schema::DepthwiseOptionsT{.stride_w = 1, .stride_h = 1, .depth_multiplier = 2});
-  return single_op_model(
+  op.options.Set(
+      schema::DepthwiseConv2DOptionsT{.stride_w = 1, .stride_h = 1, .depth_multiplier = 2});
+  return single_op_graph(
       op,
       {{DataType::INT8, {1, 1, 1, 1}, Quantization::per_tensor(1, 0)},
        {DataType::INT8,
@@ -26,35 +26,36 @@ Model example() {
 // The example as another writer might store it.
 template <typename Change>
 std::vector<uint8_t> stored_with(Change change) {
-  const std::unique_ptr<schema::FileT> file =
-      schema::UnPackFile(write_model(example()).bytes().data());
-  change(*file, *file->graphs[0]);
+  const std::unique_ptr<schema::ModelT> file =
+      schema::UnPackModel(write_model(example()).bytes().data());
+  change(*file, *file->subgraphs[0]);
   flatbuffers::FlatBufferBuilder builder;
-  schema::FinishFileBuffer(builder, schema::File::Pack(builder, file.get()));
+  schema::FinishModelBuffer(builder, schema::Model::Pack(builder, file.get()));
   return {builder.GetBufferPointer(), builder.GetBufferPointer() + builder.GetSize()};
 }
 
-using File = schema::FileT;
-using Graph = schema::GraphT;
+using File = schema::ModelT;
+using Graph = schema::SubGraphT;
 
 template <typename Change>
 void expect_same_model(Change change, size_t deviations) {
   const Result<ModelFile> file = read_model(stored_with(change));
   ASSERT_TRUE(file) << file.error();
-  EXPECT_EQ(file->model, example());
+  EXPECT_EQ(write_model(file->model), write_model(example()));
   EXPECT_EQ(file->deviations.size(), deviations);
 }
 
 TEST(Reader, TakesTheOldOpCodeField) {
-  expect_same_model([](File& file, Graph&) { file.kinds[0]->code = OpCode::ADD; }, 0);
+  expect_same_model([](File& file, Graph&) { file.operator_codes[0]->builtin_code = OpCode::ADD; },
+                    0);
 }
 
 TEST(Reader, MendsWhatOldConvertersWrote) {
   expect_same_model(
       [](File&, Graph& graph) {
-        graph.operators[0]->options.AsDepthwiseOptions()->depth_multiplier = 0;
-        graph.tensors[1]->quantization->zero_points = {0};
-        graph.tensors[2]->quantization->axis = 3;
+        graph.operators[0]->builtin_options.AsDepthwiseConv2DOptions()->depth_multiplier = 0;
+        graph.tensors[1]->quantization->zero_point = {0};
+        graph.tensors[2]->quantization->quantized_dimension = 3;
       },
       3);
 }
@@ -76,7 +77,7 @@ TEST(Reader, FindsDataAfterTheFlatbuffer) {
   EXPECT_THAT(read_model(bytes), FailsWith("past the end"));
   bytes.resize(4096);
   bytes.insert(bytes.end(), {3, 4, 'P', 'K'});
-  EXPECT_EQ(read_model(bytes).value().model, example());
+  EXPECT_EQ(write_model(read_model(bytes).value().model), write_model(example()));
 }
 
 TEST(Reader, RefusesAnOffsetThatWraps) {
@@ -99,7 +100,7 @@ TEST(Reader, RefusesBrokenReferences) {
   const auto read_with = [](auto change) { return read_model(stored_with(change)); };
   EXPECT_THAT(read_with([](File&, Graph& graph) { graph.operators[0]->inputs[0] = 4; }),
               FailsWith("out of range"));
-  EXPECT_THAT(read_with([](File&, Graph& graph) { graph.operators[0]->kind_index = 1; }),
+  EXPECT_THAT(read_with([](File&, Graph& graph) { graph.operators[0]->opcode_index = 1; }),
               FailsWith("out of range"));
   EXPECT_THAT(read_with([](File&, Graph& graph) { graph.tensors[1]->buffer = 9; }),
               FailsWith("out of range"));
@@ -109,7 +110,8 @@ TEST(Reader, RefusesBrokenReferences) {
               FailsWith("before it has"));
   EXPECT_THAT(read_with([](File&, Graph& graph) { graph.tensors[2]->shape = {3}; }),
               FailsWith("needs 12 bytes"));
-  EXPECT_THAT(read_with([](File& file, Graph&) { file.graphs.clear(); }), FailsWith("no subgraph"));
+  EXPECT_THAT(read_with([](File& file, Graph&) { file.subgraphs.clear(); }),
+              FailsWith("no subgraph"));
 }
 
 TEST(Reader, RefusesWhatIsPastTheLimits) {
@@ -129,8 +131,8 @@ TEST(Reader, RefusesOneTableThatIsReusedManyTimes) {
     flatbuffers::FlatBufferBuilder builder;
     const auto name = builder.CreateString(std::string(name_bytes, 'x'));
     const std::vector tensors(copies, schema::CreateTensor(builder, 0, DataType::INT8, 0, name));
-    const std::vector graphs{schema::CreateGraphDirect(builder, &tensors)};
-    schema::FinishFileBuffer(builder, schema::CreateFileDirect(builder, 3, nullptr, &graphs));
+    const std::vector graphs{schema::CreateSubGraphDirect(builder, &tensors)};
+    schema::FinishModelBuffer(builder, schema::CreateModelDirect(builder, 3, nullptr, &graphs));
     return read_model({builder.GetBufferPointer(), builder.GetSize()});
   };
   EXPECT_THAT(read_repeated(50'000, 1'000'000), FailsWith("reuses its tables"));
@@ -139,17 +141,30 @@ TEST(Reader, RefusesOneTableThatIsReusedManyTimes) {
 
 TEST(Writer, AlignsDataAndLeavesBufferZeroEmpty) {
   const Buffer bytes = write_model(example());
-  const auto& buffers = *schema::GetFile(bytes.bytes().data())->buffers();
+  const auto& buffers = *schema::GetModel(bytes.bytes().data())->buffers();
   ASSERT_EQ(buffers.size(), 3U);
   EXPECT_EQ(buffers[0]->data(), nullptr);
   EXPECT_EQ((buffers[1]->data()->Data() - bytes.bytes().data()) % 16, 0);
   EXPECT_EQ((buffers[2]->data()->Data() - bytes.bytes().data()) % 16, 0);
 }
 
-TEST(CaseFile, NeedsEachInputAtItsSize) {
-  EXPECT_THAT(to_case({example(), {}, {}}), FailsWith("litecheck/input/0"));
-  EXPECT_THAT(to_case({example(), {{"litecheck/input/0", Buffer::copy_of(std::array{1})}}, {}}),
-              FailsWith("needs 1 bytes and has 4"));
+TEST(Writer, NamesEveryTensorAndSubgraph) {
+  const Subgraph graph = read_model(write_model(example()).bytes()).value().model.main();
+  EXPECT_EQ(graph.name, "subgraph_0");
+  std::set<std::string> names{""};
+  for (const Tensor& tensor : graph.tensors) EXPECT_TRUE(names.insert(tensor.name).second);
+}
+
+TEST(Reader, ReadsEverySubgraphAndSignature) {
+  Model model{{example(), example()}, {{"decode", 1, {{"x", 0}}, {{"y", 3}}}}};
+  const Model read = read_model(write_model(model).bytes()).value().model;
+  EXPECT_EQ(read.subgraphs.size(), 2U);
+  EXPECT_EQ(read.signatures, model.signatures);
+
+  model.subgraphs[1].operators[0].inputs[0] = 9;
+  EXPECT_THAT(read_model(write_model(model).bytes()), FailsWith("subgraph 1: tensor index 9"));
+  model.subgraphs.pop_back();
+  EXPECT_THAT(read_model(write_model(model).bytes()), FailsWith("names subgraph 1"));
 }
 
 TEST(Reader, OpensRealModels) {
@@ -158,7 +173,7 @@ TEST(Reader, OpensRealModels) {
   for (const auto& entry : std::filesystem::directory_iterator(data_folder("models"))) {
     const Result<ModelFile> file = read_model(read_file(entry.path(), 1 << 30).value().bytes());
     ASSERT_TRUE(file) << entry.path() << ": " << file.error();
-    operators += file->model.operators.size();
+    operators += file->model.main().operators.size();
   }
   EXPECT_GT(operators, 100U);
 }

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include <expected>
+#include <format>
 #include <string>
 #include <utility>
 
@@ -14,9 +13,9 @@ using Result = std::expected<T, std::string>;
 using Status = Result<void>;
 
 template <typename... Args>
-[[nodiscard]] std::unexpected<std::string> fail(fmt::format_string<Args...> format,
+[[nodiscard]] std::unexpected<std::string> fail(std::format_string<Args...> format,
                                                 Args&&... args) {
-  return std::unexpected(fmt::format(format, std::forward<Args>(args)...));
+  return std::unexpected(std::format(format, std::forward<Args>(args)...));
 }
 
 }  // namespace litecheck

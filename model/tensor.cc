@@ -1,71 +1,12 @@
 #include "model/tensor.h"
 
-#include <fmt/format.h>
-
 #include <cmath>
+#include <format>
 #include <limits>
 
 #include "model/text.h"
 
 namespace litecheck {
-
-bool is_quantized(DataType type) {
-  return type == DataType::UINT8 || type == DataType::INT8 || type == DataType::INT16;
-}
-
-bool is_numeric(DataType type) {
-  return is_quantized(type) || type == DataType::FLOAT32 || type == DataType::INT32 ||
-         type == DataType::INT64;
-}
-
-size_t element_size(DataType type) {
-  using enum DataType;
-  switch (type) {
-    case UINT8:
-    case INT8:
-    case BOOL:
-      return 1;
-    case INT16:
-    case UINT16:
-    case FLOAT16:
-      return 2;
-    case INT32:
-    case UINT32:
-    case FLOAT32:
-      return 4;
-    case INT64:
-    case UINT64:
-    case FLOAT64:
-      return 8;
-    default:
-      return 0;
-  }
-}
-
-std::string type_name(DataType type) {
-  const std::string_view name = schema::EnumNameDataType(type);
-  return name.empty() ? fmt::format("type {}", static_cast<int>(type)) : lower_case(name);
-}
-
-std::optional<DataType> parse_type(std::string_view name) {
-  for (const DataType type : schema::EnumValuesDataType()) {
-    if (type_name(type) == lower_case(name)) return type;
-  }
-  return std::nullopt;
-}
-
-CodeRange code_range(DataType type) {
-  switch (type) {
-    case DataType::UINT8:
-      return {0, UINT8_MAX};
-    case DataType::INT8:
-      return {INT8_MIN, INT8_MAX};
-    case DataType::INT16:
-      return {INT16_MIN, INT16_MAX};
-    default:
-      return {INT32_MIN, INT32_MAX};
-  }
-}
 
 int64_t element_count(std::span<const int32_t> shape) {
   int64_t count = 1;
@@ -76,7 +17,7 @@ int64_t element_count(std::span<const int32_t> shape) {
 }
 
 std::string shape_text(std::span<const int32_t> shape) {
-  return fmt::format("[{}]", fmt::join(shape, ","));
+  return std::format("[{}]", joined(shape, ","));
 }
 
 std::vector<double> to_doubles(DataType type, const Buffer& data) {
@@ -94,13 +35,18 @@ std::vector<int64_t> to_integers(const Tensor& tensor) {
                                         : widened(tensor.data.as<int32_t>());
 }
 
+std::string element_text(DataType type, const Buffer& data, size_t index) {
+  return with_type(type, [&]<typename T>(T) { return std::format("{}", +data.as<T>()[index]); });
+}
+
 Buffer from_doubles(DataType type, std::span<const double> values) {
   return with_type(type, [&]<typename T>(T) {
     return Buffer::make<T>(values.size(), [&](std::span<T> stored) {
-      std::ranges::transform(values, stored.begin(), [](double value) {
+      std::ranges::transform(values, stored.begin(), [&](double value) {
         if constexpr (std::is_integral_v<T>) {
           using Range = std::numeric_limits<T>;
           if (std::isnan(value)) return T{0};
+          if (type == DataType::BOOL) return static_cast<T>(value != 0);
           if (value >= static_cast<double>(Range::max())) return Range::max();
           if (value <= static_cast<double>(Range::min())) return Range::min();
         }

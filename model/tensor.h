@@ -9,49 +9,11 @@
 #include <vector>
 
 #include "model/buffer.h"
-#include "schema_generated.h"
+#include "model/types.h"
 
 namespace litecheck {
 
-using schema::DataType;
 using Shape = std::vector<int32_t>;
-
-// Calls `function(T{})` with the C++ type of a type for which `is_numeric` holds.
-template <typename Function>
-decltype(auto) with_type(DataType type, Function&& function) {
-  switch (type) {
-    case DataType::FLOAT32:
-      return function(float{});
-    case DataType::UINT8:
-      return function(uint8_t{});
-    case DataType::INT8:
-      return function(int8_t{});
-    case DataType::INT16:
-      return function(int16_t{});
-    case DataType::INT32:
-      return function(int32_t{});
-    case DataType::INT64:
-      return function(int64_t{});
-    default:
-      std::abort();
-  }
-}
-
-// Whether litecheck computes with the type. Tensors of other types are only carried.
-bool is_numeric(DataType type);
-// Whether activations of the type are codes that stand for scale * (code - zero point).
-bool is_quantized(DataType type);
-// 0 where elements have no whole, known size.
-size_t element_size(DataType type);
-std::string type_name(DataType type);
-std::optional<DataType> parse_type(std::string_view name);
-
-struct CodeRange {
-  int32_t min;
-  int32_t max;
-};
-// For uint8, int8 and int16; any other type gets the range of int32.
-CodeRange code_range(DataType type);
 
 // No scales means not quantized. Values are as the file has them, so they may be absurd.
 struct Quantization {
@@ -82,6 +44,10 @@ struct Tensor {
   [[nodiscard]] int rank() const { return static_cast<int>(shape.size()); }
   [[nodiscard]] size_t count() const { return static_cast<size_t>(element_count(shape)); }
   [[nodiscard]] size_t byte_size() const { return count() * element_size(type); }
+  // Whether its values are codes that stand for scale * (code - zero point).
+  [[nodiscard]] bool is_quantized() const {
+    return !quantization.scales.empty() && type_info(type).may_be_quantized;
+  }
   // The first channel's; 1 and 0 where there is none.
   [[nodiscard]] float scale() const {
     return quantization.scales.empty() ? 1.0F : quantization.scales.front();
@@ -97,6 +63,8 @@ struct Tensor {
 std::vector<double> to_doubles(DataType type, const Buffer& data);
 // The elements of an int32 or int64 tensor that has data.
 std::vector<int64_t> to_integers(const Tensor& tensor);
+// One element, in full.
+std::string element_text(DataType type, const Buffer& data, size_t index);
 // The reverse of `to_doubles`. Integer types saturate and take NaN as 0.
 Buffer from_doubles(DataType type, std::span<const double> values);
 

@@ -1,9 +1,9 @@
 #include "model/text.h"
 
 #include <flatbuffers/util.h>
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 namespace litecheck {
 namespace {
@@ -24,7 +24,7 @@ std::string escaped(std::string_view text, bool keep_newlines) {
       result.append(at, next);
       at = next;
     } else {
-      result += fmt::format("\\x{:02x}", static_cast<unsigned char>(*at++));
+      result += std::format("\\x{:02x}", static_cast<unsigned char>(*at++));
     }
   }
   return result;
@@ -66,10 +66,9 @@ std::string shell_word(const std::string& word) {
 
 std::vector<std::string_view> split_lines(std::string_view text) {
   std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    lines.push_back(text.substr(0, text.find('\n')));
-    text.remove_prefix(std::min(lines.back().size() + 1, text.size()));
-  }
+  if (text.empty()) return lines;
+  if (text.ends_with('\n')) text.remove_suffix(1);
+  for (const auto line : std::views::split(text, '\n')) lines.emplace_back(line);
   return lines;
 }
 

@@ -2,9 +2,12 @@
 
 #include <charconv>
 #include <cmath>
+#include <format>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace litecheck {
@@ -17,6 +20,18 @@ std::string_view trimmed(std::string_view text);
 
 // Without the line ends.
 std::vector<std::string_view> split_lines(std::string_view text);
+
+// Each item as `std::format` shows it, with the separator between them.
+template <std::ranges::input_range Items>
+std::string joined(Items&& items, std::string_view separator) {
+  std::string text;
+  std::string_view gap;
+  for (const auto& item : items) {
+    text += std::exchange(gap, separator);
+    text += std::format("{}", item);
+  }
+  return text;
+}
 
 // Empty unless all of the text is one finite, decimal number that fits T.
 template <typename T>

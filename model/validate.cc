@@ -5,13 +5,13 @@
 namespace litecheck {
 namespace {
 
-Status validate_data_flow(const Model& model) {
+Status validate_data_flow(const Subgraph& graph) {
   const auto exists = [&](int32_t index) {
-    return index >= 0 && static_cast<size_t>(index) < model.tensors.size();
+    return index >= 0 && static_cast<size_t>(index) < graph.tensors.size();
   };
   std::vector<bool> has_value;
-  has_value.reserve(model.tensors.size());
-  for (const Tensor& tensor : model.tensors) {
+  has_value.reserve(graph.tensors.size());
+  for (const Tensor& tensor : graph.tensors) {
     has_value.push_back(tensor.is_constant || tensor.is_variable);
   }
   const auto write = [&](int32_t index) -> Status {
@@ -24,20 +24,20 @@ Status validate_data_flow(const Model& model) {
   const auto read = [&](int32_t index) -> Status {
     LITECHECK_REQUIRE(exists(index), "tensor index {} is out of range", index);
     // An empty constant has no bytes, so the file cannot mark it as one.
-    LITECHECK_REQUIRE(has_value[static_cast<size_t>(index)] || model.tensor(index).count() == 0,
+    LITECHECK_REQUIRE(has_value[static_cast<size_t>(index)] || graph.tensor(index).count() == 0,
                       "tensor {} is read before it has a value", index);
     has_value[static_cast<size_t>(index)] = true;
     return {};
   };
 
-  for (const int32_t index : model.inputs) LITECHECK_TRY(write(index));
-  for (const Operator& op : model.operators) {
+  for (const int32_t index : graph.inputs) LITECHECK_TRY(write(index));
+  for (const Operator& op : graph.operators) {
     for (const int32_t index : op.inputs) {
       if (index != kAbsent) LITECHECK_TRY(read(index));
     }
     for (const int32_t index : op.outputs) LITECHECK_TRY(write(index));
   }
-  for (const int32_t index : model.outputs) LITECHECK_TRY(read(index));
+  for (const int32_t index : graph.outputs) LITECHECK_TRY(read(index));
   return {};
 }
 
@@ -59,11 +59,11 @@ Status account_for(const Tensor& tensor, const Limits& limits, uint64_t& total_b
   return {};
 }
 
-Status validate(const Model& model, const Limits& limits) {
-  LITECHECK_REQUIRE(std::max(model.tensors.size(), model.operators.size()) <= kMaxTableCount,
+Status validate(const Subgraph& graph, const Limits& limits) {
+  LITECHECK_REQUIRE(std::max(graph.tensors.size(), graph.operators.size()) <= kMaxTableCount,
                     "the model has more than {} tensors or operators", kMaxTableCount);
   uint64_t total_bytes = 0;
-  for (const Tensor& tensor : model.tensors) {
+  for (const Tensor& tensor : graph.tensors) {
     LITECHECK_TRY(account_for(tensor, limits, total_bytes));
     if (tensor.is_constant && element_size(tensor.type) != 0) {
       LITECHECK_REQUIRE(tensor.data.size() == tensor.byte_size(),
@@ -71,7 +71,7 @@ Status validate(const Model& model, const Limits& limits) {
                         shape_text(tensor.shape), tensor.byte_size(), tensor.data.size());
     }
   }
-  return validate_data_flow(model);
+  return validate_data_flow(graph);
 }
 
 }  // namespace litecheck

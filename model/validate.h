@@ -8,7 +8,7 @@
 namespace litecheck {
 
 inline constexpr size_t kMaxRank = 8;
-// For each of tensors, operators, buffers and metadata entries.
+// For each kind of table: tensors, operators, subgraphs, signatures, buffers, metadata entries.
 inline constexpr size_t kMaxTableCount = 100'000;
 
 struct Limits {
@@ -21,6 +21,6 @@ Status account_for(const Tensor& tensor, const Limits& limits, uint64_t& total_b
 
 // The rules that hold for any op: limits, indices in range, constants of the right size, and each
 // tensor written once before it is read. What an op asks of its operands is not checked here.
-Status validate(const Model& model, const Limits& limits = {});
+Status validate(const Subgraph& graph, const Limits& limits = {});
 
 }  // namespace litecheck

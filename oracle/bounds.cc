@@ -1,12 +1,30 @@
 #include "oracle/bounds.h"
 
-#include <cfloat>
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
-#include <limits>
-
-#include "oracle/values.h"
 
 namespace litecheck::oracle {
+
+double round_to_half(double value) {
+  if (value == 0 || !std::isfinite(value)) return value;
+  const int last_bit = std::max(std::ilogb(value), -14) - 10;
+  const double rounded = std::ldexp(std::nearbyint(std::ldexp(value, -last_bit)), last_bit);
+  return std::abs(rounded) > kFloat16.largest ? std::copysign(kInfinity, value) : rounded;
+}
+
+double half_conversion_error(double value) {
+  const double size = std::abs(value);
+  if (!std::isfinite(size)) return 0;
+  return size < kFloat16.flush ? size : kFloat16.ulp * size;
+}
+
+double half_product_error(double left, double right) {
+  const double right_error = half_conversion_error(right);
+  return half_conversion_error(left) * (std::abs(right) + right_error) +
+         std::abs(left) * right_error;
+}
 
 double double_rounding_error(double multiplier) {
   // A multiplier in [2^-(s+1), 2^-s) shifts right by s, so the error is the power of two at or
@@ -31,11 +49,6 @@ Allowance requantized_by_either(double first, double second) {
   Allowance allowance = requantized(std::array{first, second});
   allowance.absolute = {std::ranges::max(allowance.absolute)};
   return allowance;
-}
-
-double float_sum_error(double magnitude_sum, double terms, double flush) {
-  const double error = (terms + 2) * (kFloatUlp * magnitude_sum + flush);
-  return magnitude_sum + error < FLT_MAX ? error : std::numeric_limits<double>::infinity();
 }
 
 }  // namespace litecheck::oracle

@@ -2,8 +2,11 @@
 
 #include <cfloat>
 #include <cmath>
+#include <functional>
+#include <ranges>
 
 #include "oracle/bounds.h"
+#include "oracle/clamp.h"
 
 namespace litecheck::oracle {
 namespace {
@@ -11,150 +14,264 @@ namespace {
 // Covers the oracle's own float64 rounding, which is about 1e-16 of the terms that it adds.
 constexpr double kSlack = 1e-9;
 
-void rate_operand(const Tensor& tensor, Standing& standing) {
-  standing.extreme_if(tensor.count() == 0, "an empty tensor");
+void rate_tensor(const Tensor& tensor, bool is_bias, Standing& standing) {
+  standing.edge_if(tensor.count() == 0, "an empty tensor");
   standing.extreme_if(tensor.rank() > 6, "a rank above 6");
   standing.edge_if(tensor.rank() > 5, "a rank of 6");
-  if (is_quantized(tensor.type)) {
-    // Within this range a float32 product of two scales is still a normal number.
-    for (const float scale : tensor.quantization.scales) {
-      standing.extreme_if(scale < 0x1p-60F || scale > 0x1p60F, "a scale outside 2^-60..2^60");
+  if (!tensor.is_quantized() || is_bias) return;
+  // Within this range a float32 product of two scales is still a normal number.
+  for (const float scale : tensor.quantization.scales) {
+    standing.extreme_if(scale < 0x1p-60F || scale > 0x1p60F, "a scale outside 2^-60..2^60");
+  }
+}
+
+bool is_all_finite(std::span<const float> values) {
+  const auto is_finite = [](float value) { return std::abs(value) <= FLT_MAX; };
+  return std::ranges::count_if(values, is_finite) == std::ssize(values);
+}
+
+bool is_normal_half(float value) {
+  return value == 0 || (std::abs(value) >= kFloat16.flush && round_to_half(value) == value);
+}
+
+// Turns the real results of a valid node into what its outputs may hold, and rates the case.
+class ExpectationBuilder {
+ public:
+  ExpectationBuilder(const Node& node, const Criteria& criteria)
+      : node_(node), rule_(*find_rule(node.code())), criteria_(criteria) {
+    for (size_t i = 0; i < node.input_count(); ++i) {
+      if (!node.has_input(i)) continue;
+      rate_tensor(node.input(i), rule_.operands[i].role == Role::kBias, standing_);
+      if (node.input(i).type == DataType::FLOAT32) rate_floats(node.input(i).data.as<float>());
     }
-  } else if (tensor.type == DataType::FLOAT32) {
-    const auto is_finite = [](float value) { return std::abs(value) <= FLT_MAX; };
-    const auto values = tensor.data.as<float>();
-    standing.extreme_if(std::ranges::count_if(values, is_finite) != std::ssize(values),
-                        "an input that is infinite or NaN");
   }
-}
 
-// The codes that a kernel may clamp to: the limit is divided by the scale in float32 and rounded.
-Interval limit_codes(double limit, const Tensor& output, Standing& standing) {
-  if (output.type == DataType::FLOAT32) return {limit, limit};
-  const CodeRange range = code_range(output.type);
-  const auto to_code = [&](double steps) {
-    return std::clamp<double>(steps + origin_of(output), range.min, range.max);
-  };
-  if (std::isinf(limit)) return {to_code(limit), to_code(limit)};
-  const double steps = limit / step_of(output);
-  standing.extreme_if(std::abs(steps) >= 0x1p31 - 0x1p16,
-                      "an activation limit that passes int32 in steps");
-  const double bound = kHalfStep + 2 * kFloatUlp * std::abs(steps);
-  return {to_code(std::ceil(steps - bound)), to_code(std::floor(steps + bound))};
-}
-
-// The largest result with an agreed answer, in steps.
-double largest_result(DataType type) {
-  if (type == DataType::FLOAT32) return FLT_MAX;
-  return is_quantized(type) ? 0x1p30 : 0x1p31;
-}
-
-ExpectedOutput expect_output(const Tensor& output, RealOutput real, const Allowance& allowance,
-                             Standing& standing) {
-  const Interval limits = activation_limits(allowance.activation);
-  ExpectedOutput expected{.type = output.type,
-                          .shape = output.shape,
-                          .origin = origin_of(output),
-                          .exact = std::move(real.values),
-                          .bounds = std::move(real.errors),
-                          .floor = limit_codes(limits.low, output, standing),
-                          .ceiling = limit_codes(limits.high, output, standing)};
-  const size_t count = expected.exact.size();
-  expected.bounds.resize(count);
-  double* const exact = expected.exact.data();
-  double* const bounds = expected.bounds.data();
-
-  const double steps_per_unit = 1 / step_of(output);
-  const double origin = expected.origin;
-  const double relative = allowance.relative;
-  const bool per_channel = allowance.absolute.size() > 1;
-  const double absolute =
-      (per_channel ? 0 : allowance.absolute[0]) + (is_quantized(output.type) ? kSlack : 0);
-  const double largest = allowance.always_saturates ? DBL_MAX : largest_result(output.type);
-  size_t in_range = 0;
-  for (size_t i = 0; i < count; ++i) {
-    const double steps = exact[i] * steps_per_unit;
-    const double bound = bounds[i] * steps_per_unit + absolute + relative * std::abs(steps);
-    in_range += (steps + bound < largest) & (steps - bound >= -largest);  // False for NaN.
-    exact[i] = steps + origin;
-    bounds[i] = bound;
+  Expectation build(RealOutputs real) {
+    Expectation expectation;
+    expectation.outputs.reserve(real.size());
+    for (size_t i = 0; i < real.size(); ++i) {
+      const Tensor& output = node_.output(i);
+      const Allowance allowance = rule_.allow(node_, i);
+      standing_.add(allowance.standing);
+      rate_tensor(output, /*is_bias=*/false, standing_);
+      expectation.outputs.push_back(expect_output(output, std::move(real[i]), allowance));
+      expectation.saturated += count_saturated(expectation.outputs.back(), output, allowance);
+    }
+    standing_.edge_if(expectation.saturated > 0, "results that saturate");
+    expectation.tier = standing_.tier;
+    expectation.reason = standing_.reason;
+    return expectation;
   }
-  standing.extreme_if(in_range != count, "a result that is undefined or passes the accumulator");
-  if (per_channel) {
+
+ private:
+  [[nodiscard]] const Precision& precision() const {
+    return criteria_.is_half_precision ? kFloat16 : kFloat32;
+  }
+
+  void rate_floats(std::span<const float> values) {
+    reads_floats_ = true;
+    if (!criteria_.is_half_precision && is_all_finite(values)) return;
+    // An index or a truth value has no bound that could take up its operands' rounding.
+    const bool must_fit_exactly = criteria_.is_half_precision && rule_.half_errors == nullptr &&
+                                  !is_float(node_.output().type);
+    for (const float value : values) {
+      reads_non_finite_ |= !std::isfinite(value);
+      if (std::isnan(value)) {
+        standing_.extreme_if(!criteria_.judges_nan || !rule_.traits.takes_nan, "a NaN input");
+      } else if (std::isinf(value)) {
+        standing_.extreme_if(!rule_.traits.takes_infinity, "an infinite input");
+      } else {
+        may_flush_ |= value != 0 && std::abs(value) < kFloat16.flush;
+        standing_.extreme_if(
+            std::abs(value) > precision().largest || (must_fit_exactly && !is_normal_half(value)),
+            "an operand that does not fit float16");
+      }
+    }
+    standing_.edge_if(reads_non_finite_, "an input that is infinite or NaN");
+    standing_.extreme_if(criteria_.is_half_precision && rule_.half_errors != nullptr &&
+                             reads_non_finite_ && may_flush_,
+                         "an infinity that may meet a flushed operand");
+  }
+
+  Clamp clamp_of(const Tensor& output, const Allowance& allowance) {
+    const auto [low, high] = real_limits(allowance);
+    // A truth value with an error of 1 may go either way.
+    if (output.type == DataType::BOOL) return {{0, 0}, {1, 1}};
+    if (is_float(output.type) || is_exact(output.type)) {
+      const bool may_clamp =
+          is_float(output.type) && reads_non_finite_ && rule_.traits.may_clamp_infinity;
+      const double largest = may_clamp ? precision().largest : kInfinity;
+      return {{low, std::max(low, -largest)}, {std::min(high, largest), high}};
+    }
+    for (const double limit : {low, high}) {
+      standing_.extreme_if(
+          std::isfinite(limit) && std::abs(limit / step_of(output)) >= 0x1p31 - 0x1p16,
+          "an activation limit that passes int32 in steps");
+    }
+    return clamp_codes({low, high}, output, output.is_quantized() ? criteria_.tolerance : 0);
+  }
+
+  ExpectedOutput expect_output(const Tensor& output, RealOutput real, const Allowance& allowance) {
+    if (is_exact(output.type) && !real.stored) real.stored = from_doubles(output.type, real.values);
+    const Clamp clamp = clamp_of(output, allowance);
+    ExpectedOutput expected{
+        .type = output.type,
+        .shape = output.shape,
+        .origin = origin_of(output),
+        .exact = real.stored ? to_doubles(output.type, *real.stored) : std::move(real.values),
+        .bounds = std::move(real.errors),
+        .floor = clamp.floor,
+        .ceiling = clamp.ceiling};
+    expected.bounds.resize(expected.exact.size());
+    if (is_exact(output.type)) {
+      expected.bytes = std::move(*real.stored);
+      return expected;
+    }
+    if (criteria_.is_half_precision) add_half_errors(expected);
+    if (!real.stored) add_allowance(output, allowance, expected);
+    if (criteria_.tolerance > 0 && output.is_quantized()) {
+      for (double& bound : expected.bounds) bound = std::max(bound, criteria_.tolerance + kSlack);
+    }
+    return expected;
+  }
+
+  // In real units: what the op's own arithmetic loses, and then a float result is stored.
+  void add_half_errors(ExpectedOutput& expected) const {
+    if (rule_.half_errors != nullptr && (reads_floats_ || is_float(expected.type))) {
+      std::ranges::transform(expected.bounds, rule_.half_errors(node_), expected.bounds.begin(),
+                             std::plus{});
+    }
+    if (!is_float(expected.type)) return;
+    for (auto&& [exact, bound] : std::views::zip(expected.exact, expected.bounds)) {
+      bound += std::isfinite(exact) ? kFloat16.ulp * (std::abs(exact) + bound) + kFloat16.flush : 0;
+    }
+  }
+
+  // Takes results and bounds from real units to stored values.
+  void add_allowance(const Tensor& output, const Allowance& allowance, ExpectedOutput& expected) {
+    const size_t count = expected.exact.size();
+    double* const exact = expected.exact.data();
+    double* const bounds = expected.bounds.data();
+    const double steps_per_unit = 1 / step_of(output);
+    const double origin = expected.origin;
+    const double relative = allowance.relative;
+    const bool per_channel = allowance.absolute.size() > 1;
+    const double absolute =
+        (per_channel ? 0 : allowance.absolute[0]) + (output.is_quantized() ? kSlack : 0);
+    const double largest = largest_result(output.type, allowance);
+    size_t in_range = 0;
+    for (size_t i = 0; i < count; ++i) {
+      const double steps = exact[i] * steps_per_unit;
+      const double bound = bounds[i] * steps_per_unit + absolute + relative * std::abs(steps);
+      in_range += (steps + bound < largest) & (steps - bound >= -largest);  // False for NaN.
+      exact[i] = steps + origin;
+      bounds[i] = bound;
+    }
+    standing_.extreme_if(in_range != count && !(is_float(output.type) && settle_floats(expected)),
+                         "a result that is undefined or passes the accumulator");
+    if (!per_channel) return;
     for (size_t row = 0; row < count; row += allowance.absolute.size()) {
       for (size_t i = 0; i < allowance.absolute.size(); ++i)
         bounds[row + i] += allowance.absolute[i];
     }
   }
-  return expected;
-}
 
-size_t count_saturated(const ExpectedOutput& expected, const Tensor& output,
-                       Activation activation) {
-  if (!is_quantized(output.type)) return 0;
-  const Interval limits = activation_limits(activation);
-  const double floor = limits.low / step_of(output) + expected.origin;
-  const double ceiling = limits.high / step_of(output) + expected.origin;
-  const double lowest = code_range(output.type).min - 1;
-  const double highest = code_range(output.type).max + 1;
-  size_t saturated = 0;
-  for (const double exact : expected.exact) {
-    const double activated = std::min(std::max(exact, floor), ceiling);
-    saturated += (activated < lowest) | (activated > highest);
+  // The largest result with an agreed answer, in steps.
+  [[nodiscard]] double largest_result(DataType type, const Allowance& allowance) const {
+    if (allowance.always_saturates) return DBL_MAX;
+    if (is_float(type)) return precision().largest;
+    return holds_codes(type) ? 0x1p30 : 0x1p31;
   }
-  return saturated;
+
+  // For results at the end of the format's range or past it: whether they have an answer even so.
+  // An infinity or a NaN that comes from an operand is exact, and the last rounding of a finite
+  // result does not overflow within half an ulp of the largest float, which is a usual mask.
+  bool settle_floats(ExpectedOutput& expected) const {
+    const Precision& format = precision();
+    for (auto&& [exact, bound] : std::views::zip(expected.exact, expected.bounds)) {
+      if (std::isfinite(exact)) {
+        const double before_rounding =
+            std::abs(exact) + larger(bound - format.ulp * std::abs(exact), 0);
+        if (!(before_rounding < format.largest * (1 + format.ulp / 2))) return false;
+      } else {
+        if (!reads_non_finite_ || (std::isnan(exact) && !criteria_.judges_nan)) return false;
+        bound = 0;
+      }
+    }
+    return true;
+  }
+
+  static size_t count_saturated(const ExpectedOutput& expected, const Tensor& output,
+                                const Allowance& allowance) {
+    if (!holds_codes(output.type)) return 0;
+    const Interval limits = real_limits(allowance);
+    const double floor = limits.low / step_of(output) + expected.origin;
+    const double ceiling = limits.high / step_of(output) + expected.origin;
+    const double lowest = code_range(output.type).min - 1;
+    const double highest = code_range(output.type).max + 1;
+    size_t saturated = 0;
+    for (const double exact : expected.exact) {
+      const double activated = std::min(std::max(exact, floor), ceiling);
+      saturated += (activated < lowest) | (activated > highest);
+    }
+    return saturated;
+  }
+
+  const Node& node_;
+  const Rule& rule_;
+  const Criteria& criteria_;
+  Standing standing_;
+  bool reads_floats_ = false;
+  bool reads_non_finite_ = false;
+  // In half precision.
+  bool may_flush_ = false;
+};
+
+Result<Inferred> infer(const Node& node) {
+  const Rule* rule = find_rule(node.code());
+  LITECHECK_REQUIRE(rule != nullptr, "{}{}", kNotJudged,
+                    node.code() == OpCode::CUSTOM ? "custom ops" : "this op");
+  LITECHECK_REQUIRE(rule->operands.fits(node), "an operand is missing, or there is one too many");
+  LITECHECK_REQUIRE(rule->types.contains(type_of(node)), "{}this op in {}", kNotJudged,
+                    type_name(type_of(node)));
+  LITECHECK_REQUIRE(rule->operands.has_its_constants(node), "{}indices that are not constant",
+                    kNotJudged);
+  return rule->check(node);
 }
 
 }  // namespace
 
-Result<Signature> check(const Node& node) {
-  Result<Signature> signature = find_rule(node.code())->check(node);
-  LITECHECK_TRY(signature);
+Result<Inferred> check(const Node& node) {
+  Result<Inferred> inferred = infer(node);
+  LITECHECK_TRY(inferred);
   for (size_t i = 0; i < node.output_count(); ++i) {
-    LITECHECK_REQUIRE(node.output(i).shape == signature->output_shapes[i],
+    LITECHECK_REQUIRE(node.output(i).shape == inferred->output_shapes[i],
                       "an output is declared as {}, but is {}", shape_text(node.output(i).shape),
-                      shape_text(signature->output_shapes[i]));
+                      shape_text(inferred->output_shapes[i]));
   }
-  return signature;
+  return inferred;
 }
 
-Expectation expect(const Node& node) {
-  if (const Result<Signature> signature = check(node); !signature) {
-    const bool may_be_legal = signature.error().starts_with(kNotJudged);
-    return {.tier = may_be_legal ? Tier::kExtreme : Tier::kMalformed, .reason = signature.error()};
+Expectation expect(const Node& node, const Criteria& criteria) {
+  if (const Result<Inferred> inferred = check(node); !inferred) {
+    const bool may_be_legal = inferred.error().starts_with(kNotJudged);
+    return {.tier = may_be_legal ? Tier::kExtreme : Tier::kMalformed, .reason = inferred.error()};
   }
-  return expect(node, find_rule(node.code())->evaluate(node));
+  return expect(node, find_rule(node.code())->evaluate(node), criteria);
 }
 
-Expectation expect(const Node& node, RealOutputs real) {
-  const Allowance allowance = find_rule(node.code())->allow(node);
-  Standing standing = allowance.standing;
-  for (size_t i = 0; i < node.input_count(); ++i) {
-    if (node.has_input(i)) rate_operand(node.input(i), standing);
-  }
-  Expectation expectation;
-  expectation.outputs.reserve(real.size());
-  for (size_t i = 0; i < real.size(); ++i) {
-    const Tensor& output = node.output(i);
-    rate_operand(output, standing);
-    expectation.outputs.push_back(expect_output(output, std::move(real[i]), allowance, standing));
-    expectation.saturated +=
-        count_saturated(expectation.outputs.back(), output, allowance.activation);
-  }
-  standing.edge_if(expectation.saturated > 0, "results that saturate");
-  expectation.tier = standing.tier;
-  expectation.reason = standing.reason;
-  return expectation;
+Expectation expect(const Node& node, RealOutputs real, const Criteria& criteria) {
+  return ExpectationBuilder(node, criteria).build(std::move(real));
 }
 
-Result<Signature> infer_shapes(Model& model, size_t operator_index) {
-  const Operator& op = model.operators[operator_index];
-  Result<Signature> signature = find_rule(op.code)->check(Node(model, operator_index));
-  LITECHECK_TRY(signature);
+Result<Inferred> infer_shapes(Subgraph& graph, size_t operator_index) {
+  const Operator& op = graph.operators[operator_index];
+  Result<Inferred> inferred = infer(Node(graph, operator_index));
+  LITECHECK_TRY(inferred);
   for (size_t i = 0; i < op.outputs.size(); ++i) {
-    model.tensor(op.outputs[i]).shape = signature->output_shapes[i];
+    graph.tensor(op.outputs[i]).shape = inferred->output_shapes[i];
   }
-  return signature;
+  return inferred;
 }
 
 }  // namespace litecheck::oracle

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "oracle/criteria.h"
 #include "oracle/rule.h"
 #include "oracle/values.h"
 
@@ -15,14 +16,19 @@ struct ExpectedOutput {
   Shape shape;
   // The stored value that stands for 0.
   double origin;
-  // For each element the exact result, unrounded and unclamped, and the bound around it.
+  // For each element the exact result, unrounded and unclamped, and the bound around it. A result
+  // that is infinite or NaN has a bound of 0.
   std::vector<double> exact;
   std::vector<double> bounds;
-  // Where the clamp may lie. These have two values when an activation's limit falls on a tie.
+  // Where the clamp may lie. These have two values when an activation's limit falls on a tie, or
+  // when the largest finite float may stand for infinity.
   Interval floor;
   Interval ceiling;
+  // For an exact type, the one right answer. The numbers above are then only for showing.
+  Buffer bytes{};
 
-  // The clamp comes after the bound, so a result far past a limit allows that limit alone.
+  // The clamp comes after the bound, so a result far past a limit allows that limit alone. Both
+  // ends are NaN for a result that must be NaN.
   [[nodiscard]] Interval allowed(size_t i) const {
     return {std::min(std::max(exact[i] - bounds[i], floor.low), ceiling.low),
             std::min(std::max(exact[i] + bounds[i], floor.high), ceiling.high)};
@@ -39,17 +45,19 @@ struct Expectation {
   size_t saturated = 0;
 
   [[nodiscard]] bool is_valid() const { return !outputs.empty(); }
+  // Whether it is of a form that some runtime may take, and that the oracle has no rule for.
+  [[nodiscard]] bool is_unknown_form() const { return reason.starts_with(kNotJudged); }
 };
 
-// All validity rules of the node's op, which the oracle must know.
-Result<Signature> check(const Node& node);
+// All validity rules of the node's op.
+Result<Inferred> check(const Node& node);
 
-// The node's op must be known, and its inputs must carry data.
-Expectation expect(const Node& node);
+// The node's inputs must carry data.
+Expectation expect(const Node& node, const Criteria& criteria = {});
 // The same for a valid node, from what the rule's `evaluate` gave.
-Expectation expect(const Node& node, RealOutputs real);
+Expectation expect(const Node& node, RealOutputs real, const Criteria& criteria);
 
 // Replaces the stored shapes of an operator's outputs with the ones that follow from its inputs.
-Result<Signature> infer_shapes(Model& model, size_t operator_index = 0);
+Result<Inferred> infer_shapes(Subgraph& graph, size_t operator_index);
 
 }  // namespace litecheck::oracle

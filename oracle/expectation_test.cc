@@ -4,7 +4,7 @@
 
 #include "model/test_support.h"
 #include "oracle/bounds.h"
-#include "oracle/judge.h"
+#include "oracle/compare.h"
 
 namespace litecheck::oracle {
 namespace {
@@ -15,16 +15,16 @@ using Codes = std::pair<double, double>;
 Tensor vector_of(DataType type, const std::vector<double>& values, float scale = 1) {
   return {type,
           {static_cast<int32_t>(values.size())},
-          is_quantized(type) ? Quantization::per_tensor(scale, 0) : Quantization{},
+          holds_codes(type) ? Quantization::per_tensor(scale, 0) : Quantization{},
           from_doubles(type, values)};
 }
 
 Expectation expect_of(OpCode code, std::vector<Tensor> inputs, float output_scale = 1) {
   Tensor output = inputs[0];
   output.data = {};
-  if (is_quantized(output.type)) output.quantization.scales = {output_scale};
-  const Model model = single_op_model({code}, std::move(inputs), {output});
-  return expect(Node(model));
+  if (output.is_quantized()) output.quantization.scales = {output_scale};
+  const Subgraph graph = single_op_graph({code}, std::move(inputs), {output});
+  return expect(only_node(graph));
 }
 
 Codes allowed(const Expectation& expectation, size_t index) {
@@ -101,7 +101,7 @@ TEST(Judge, FloatDivisionMayRoundOnlyOnce) {
   const Expectation third =
       expect_of(OpCode::DIV, {vector_of(FLOAT32, {2}), vector_of(FLOAT32, {3})});
   const auto verdict_on = [&](float value) {
-    return judge(third, std::array{Buffer::copy_of(std::array{value})});
+    return compare(third, std::array{Buffer::copy_of(std::array{value})});
   };
   EXPECT_EQ(verdict_on(2.0F / 3).wrong, 0U);
   EXPECT_EQ(verdict_on(std::nextafter(2.0F / 3, 1.0F)).wrong, 1U);
@@ -112,9 +112,10 @@ TEST(Judge, FloatDivisionMayRoundOnlyOnce) {
 
 TEST(Judge, PointsAtTheWorstElement) {
   const Expectation relu = expect_of(OpCode::RELU, {vector_of(INT8, {1, 2, 3})});
-  const Verdict verdict = judge(relu, std::array{from_doubles(INT8, std::array{2.0, 2.0, 9.0})});
-  EXPECT_EQ(std::tuple(verdict.wrong, verdict.index, verdict.got, verdict.is_gross),
-            std::tuple(2U, 2U, 9.0, true));
+  const Comparison comparison =
+      compare(relu, std::array{from_doubles(INT8, std::array{2.0, 2.0, 9.0})});
+  EXPECT_EQ(std::tuple(comparison.wrong, comparison.index, comparison.is_gross),
+            std::tuple(2U, 2U, true));
 }
 
 }  // namespace

@@ -36,6 +36,8 @@ class TierSet {
     return ((bits_ >> static_cast<unsigned>(tier)) & 1U) != 0;
   }
 
+  friend bool operator==(TierSet, TierSet) = default;
+
  private:
   unsigned bits_ = 0;
 };
@@ -45,6 +47,9 @@ struct Standing {
   Tier tier = Tier::kTypical;
   std::string_view reason{};
 
+  constexpr void add(const Standing& other) {
+    if (other.tier > tier) *this = other;
+  }
   constexpr void edge_if(bool condition, std::string_view why) {
     if (condition && tier < Tier::kEdge) *this = {Tier::kEdge, why};
   }

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <cfloat>
+#include <utility>
 
 namespace litecheck::oracle {
 namespace {
 
-Status require_type(const Tensor& tensor, Types types) {
-  if (std::ranges::find(types, tensor.type) != types.end()) return {};
+Status require_type(const Tensor& tensor, TypeSet types) {
+  if (types.contains(tensor.type)) return {};
   // Where the op has a choice of types, some runtime may offer more.
   LITECHECK_REQUIRE(types.size() == 1, "{}this op in {}", kNotJudged, type_name(tensor.type));
   return fail("an operand has the wrong type, {}", type_name(tensor.type));
@@ -34,28 +35,34 @@ constexpr CodeRange kSymmetric{0, 0};
 
 }  // namespace
 
-Status require_arity(const Node& node, Arity arity) {
-  bool complete = node.output_count() == arity.outputs &&
-                  node.input_count() <= arity.inputs + arity.optional_inputs;
-  for (size_t i = 0; i < arity.inputs; ++i) complete = complete && node.has_input(i);
-  LITECHECK_REQUIRE(complete, "an operand is missing, or there is one too many");
+Status require_activation(const Tensor& tensor, TypeSet types) {
+  LITECHECK_TRY(require_type(tensor, types));
+  return require_activation(tensor);
+}
+
+Status require_activation(const Tensor& tensor) {
+  LITECHECK_REQUIRE(tensor.is_quantized() == holds_codes(tensor.type), "{}{} {} a scale",
+                    kNotJudged, type_name(tensor.type), tensor.is_quantized() ? "with" : "without");
+  if (!tensor.is_quantized()) return {};
+  const Quantization& quantization = tensor.quantization;
+  const bool is_by_channel = quantization.scales.size() > 1 && quantization.axis >= 0 &&
+                             quantization.axis < tensor.rank() &&
+                             std::cmp_equal(quantization.scales.size(),
+                                            tensor.shape[static_cast<size_t>(quantization.axis)]);
+  LITECHECK_REQUIRE(!is_by_channel, "{}this operand with a scale for each channel", kNotJudged);
+  LITECHECK_TRY(require_quantization(quantization, 1, code_range(tensor.type)));
+  // The specification has none, but the runtimes check that only for some ops.
+  LITECHECK_REQUIRE(tensor.type != DataType::INT16 || tensor.zero_point() == 0,
+                    "{}int16 with a zero point", kNotJudged);
   return {};
 }
 
-Status require_activation(const Tensor& tensor, Types types) {
-  LITECHECK_TRY(require_type(tensor, types));
-  if (!is_quantized(tensor.type)) return {};
-  LITECHECK_REQUIRE(!tensor.quantization.scales.empty(), "{}{} without a scale", kNotJudged,
-                    type_name(tensor.type));
-  return require_quantization(
-      tensor.quantization, 1,
-      tensor.type == DataType::INT16 ? kSymmetric : code_range(tensor.type));
-}
-
 Status require_weights(const Tensor& weights, DataType input_type, int32_t channel_axis) {
-  const bool is_hybrid = input_type == DataType::FLOAT32 && is_quantized(weights.type);
-  LITECHECK_REQUIRE(!is_hybrid && is_numeric(weights.type), "{}{} weights on a {} input",
-                    kNotJudged, type_name(weights.type), type_name(input_type));
+  const bool is_hybrid = input_type == DataType::FLOAT32 && holds_codes(weights.type);
+  const bool is_16x16 = input_type == DataType::INT16 && weights.type == DataType::INT16;
+  LITECHECK_REQUIRE(!is_hybrid && !is_16x16 && is_numeric(weights.type),
+                    "{}{} weights on a {} input", kNotJudged, type_name(weights.type),
+                    type_name(input_type));
   if (input_type != DataType::INT8 && input_type != DataType::INT16) {
     return require_activation(weights, {input_type});
   }
@@ -67,13 +74,16 @@ Status require_weights(const Tensor& weights, DataType input_type, int32_t chann
                     "the weights are quantized along axis {}, not {}", weights.quantization.axis,
                     channel_axis);
   const auto channels = static_cast<size_t>(weights.shape[static_cast<size_t>(channel_axis)]);
+  LITECHECK_REQUIRE(weights.quantization.scales.size() != channels ||
+                        weights.quantization.zero_points != std::vector<int64_t>{0},
+                    "{}one zero point for several scales", kNotJudged);
   return require_quantization(weights.quantization, channels, kSymmetric);
 }
 
-Status require_bias(const Tensor& bias, Types types, int32_t channels) {
+Status require_bias(const Tensor& bias, TypeSet types, int32_t channels) {
   LITECHECK_TRY(require_type(bias, types));
-  LITECHECK_REQUIRE(bias.rank() == 1 && bias.shape[0] == channels,
-                    "the bias is not a vector with a value for each channel");
+  LITECHECK_REQUIRE(std::cmp_equal(bias.count(), channels),
+                    "the bias does not have one value for each channel");
   if (bias.type == DataType::FLOAT32) return {};
   // Its stored scale is not checked: runtimes take the input's times the weights'.
   for (const int64_t zero_point : bias.quantization.zero_points) {
@@ -82,21 +92,52 @@ Status require_bias(const Tensor& bias, Types types, int32_t channels) {
   return {};
 }
 
+bool has_equal_quantization(const Tensor& a, const Tensor& b) {
+  return !a.is_quantized() || (a.scale() == b.scale() && a.zero_point() == b.zero_point());
+}
+
 Status require_equal_quantization(const Tensor& a, const Tensor& b) {
-  LITECHECK_REQUIRE(
-      !is_quantized(a.type) || (a.scale() == b.scale() && a.zero_point() == b.zero_point()),
-      "the op does not rescale, but its operands differ in quantization");
+  LITECHECK_REQUIRE(has_equal_quantization(a, b),
+                    "{}operands that differ in quantization, where the op does not rescale",
+                    kNotJudged);
   return {};
 }
 
 Status require_clamp(Activation activation) {
-  LITECHECK_REQUIRE(activation >= Activation::NONE && activation <= Activation::RELU6,
-                    "the fused activation is none of NONE, RELU, RELU_N1_TO_1 and RELU6");
+  // TANH and SIGN_BIT follow RELU6 in the format.
+  constexpr int kLastInFormat = 5;
+  LITECHECK_REQUIRE(activation >= Activation::NONE && static_cast<int>(activation) <= kLastInFormat,
+                    "the fused activation is not one of the format's");
+  LITECHECK_REQUIRE(activation <= Activation::RELU6, "{}a fused activation that is not a clamp",
+                    kNotJudged);
+  return {};
+}
+
+Status require_elements(const Tensor& tensor) {
+  LITECHECK_REQUIRE(tensor.count() > 0, "{}this op on an empty tensor", kNotJudged);
+  return {};
+}
+
+Result<Inferred> check_elementwise(const Node& node) {
+  LITECHECK_TRY(require_activation(node.input(0)));
+  LITECHECK_TRY(require_activation(node.output(), {node.input(0).type}));
+  return Inferred{{node.input(0).shape}};
+}
+
+Status require_fixed_output(const Tensor& output, double lowest) {
+  if (!holds_codes(output.type)) return {};
+  const auto [min, max] = code_range(output.type);
+  const double scale = (1 - lowest) / (max + 1 - min);
+  LITECHECK_REQUIRE(output.quantization.scales == std::vector{static_cast<float>(scale)} &&
+                        output.quantization.zero_points ==
+                            std::vector{static_cast<int64_t>(min - lowest / scale)},
+                    "{}an output quantization other than the fixed one", kNotJudged);
   return {};
 }
 
 Status require_moved(const Tensor& input, const Tensor& output) {
-  LITECHECK_TRY(require_activation(input, kAllTypes));
+  if (input.type == output.type && !input.is_quantized() && !output.is_quantized()) return {};
+  LITECHECK_TRY(require_activation(input));
   LITECHECK_TRY(require_activation(output, {input.type}));
   return require_equal_quantization(input, output);
 }

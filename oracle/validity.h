@@ -8,28 +8,26 @@
 // property holds the two to the same verdict.
 namespace litecheck::oracle {
 
-struct Arity {
-  size_t inputs;
-  size_t optional_inputs = 0;
-  size_t outputs = 1;
-};
-Status require_arity(const Node& node, Arity arity);
-
-using Types = std::initializer_list<DataType>;
-inline constexpr Types kFloatAndQuantized{DataType::FLOAT32, DataType::UINT8, DataType::INT8,
-                                          DataType::INT16};
-inline constexpr Types kAllTypes{DataType::FLOAT32, DataType::UINT8, DataType::INT8,
-                                 DataType::INT16, DataType::INT32};
-
-// One of the types and, if that is a quantized one, with sound per-tensor quantization.
-Status require_activation(const Tensor& tensor, Types types);
+// One that an op computes with: if it holds codes, with sound per-tensor quantization.
+Status require_activation(const Tensor& tensor);
+// The same, and of one of the types.
+Status require_activation(const Tensor& tensor, TypeSet types);
 // Weights for `input_type`, with one scale or, if int8, one for each index of `channel_axis`.
 Status require_weights(const Tensor& weights, DataType input_type, int32_t channel_axis);
-Status require_bias(const Tensor& bias, Types types, int32_t channels);
+Status require_bias(const Tensor& bias, TypeSet types, int32_t channels);
+bool has_equal_quantization(const Tensor& a, const Tensor& b);
+// Most ops that do not rescale never look, so a difference is not judged rather than malformed.
 Status require_equal_quantization(const Tensor& a, const Tensor& b);
+// For an op whose empty forms only some runtimes take.
+Status require_elements(const Tensor& tensor);
 Status require_clamp(Activation activation);
 
-// An input of any of the five types, and an output of its type and quantization.
+// One input, and an output of its type and shape.
+Result<Inferred> check_elementwise(const Node& node);
+// The quantization that the specification fixes: its codes cover `lowest` up to 1.
+Status require_fixed_output(const Tensor& output, double lowest);
+
+// An output of the input's type and quantization, if it has any.
 Status require_moved(const Tensor& input, const Tensor& output);
 
 // The values of a constant operand of indices.

@@ -1,14 +1,15 @@
 #include "oracle/values.h"
 
 #include <cmath>
-#include <limits>
+
+#include "oracle/rule.h"
 
 namespace litecheck::oracle {
 
-double step_of(const Tensor& tensor) { return is_quantized(tensor.type) ? tensor.scale() : 1.0; }
+double step_of(const Tensor& tensor) { return tensor.is_quantized() ? tensor.scale() : 1.0; }
 
 double origin_of(const Tensor& tensor) {
-  return is_quantized(tensor.type) ? static_cast<double>(tensor.zero_point()) : 0.0;
+  return tensor.is_quantized() ? static_cast<double>(tensor.zero_point()) : 0.0;
 }
 
 std::vector<double> scaled_values(const Tensor& tensor, double step) {
@@ -40,13 +41,15 @@ bool has_denormal(const Tensor& tensor) {
                              [](float value) { return std::fpclassify(value) == FP_SUBNORMAL; });
 }
 
-Activation relu_clamp(OpCode code) {
-  if (code == OpCode::RELU6) return Activation::RELU6;
-  return code == OpCode::RELU ? Activation::RELU : Activation::RELU_N1_TO_1;
+bool has_nan(const Tensor& tensor) {
+  return tensor.type == DataType::FLOAT32 &&
+         std::ranges::any_of(tensor.data.as<float>(),
+                             [](float value) { return std::isnan(value); });
 }
 
+Activation relu_clamp(OpCode code) { return find_rule(code)->traits.clamp; }
+
 Interval activation_limits(Activation activation) {
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
   switch (activation) {
     case Activation::RELU:
       return {0, kInfinity};
@@ -55,7 +58,7 @@ Interval activation_limits(Activation activation) {
     case Activation::RELU6:
       return {0, 6};
     default:
-      return {-kInfinity, kInfinity};
+      return kAllNumbers;
   }
 }
 

@@ -3,7 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "model/model.h"
+#include "model/node.h"
+#include "oracle/interval.h"
 
 namespace litecheck::oracle {
 
@@ -20,11 +21,12 @@ std::vector<double> real_values(const Tensor& tensor);
 std::vector<double> magnitudes(std::vector<double> values);
 double largest_magnitude(std::span<const double> values);
 bool has_denormal(const Tensor& tensor);
+bool has_nan(const Tensor& tensor);
 
-struct Interval {
-  double low;
-  double high;
-};
+// As IEEE 754's minimum and maximum: NaN if either is.
+inline double smaller(double a, double b) { return b < a || std::isnan(b) ? b : a; }
+inline double larger(double a, double b) { return b > a || std::isnan(b) ? b : a; }
+
 Interval activation_limits(Activation activation);
 // The activation that RELU, RELU6 or RELU_N1_TO_1 stands for.
 Activation relu_clamp(OpCode code);

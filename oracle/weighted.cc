@@ -1,63 +1,134 @@
 #include "oracle/weighted.h"
 
-#include "oracle/bounds.h"
+#include <algorithm>
+#include <mdspan>
+
 #include "oracle/validity.h"
 #include "oracle/values.h"
 
 namespace litecheck::oracle {
+namespace {
 
-Status require_weighted(const WeightedSum& sum, int32_t channel_axis) {
+// The bias in steps, or 0, for each output element.
+std::vector<double> biases_of(const WeightedSum& sum) {
+  const size_t count = sum.output.count();
+  std::vector<double> biases;
+  if (sum.bias != nullptr) {
+    const std::vector<double> bias = scaled_values(*sum.bias, 1);
+    biases.reserve(count);
+    while (biases.size() < count) biases.append_range(bias);
+  }
+  biases.resize(count);
+  return biases;
+}
+
+// No partial sum, in any order, is larger than this.
+std::vector<double> magnitude_sums(const WeightedSum& sum, const Accumulate& accumulate,
+                                   std::vector<double> input, std::vector<double> weights) {
+  std::vector<double> sums = magnitudes(biases_of(sum));
+  accumulate(magnitudes(std::move(input)), magnitudes(std::move(weights)), sums);
+  return sums;
+}
+
+std::vector<double> float_errors(const Precision& precision, const WeightedSum& sum,
+                                 const Accumulate& accumulate, std::vector<double> input,
+                                 std::vector<double> weights) {
+  // A flushed operand loses its whole product with the other one.
+  const double flushes = 2 + largest_magnitude(input) + largest_magnitude(weights);
+  std::vector<double> errors =
+      magnitude_sums(sum, accumulate, std::move(input), std::move(weights));
+  for (double& error : errors) error = float_sum_error(precision, error, sum.terms + 1, flushes);
+  return errors;
+}
+
+// Infinite for each sum that can pass its accumulator on this data; empty if no data could.
+std::vector<double> overflow_errors(const WeightedSum& sum, const Accumulate& accumulate,
+                                    std::vector<double> input, std::vector<double> weights) {
+  const bool is_int16 = sum.input.type == DataType::INT16;
+  const bool is_wide = is_int16 && (sum.bias == nullptr || sum.bias->type == DataType::INT64);
+  const double limit = is_wide ? 0x1p47 : 0x1p31;
+  const double largest_product = (is_int16 ? 32768.0 : 255.0) * largest_magnitude(weights);
+  const double largest_bias =
+      sum.bias == nullptr ? 0 : largest_magnitude(scaled_values(*sum.bias, 1));
+  if (sum.terms * largest_product + largest_bias < limit) return {};
+  std::vector<double> errors =
+      magnitude_sums(sum, accumulate, std::move(input), std::move(weights));
+  for (double& error : errors) error = error < limit ? 0 : kInfinity;
+  return errors;
+}
+
+// The specification keeps constant int8 weights to -127..127 so that a kernel may add two products
+// in 16 bits. That overflows only if all four codes are -128; padding holds the zero point.
+bool can_overflow_a_pair(const WeightedSum& sum) {
+  if (sum.input.type != DataType::INT8 || !sum.weights.is_constant) return false;
+  const auto weights = sum.weights.data.as<int8_t>();
+  if (!std::ranges::contains(weights, INT8_MIN)) return false;
+  const bool may_be_padded = sum.weights.rank() == 4;
+  if (!std::ranges::contains(sum.input.data.as<int8_t>(), INT8_MIN) &&
+      !(may_be_padded && sum.input.zero_point() == INT8_MIN)) {
+    return false;
+  }
+  const std::span<const int32_t> shape(sum.weights.shape);
+  const auto axis = static_cast<size_t>(sum.channel_axis);
+  const auto run = static_cast<size_t>(element_count(shape.subspan(axis + 1)));
+  std::vector<int> counts(static_cast<size_t>(shape[axis]));
+  for (size_t i = 0; i < weights.size(); ++i) {
+    if (weights[i] == INT8_MIN && ++counts[i / run % counts.size()] == 2) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Status require_weighted(const WeightedSum& sum, DataType output_type) {
   const DataType type = sum.input.type;
-  LITECHECK_TRY(require_activation(sum.input, kFloatAndQuantized));
+  LITECHECK_TRY(require_activation(sum.input));
   // FULLY_CONNECTED applies the zero point of weights that have one scale.
-  const bool may_have_zero_point = sum.weights.rank() == 2 && type == DataType::INT8 &&
-                                   sum.weights.type == DataType::INT8 &&
-                                   sum.weights.quantization.scales.size() == 1;
-  LITECHECK_TRY(may_have_zero_point ? require_activation(sum.weights, {type})
-                                    : require_weights(sum.weights, type, channel_axis));
-  LITECHECK_TRY(require_activation(sum.output, {type}));
+  const bool has_zero_point = sum.weights.rank() == 2 && sum.weights.type == DataType::INT8 &&
+                              sum.weights.quantization.scales.size() == 1 &&
+                              sum.weights.zero_point() != 0;
+  LITECHECK_REQUIRE(!has_zero_point || type != DataType::INT16, "{}16x8 weights with a zero point",
+                    kNotJudged);
+  LITECHECK_TRY(has_zero_point && type == DataType::INT8
+                    ? require_activation(sum.weights)
+                    : require_weights(sum.weights, type, sum.channel_axis));
+  LITECHECK_TRY(require_activation(sum.output, {output_type}));
   LITECHECK_TRY(require_clamp(sum.activation));
-  LITECHECK_REQUIRE(sum.input.count() > 0 && sum.weights.count() > 0, "an operand is empty");
+  LITECHECK_TRY(require_elements(sum.input));
+  LITECHECK_TRY(require_elements(sum.weights));
   if (sum.bias == nullptr) return {};
   const bool is_wide = type == DataType::INT16 && sum.bias->type != DataType::INT32;
   const DataType integer = is_wide ? DataType::INT64 : DataType::INT32;
-  return require_bias(*sum.bias, {is_quantized(type) ? integer : type},
-                      sum.weights.shape[static_cast<size_t>(channel_axis)]);
+  return require_bias(*sum.bias, {holds_codes(type) ? integer : type},
+                      sum.weights.shape[static_cast<size_t>(sum.channel_axis)]);
 }
 
-RealOutputs evaluate_weighted(const WeightedSum& sum, const Accumulate& accumulate) {
+RealOutput evaluate_weighted(const WeightedSum& sum, const Accumulate& accumulate) {
   // In steps, where float64 sums of integers are exact. The scales are applied last.
-  const std::vector<double> input = scaled_values(sum.input, 1);
-  const std::vector<double> weights = scaled_values(sum.weights, 1);
-  const size_t count = sum.output.count();
-  RealOutput result;
-  if (sum.bias != nullptr) {
-    const std::vector<double> bias = scaled_values(*sum.bias, 1);
-    result.values.reserve(count);
-    while (result.values.size() < count)
-      result.values.insert(result.values.end(), bias.begin(), bias.end());
-  }
-  result.values.resize(count);
-  if (sum.output.type == DataType::FLOAT32) {
-    result.errors = magnitudes(result.values);
-    accumulate(input, weights, result.values);
-    accumulate(magnitudes(input), magnitudes(weights), result.errors);
-    // A flushed operand loses its whole product with the other one.
-    const double flush = kFloatFlush * (2 + largest_magnitude(input) + largest_magnitude(weights));
-    for (double& error : result.errors) error = float_sum_error(error, sum.terms + 1, flush);
-    return only(std::move(result));
-  }
+  std::vector<double> input = scaled_values(sum.input, 1);
+  std::vector<double> weights = scaled_values(sum.weights, 1);
+  RealOutput result{biases_of(sum)};
   accumulate(input, weights, result.values);
+  if (is_float(sum.output.type)) {
+    result.errors = float_errors(kFloat32, sum, accumulate, std::move(input), std::move(weights));
+    return result;
+  }
+  result.errors = overflow_errors(sum, accumulate, std::move(input), std::move(weights));
   const std::vector<float>& scales = sum.weights.quantization.scales;
   const double input_scale = step_of(sum.input);
-  for (size_t row = 0; row < count; row += scales.size()) {
+  for (size_t row = 0; row < result.values.size(); row += scales.size()) {
     for (size_t i = 0; i < scales.size(); ++i) result.values[row + i] *= input_scale * scales[i];
   }
-  return only(std::move(result));
+  return result;
+}
+
+std::vector<double> weighted_errors(const Precision& precision, const WeightedSum& sum,
+                                    const Accumulate& accumulate) {
+  return float_errors(precision, sum, accumulate, real_values(sum.input), real_values(sum.weights));
 }
 
 Allowance allow_weighted(const WeightedSum& sum) {
-  if (!is_quantized(sum.input.type)) return {.activation = sum.activation};
+  if (!sum.input.is_quantized()) return {.activation = sum.activation};
   std::vector<double> multipliers;
   multipliers.reserve(sum.weights.quantization.scales.size());
   for (const float scale : sum.weights.quantization.scales)
@@ -67,36 +138,40 @@ Allowance allow_weighted(const WeightedSum& sum) {
   Standing& standing = allowance.standing;
   const auto [smallest, largest] = std::ranges::minmax(multipliers);
   standing.edge_if(largest >= 1, "a multiplier of 1 or more");
-
-  const bool is_int16 = sum.input.type == DataType::INT16;
-  if (is_int16) {
+  if (sum.input.type == DataType::INT16) {
     // The mantissa is cut to 15 bits and is at least 2^14, so it is off by up to 2^-15 of itself.
     allowance.relative += 0x1p-15;
     standing.extreme_if(largest * (1 + kMultiplierError) >= 128 || smallest < 0x1p-32,
                         "a 16x8 multiplier outside 2^-32..128");
   }
-  // Two products of -128 and -128 overflow a 16-bit lane, which only 8-bit kernels use.
-  if (sum.input.type == DataType::INT8 && sum.weights.is_constant) {
-    const auto weights = sum.weights.data.as<int8_t>();
-    standing.extreme_if(std::ranges::find(weights, INT8_MIN) != weights.end(),
-                        "a weight of -128, which fast kernels need not handle");
-  }
-  const double largest_product =
-      (is_int16 ? 32768.0 : 255.0) * largest_magnitude(scaled_values(sum.weights, 1));
-  const double largest_bias =
-      sum.bias == nullptr ? 0 : largest_magnitude(scaled_values(*sum.bias, 1));
-  const bool is_wide = is_int16 && (sum.bias == nullptr || sum.bias->type == DataType::INT64);
-  standing.extreme_if(sum.terms * largest_product + largest_bias >= (is_wide ? 0x1p47 : 0x1p31),
-                      "an accumulator that can pass its type");
+  standing.extreme_if(can_overflow_a_pair(sum),
+                      "two products of -128 and -128, which fast kernels need not handle");
   return allowance;
+}
+
+std::vector<Requantization> weighted_steps(RoundingRule /*rule*/, const Node& node,
+                                           std::span<const double> results) {
+  const Tensor& input = node.input(find_rule(node.code())->operands.data_index());
+  return steps_behind(results, input.scale(), node.input(1).quantization.scales,
+                      node.output().scale());
+}
+
+void multiply_into(std::span<const double> left, std::span<const double> right, size_t depth,
+                   double* sums) {
+  const size_t columns = right.size() / depth;
+  for (size_t row = 0; row < left.size() / depth; ++row) {
+    for (size_t i = 0; i < depth; ++i)
+      add_scaled(sums + row * columns, left[row * depth + i], &right[i * columns], columns);
+  }
 }
 
 std::vector<double> transposed(std::span<const double> matrix, size_t rows) {
   const size_t columns = matrix.size() / rows;
   std::vector<double> result(matrix.size());
+  const std::mdspan from(matrix.data(), rows, columns);
+  const std::mdspan to(result.data(), columns, rows);
   for (size_t row = 0; row < rows; ++row) {
-    for (size_t column = 0; column < columns; ++column)
-      result[column * rows + row] = matrix[row * columns + column];
+    for (size_t column = 0; column < columns; ++column) to[column, row] = from[row, column];
   }
   return result;
 }

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "oracle/bounds.h"
 #include "oracle/rule.h"
 
 // What the convolutions and the matrix products share.
@@ -16,20 +17,35 @@ struct WeightedSum {
   const Tensor& output;
   double terms;
   Activation activation;
+  // The weights' axis that has an entry for each output channel.
+  int32_t channel_axis = 0;
 };
 
 // Types, quantization and the bias. The weights' rank must be known to be right.
-Status require_weighted(const WeightedSum& sum, int32_t channel_axis);
+Status require_weighted(const WeightedSum& sum, DataType output_type);
 
 // Adds the products into `sums`, which holds the bias.
 using Accumulate =
     std::function<void(const std::vector<double>& input, const std::vector<double>& weights,
                        std::vector<double>& sums)>;
-RealOutputs evaluate_weighted(const WeightedSum& sum, const Accumulate& accumulate);
+RealOutput evaluate_weighted(const WeightedSum& sum, const Accumulate& accumulate);
+// For float operands.
+std::vector<double> weighted_errors(const Precision& precision, const WeightedSum& sum,
+                                    const Accumulate& accumulate);
 Allowance allow_weighted(const WeightedSum& sum);
+
+// For an op whose second operand is its weights.
+std::vector<Requantization> weighted_steps(RoundingRule rule, const Node& node,
+                                           std::span<const double> results);
+inline constexpr Requantizer kWeightedRequantizer{kQuantizedTypes, weighted_steps};
+inline constexpr Traits kSumsProducts{.sums_products = true, .takes_nan = true};
 
 // Swaps the two axes of a row-major matrix.
 std::vector<double> transposed(std::span<const double> matrix, size_t rows);
+
+// Adds [rows, depth] times [depth, columns] into `sums`.
+void multiply_into(std::span<const double> left, std::span<const double> right, size_t depth,
+                   double* sums);
 
 // sums[i] += factor * values[i]
 inline void add_scaled(double* sums, double factor, const double* values, size_t count) {

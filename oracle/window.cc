@@ -1,5 +1,7 @@
 #include "oracle/window.h"
 
+#include "oracle/rule.h"
+
 namespace litecheck::oracle {
 namespace {
 
@@ -10,9 +12,11 @@ Status require_slide(const Slide& slide) {
   LITECHECK_REQUIRE(slide.stride >= 1, "a stride is below 1");
   LITECHECK_REQUIRE(slide.dilation >= 1, "a dilation is below 1");
   LITECHECK_REQUIRE(slide.span() < (int64_t{1} << 31), "the dilated filter spans 2^31 or more");
-  LITECHECK_REQUIRE(slide.padding == Padding::SAME || slide.span() <= slide.input,
-                    "with VALID padding the filter is larger than the input");
-  return {};
+  if (slide.padding == Padding::SAME || slide.span() <= slide.input) return {};
+  // The runtimes divide input + stride - span by the stride, toward zero.
+  LITECHECK_REQUIRE(slide.span() >= slide.input + 2 * slide.stride,
+                    "{}a VALID filter that leaves an empty output", kNotJudged);
+  return fail("with VALID padding the filter is larger than the input");
 }
 
 }  // namespace
@@ -23,7 +27,8 @@ int32_t Slide::outputs() const {
 }
 
 Result<Shape> require_slides(const Shape& input, const Slides& slides, int32_t output_channels) {
-  LITECHECK_REQUIRE(element_count(input) > 0 && output_channels > 0, "an operand is empty");
+  LITECHECK_REQUIRE(element_count(input) > 0 && output_channels > 0, "{}this op on an empty tensor",
+                    kNotJudged);
   LITECHECK_TRY(require_slide(slides.height));
   LITECHECK_TRY(require_slide(slides.width));
   return Shape{input[0], slides.height.outputs(), slides.width.outputs(), output_channels};

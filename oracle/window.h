@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "model/model.h"
+#include "model/node.h"
 #include "model/result.h"
 #include "oracle/tier.h"
 

@@ -1,11 +1,10 @@
 if(NOT LITECHECK_TESTS)
   return()
 endif()
+find_package(hwy REQUIRED)
 find_package(rapidcheck REQUIRED)
 
-litecheck_library(property SOURCES property.cc
-  USES litecheck_cases litecheck_kernels rapidcheck GTest::gtest)
-
-litecheck_test(property_test
-  SOURCES arithmetic_test.cc kernel_test.cc relation_test.cc shape_test.cc simd_test.cc
-  USES litecheck_property)
+litecheck_library(USES litecheck_cases_generate litecheck_kernels hwy::hwy rapidcheck GTest::gtest)
+# RapidCheck's templates use std::aligned_storage, which C++23 deprecates.
+target_compile_options(litecheck_property PUBLIC $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+litecheck_test(property_test USES litecheck_property)

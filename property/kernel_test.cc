@@ -1,23 +1,25 @@
-#include "cases/case_text.h"
-#include "cases/damage.h"
+#include "cases/generate/case_text.h"
+#include "cases/generate/damage.h"
 #include "kernels/interpreter.h"
+#include "kernels/sets/kernel_sets.h"
 #include "model/case_file.h"
+#include "oracle/compare.h"
 #include "property/property.h"
 
 namespace litecheck::property {
 namespace {
 
-using cases::Trial;
 using oracle::TierSet;
+using oracle::Trial;
 
 // Runs for each op.
 class KernelProperty : public testing::TestWithParam<cases::OpCases> {
  protected:
   static Trial any_trial(cases::Choices& choices, TierSet tiers) {
-    const std::span<const DataType> types = GetParam().types;
+    const std::vector<DataType> types = GetParam().types().list();
     const DataType type = types[choices.below(static_cast<uint32_t>(types.size()))];
     Trial trial = cases::draw_trial(choices, GetParam().code, type, tiers);
-    for (const cases::Line& line : cases::case_text(trial.model))
+    for (const cases::Line& line : cases::case_text(trial.graph))
       RC_LOG() << line.label << ' ' << line.text << '\n';
     return trial;
   }
@@ -30,10 +32,10 @@ TEST_P(KernelProperty, StaysInsideTheOraclesInterval) {
     RC_PRE(oracle::has_one_answer(trial.expectation.tier));
     for (const kernels::KernelSet& set : kernels::kernel_sets()) {
       for (const auto rounding : {kernels::Rounding::kDouble, kernels::Rounding::kSingle}) {
-        const auto outputs = kernels::run_model(trial.model, {&set, rounding});
+        const auto outputs = kernels::run_graph(trial.graph, {&set, rounding});
         if (!outputs) RC_FAIL(outputs.error());
-        const oracle::Verdict verdict = oracle::judge(trial.expectation, *outputs);
-        if (verdict.wrong > 0) RC_FAIL(cases::mismatch_text(trial.expectation, verdict));
+        if (oracle::compare(trial.expectation, *outputs).wrong > 0)
+          RC_FAIL(oracle::mismatch_text(trial.expectation, *outputs));
       }
     }
   });
@@ -42,15 +44,15 @@ TEST_P(KernelProperty, StaysInsideTheOraclesInterval) {
 TEST_P(KernelProperty, PrepareAcceptsExactlyWhatTheOracleCallsValid) {
   for_all(120, [] {
     RapidChoices choices;
-    Model model = any_trial(choices, TierSet::judged()).model;
-    cases::damage(model, choices);
-    Shape& stored = model.tensors.back().shape;
+    Subgraph graph = any_trial(choices, TierSet::judged()).graph;
+    cases::damage(graph, choices);
+    Shape& stored = graph.tensors.back().shape;
     if (!stored.empty() && choices.percent(10)) ++stored.back();
-    const Result<oracle::Signature> signature = oracle::check(Node(model));
+    const Result<oracle::Inferred> inferred = oracle::check(only_node(graph));
     for (const kernels::KernelSet& set : kernels::kernel_sets()) {
-      const auto prepared = kernels::Interpreter::prepare(model, {&set});
-      if (prepared && !signature) RC_FAIL("only the oracle refuses: " + signature.error());
-      if (!prepared && signature) RC_FAIL("only Prepare refuses: " + prepared.error());
+      const auto prepared = kernels::Interpreter::prepare(graph, {&set});
+      if (prepared && !inferred) RC_FAIL("only the oracle refuses: " + inferred.error());
+      if (!prepared && inferred) RC_FAIL("only Prepare refuses: " + prepared.error());
     }
   });
 }
@@ -58,11 +60,16 @@ TEST_P(KernelProperty, PrepareAcceptsExactlyWhatTheOracleCallsValid) {
 TEST_P(KernelProperty, ACaseReadsBackAsItWasWritten) {
   for_all(20, [] {
     RapidChoices choices;
-    Case test{any_trial(choices, TierSet::judged()).model};
-    test.recorded = kernels::run_model(test.model).value_or(std::vector<Buffer>{});
+    const Subgraph graph = any_trial(choices, TierSet::judged()).graph;
+    Case test = case_of(graph);
+    test.invocations[0].recorded = kernels::run_graph(graph).value_or(std::vector<Buffer>{});
     const ModelFile file = read_model(write_case(test).bytes()).value();
     RC_ASSERT(file.deviations.empty());
-    RC_ASSERT(to_case(file).value() == test);
+    // The writer gives names.
+    Case read = to_case(file).value();
+    read.model.main().name.clear();
+    for (Tensor& tensor : read.model.main().tensors) tensor.name.clear();
+    RC_ASSERT(read == test);
   });
 }
 

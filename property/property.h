@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "cases/generator.h"
+#include "cases/generate/generator.h"
 
 namespace litecheck::property {
 

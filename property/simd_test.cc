@@ -3,13 +3,14 @@
 #include <cmath>
 #include <numeric>
 
-#include "cases/case_text.h"
-#include "cases/generator.h"
+#include "cases/generate/case_text.h"
+#include "cases/generate/generator.h"
 #include "kernels/interpreter.h"
 #include "kernels/plan.h"
+#include "kernels/sets/kernel_sets.h"
 #include "kernels/simd/instruction_sets.h"
 #include "kernels/simd/routine.h"
-#include "oracle/judge.h"
+#include "oracle/compare.h"
 
 // The vector kernels against the reference, in each instruction set that this machine has.
 namespace litecheck::property {
@@ -35,21 +36,22 @@ struct OnlyInstructionSet {
 };
 
 // Both must refuse, or give the same integers. Floats are judged where they have one answer.
-testing::AssertionResult agrees(const Model& model, const oracle::Expectation* expectation = {}) {
-  const bool is_float = model.tensors.back().type == DataType::FLOAT32;
+testing::AssertionResult agrees(const Subgraph& graph,
+                                const oracle::Expectation* expectation = {}) {
+  const bool is_float = graph.tensors.back().type == DataType::FLOAT32;
   for (const Rounding rounding : {Rounding::kDouble, Rounding::kSingle}) {
-    const auto reference = kernels::run_model(model, {.rounding = rounding});
+    const auto reference = kernels::run_graph(graph, {.rounding = rounding});
     for (const int64_t set : instruction_sets()) {
       const OnlyInstructionSet only(set);
-      const auto outputs = kernels::run_model(model, {&simd_set(), rounding});
+      const auto outputs = kernels::run_graph(graph, {&simd_set(), rounding});
       bool is_right = outputs.has_value() == reference.has_value();
       if (is_right && outputs && !is_float) is_right = *outputs == *reference;
       if (is_right && outputs && expectation && oracle::has_one_answer(expectation->tier))
-        is_right = oracle::judge(*expectation, *outputs).wrong == 0;
+        is_right = oracle::compare(*expectation, *outputs).wrong == 0;
       if (is_right) continue;
       testing::AssertionResult failure = testing::AssertionFailure();
       failure << hwy::TargetName(set) << " differs, in rounding " << static_cast<int>(rounding);
-      for (const cases::Line& line : cases::case_text(model))
+      for (const cases::Line& line : cases::case_text(graph))
         failure << '\n' << line.label << ' ' << line.text;
       return failure;
     }
@@ -58,9 +60,9 @@ testing::AssertionResult agrees(const Model& model, const oracle::Expectation* e
   return testing::AssertionSuccess();
 }
 
-bool has_routine(const Model& model) {
-  const Node node(model);
-  const kernels::Plan plan = kernels::find_planner(node.code())(node, Rounding::kDouble).value();
+bool has_routine(const Subgraph& graph) {
+  const Node node = only_node(graph);
+  const kernels::Plan plan = kernels::plan_node(node, Rounding::kDouble).value();
   return kernels::simd::find_routine(plan.params).run != nullptr;
 }
 
@@ -105,19 +107,23 @@ TEST_F(Simd, EachInstructionSetCanBeChosen) {
 }
 
 TEST_F(Simd, OtherOpsComeFromTheReference) {
-  EXPECT_EQ(kernels::provider_of(simd_set(), OpCode::DIV)->name, "simd");
-  EXPECT_EQ(kernels::provider_of(simd_set(), OpCode::CONV_2D)->name, "reference");
-  EXPECT_EQ(kernels::provider_of(simd_set(), OpCode::LSTM), nullptr);
+  const Tensor values = filled(DataType::INT8, {4}, 1);
+  const auto falls_back = [&](OpCode op) {
+    const Subgraph graph = single_op_graph({op}, {values, values}, {values});
+    return kernels::outcome_of(graph, {&simd_set()}).fell_back;
+  };
+  EXPECT_FALSE(falls_back(OpCode::DIV));
+  EXPECT_TRUE(falls_back(OpCode::MUL));
 }
 
 TEST_F(Simd, WithoutAVectorUnitTheReferenceRuns) {
   const Tensor input = every_code(DataType::INT8, 0);
-  const Model model =
-      single_op_model({OpCode::RELU}, {input}, {output_like(input, input.shape, 3)});
+  const Subgraph graph =
+      single_op_graph({OpCode::RELU}, {input}, {output_like(input, input.shape, 3)});
   const kernels::KernelSet& set = simd_set();
   const OnlyInstructionSet only(LITECHECK_PLAIN_TARGETS);
-  EXPECT_FALSE(has_routine(model));
-  EXPECT_EQ(kernels::run_model(model, {&set}).value(), kernels::run_model(model).value());
+  EXPECT_FALSE(has_routine(graph));
+  EXPECT_EQ(kernels::run_graph(graph, {&set}).value(), kernels::run_graph(graph).value());
 }
 
 TEST_F(Simd, DividesEveryPairOfBytesAndByEveryInt16) {
@@ -131,12 +137,12 @@ TEST_F(Simd, DividesEveryPairOfBytesAndByEveryInt16) {
   std::ranges::replace(divisors, 0.0, 1.0);
   words.data = from_doubles(words.type, divisors);
   for (const float scale : {0.013F, 0.5F, 2.0F}) {
-    for (const Model& model :
-         {single_op_model({OpCode::DIV}, {column, bytes}, {output_like(column, {256, 255}, scale)}),
-          single_op_model({OpCode::DIV}, {filled(words.type, {1}, -32768), words},
+    for (const Subgraph& graph :
+         {single_op_graph({OpCode::DIV}, {column, bytes}, {output_like(column, {256, 255}, scale)}),
+          single_op_graph({OpCode::DIV}, {filled(words.type, {1}, -32768), words},
                           {output_like(words, words.shape, scale / 64)})}) {
-      ASSERT_TRUE(kernels::run_model(model));
-      EXPECT_TRUE(agrees(model));
+      ASSERT_TRUE(kernels::run_graph(graph));
+      EXPECT_TRUE(agrees(graph));
     }
   }
 }
@@ -167,10 +173,11 @@ TEST_F(Simd, RequantizesLikeTheReferenceAtAnyBiasAndMultiplier) {
     const DataType bias_type = is_wide ? DataType::INT64 : DataType::INT32;
     const Tensor bias{bias_type, {kChannels}, {}, from_doubles(bias_type, biases)};
     Operator op{OpCode::DEPTHWISE_CONV_2D};
-    op.options.Set(schema::DepthwiseOptionsT{.stride_w = 1, .stride_h = 1});
-    const Model model = single_op_model(op, {input, filter, bias}, {output_like(input, shape, 1)});
-    ASSERT_TRUE(has_routine(model));
-    EXPECT_TRUE(agrees(model));
+    op.options.Set(schema::DepthwiseConv2DOptionsT{.stride_w = 1, .stride_h = 1});
+    const Subgraph graph =
+        single_op_graph(op, {input, filter, bias}, {output_like(input, shape, 1)});
+    ASSERT_TRUE(has_routine(graph));
+    EXPECT_TRUE(agrees(graph));
   }
 }
 
@@ -179,47 +186,47 @@ TEST_F(Simd, TheLongestWindowsDoNotOverflow) {
   const auto depthwise = [](const Tensor& input, const Tensor& filter) {
     Operator op{OpCode::DEPTHWISE_CONV_2D};
     op.options.Set(
-        schema::DepthwiseOptionsT{.padding = Padding::VALID, .stride_w = 1, .stride_h = 1});
-    return single_op_model(op, {input, filter}, {output_like(input, {1, 1, 1, 1}, 0x1p28F)});
+        schema::DepthwiseConv2DOptionsT{.padding = Padding::VALID, .stride_w = 1, .stride_h = 1});
+    return single_op_graph(op, {input, filter}, {output_like(input, {1, 1, 1, 1}, 0x1p28F)});
   };
   const auto average = [](const Tensor& input) {
     Operator op{OpCode::AVERAGE_POOL_2D};
-    op.options.Set(schema::PoolOptionsT{.padding = Padding::VALID,
-                                        .stride_w = 1,
-                                        .stride_h = 1,
-                                        .filter_w = input.shape[2],
-                                        .filter_h = 1});
-    return single_op_model(op, {input}, {output_like(input, {1, 1, 1, 1}, 1)});
+    op.options.Set(schema::Pool2DOptionsT{.padding = Padding::VALID,
+                                          .stride_w = 1,
+                                          .stride_h = 1,
+                                          .filter_width = input.shape[2],
+                                          .filter_height = 1});
+    return single_op_graph(op, {input}, {output_like(input, {1, 1, 1, 1}, 1)});
   };
   using enum schema::DataType;
   for (const int32_t excess : {0, 1}) {
     const auto row = [&](int32_t taps) { return Shape{1, 1, taps + excess, 1}; };
-    for (const Model& model :
+    for (const Subgraph& graph :
          {depthwise(filled(UINT8, row(33025), 255), filled(UINT8, row(33025), 255)),
           depthwise(filled(INT16, row(1 << 20), -32768), filled(INT8, row(1 << 20), -128)),
           average(filled(INT16, row(32768), -32768))}) {
-      EXPECT_EQ(has_routine(model), excess == 0);
-      EXPECT_TRUE(agrees(model));
+      EXPECT_EQ(has_routine(graph), excess == 0);
+      EXPECT_TRUE(agrees(graph));
     }
   }
 }
 
 TEST_F(Simd, AHugeFilterIsNotPacked) {
   Operator op{OpCode::DEPTHWISE_CONV_2D};
-  op.options.Set(schema::DepthwiseOptionsT{.stride_w = 1, .stride_h = 1});
+  op.options.Set(schema::DepthwiseConv2DOptionsT{.stride_w = 1, .stride_h = 1});
   const Tensor pixel{.shape = {1, 1, 1, 1}};
-  EXPECT_FALSE(has_routine(single_op_model(op, {pixel, {.shape = {1, 1, 1 << 27, 1}}}, {pixel})));
+  EXPECT_FALSE(has_routine(single_op_graph(op, {pixel, {.shape = {1, 1, 1 << 27, 1}}}, {pixel})));
 }
 
 class SimdOp : public Simd, public testing::WithParamInterface<litecheck_op> {};
 
 TEST_P(SimdOp, AgreesWithTheReferenceInAllTiers) {
   const auto code = static_cast<OpCode>(GetParam());
-  for (const DataType type : cases::find_op(code)->types) {
+  for (const DataType type : cases::find_op(code)->types().list()) {
     const cases::Series series{1, code, type, oracle::TierSet::all()};
     for (uint64_t i = 0; i < 1000; ++i) {
-      const cases::Trial trial = cases::generate(series, i).value();
-      ASSERT_TRUE(agrees(trial.model, &trial.expectation)) << "case " << i;
+      const oracle::Trial trial = cases::generate(series, i).value();
+      ASSERT_TRUE(agrees(trial.graph, &trial.expectation)) << "case " << i;
     }
   }
 }

@@ -17,8 +17,9 @@ jobs:
     timeout-minutes: 150
     steps:
       - run: apt-get update && apt-get install --yes --no-install-recommends git ca-certificates
-      - uses: actions/checkout@v4
-      - uses: actions/cache/restore@v4
+      - uses: actions/checkout@v7
+      - uses: ./.github/actions/toolchain
+      - uses: actions/cache/restore@v6
         with:
           path: build/fuzz-work
           key: fuzz-work-${{ github.run_id }}-${{ github.run_attempt }}
@@ -26,12 +27,12 @@ jobs:
       - run: ./dev fuzz --seconds 3600
       - run: ./dev run check --tiers all --cases 300000 --seed random
         if: ${{ !cancelled() }}
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v6
         if: always()
         with:
           path: build/fuzz-work
           key: fuzz-work-${{ github.run_id }}-${{ github.run_attempt }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: findings

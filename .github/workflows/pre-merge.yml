@@ -15,11 +15,14 @@ jobs:
     timeout-minutes: 60
     steps:
       - run: apt-get update && apt-get install --yes --no-install-recommends git ca-certificates
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
+        with:
+          fetch-depth: 0 # Tests open what earlier releases stored.
+      - uses: ./.github/actions/toolchain
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: .ci/run
       - run: ./dev fuzz --seconds 120
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: failure()
         with:
           name: findings

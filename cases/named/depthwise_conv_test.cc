@@ -3,20 +3,25 @@
 namespace litecheck::cases {
 namespace {
 
+const PinnedDigest kDepthwiseConv2DDigest(OpCode::DEPTHWISE_CONV_2D, 0x9108269ca0301664);
+
 struct Geometry {
   Padding padding = Padding::VALID;
   int32_t stride_w = 1;
   int32_t dilation_w = 1;
   Activation activation = Activation::NONE;
+  int32_t depth_multiplier = 1;
 };
 
 Operator depthwise(Geometry geometry = {}) {
-  return with_options(OpCode::DEPTHWISE_CONV_2D,
-                      schema::DepthwiseOptionsT{.padding = geometry.padding,
-                                                .stride_w = geometry.stride_w,
-                                                .stride_h = 1,
-                                                .activation = geometry.activation,
-                                                .dilation_w = geometry.dilation_w});
+  return with_options(
+      OpCode::DEPTHWISE_CONV_2D,
+      schema::DepthwiseConv2DOptionsT{.padding = geometry.padding,
+                                      .stride_w = geometry.stride_w,
+                                      .stride_h = 1,
+                                      .depth_multiplier = geometry.depth_multiplier,
+                                      .fused_activation_function = geometry.activation,
+                                      .dilation_w_factor = geometry.dilation_w});
 }
 
 TEST_P(NamedCase, DepthwiseSamePaddingCountsTheDilation) {
@@ -42,7 +47,7 @@ TEST_P(NamedCase, DepthwiseStridePastTheFilterNeedsNoPadding) {
 
 TEST_P(NamedCase, DepthwiseCopiesOfAChannelLieTogether) {
   // Channel c reads input c / 2, not c % 2. Each batch has its own rows.
-  expect_outputs(depthwise(),
+  expect_outputs(depthwise({.depth_multiplier = 2}),
                  {real({2, 1, 1, 2}, {1, 10, 2, 20}), real({1, 1, 1, 4}, {1, 2, 3, 4}),
                   real({4}, {0.5, 0, 0, -1})},
                  {real({2, 1, 1, 4}, {1.5, 2, 30, 39, 2.5, 4, 60, 79})});

@@ -15,6 +15,15 @@ Tensor whole(DataType type, Shape shape, const Values& values);
 Tensor coded(DataType type, Shape shape, const Values& codes, float scale = 1,
              int64_t zero_point = 0);
 Tensor constant(Tensor tensor);
+// A constant int32 vector.
+Tensor indices(const Values& values);
+
+// A printed seed must mean the same cases under any compiler, so each op has one of these beside
+// its named cases. Change the number when, and only when, the op's cases are meant to change: the
+// test that fails prints the line to paste.
+struct PinnedDigest {
+  PinnedDigest(OpCode op, uint64_t digest) noexcept;
+};
 
 template <typename Options>
 Operator with_options(OpCode code, Options options) {
@@ -25,6 +34,10 @@ Operator with_options(OpCode code, Options options) {
 
 // Runs on each built-in kernel set. Outputs are given with the values that they must have.
 class NamedCase : public testing::TestWithParam<const kernels::KernelSet*> {
+ public:
+  // After a run of the whole suite, each op must have had a case.
+  static void TearDownTestSuite();
+
  protected:
   // The kernels must give exactly these values, and the oracle must allow them.
   static void expect_outputs(const Operator& op, const std::vector<Tensor>& inputs,

@@ -5,15 +5,19 @@
 namespace litecheck::cases {
 namespace {
 
+const PinnedDigest kAveragePool2DDigest(OpCode::AVERAGE_POOL_2D, 0x5952c2c7478b7bf0);
+const PinnedDigest kMaxPool2DDigest(OpCode::MAX_POOL_2D, 0x5a1690dc00033260);
+const PinnedDigest kL2Pool2DDigest(OpCode::L2_POOL_2D, 0x50cc59af7f7a96d4);
+
 // A pool along the width.
 Operator pool(OpCode code, Padding padding, int32_t filter, int32_t stride,
               Activation activation = Activation::NONE) {
-  return with_options(code, schema::PoolOptionsT{.padding = padding,
-                                                 .stride_w = stride,
-                                                 .stride_h = 1,
-                                                 .filter_w = filter,
-                                                 .filter_h = 1,
-                                                 .activation = activation});
+  return with_options(code, schema::Pool2DOptionsT{.padding = padding,
+                                                   .stride_w = stride,
+                                                   .stride_h = 1,
+                                                   .filter_width = filter,
+                                                   .filter_height = 1,
+                                                   .fused_activation_function = activation});
 }
 
 TEST_P(NamedCase, AveragePoolLeavesPaddingOutOfTheDivisor) {
@@ -64,7 +68,8 @@ TEST_P(NamedCase, PoolsTakeScalesOneFloatApartAndNoFurther) {
 
 TEST_P(NamedCase, PoolsRefuseBrokenOptions) {
   const Tensor one = coded(INT8, {1, 1, 1, 1}, {1});
-  expect_refusal(pool(OpCode::L2_POOL_2D, Padding::VALID, 1, 1), {one}, {one}, "only float32");
+  expect_refusal(pool(OpCode::L2_POOL_2D, Padding::VALID, 1, 1), {one}, {one},
+                 "int8 is not supported");
   expect_refusal(pool(OpCode::MAX_POOL_2D, Padding::VALID, 1, 0), {one}, {one}, "stride 0");
   expect_refusal(pool(OpCode::MAX_POOL_2D, Padding::SAME, 0, 1), {one}, {one}, "filter extent 0");
   expect_refusal(pool(OpCode::MAX_POOL_2D, Padding::VALID, 5, 1), {one}, {one}, "does not fit");

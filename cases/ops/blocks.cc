@@ -1,9 +1,9 @@
-#include "cases/quantization_spec.h"
-#include "cases/shape_spec.h"
-#include "cases/window_spec.h"
+#include "cases/spec/quantization_spec.h"
+#include "cases/spec/shape_spec.h"
+#include "cases/spec/window_spec.h"
 
 // SPACE_TO_BATCH_ND and BATCH_TO_SPACE_ND, described from the side that has blocks in its batches.
-namespace litecheck::cases {
+namespace litecheck::cases::blocks_ops {
 namespace {
 
 constexpr Parameter kRankThree = flag_parameter("rank_3");
@@ -43,6 +43,7 @@ void draw_blocks(Choices& choices, Spec& spec) {
   draw_quantization(choices, kInput, spec);
 }
 
+template <bool kToBatch>
 Layout lay_out_blocks(const Spec& spec) {
   Shape space{spec.whole(kBatch)};
   Shape batched = space;
@@ -59,19 +60,19 @@ Layout lay_out_blocks(const Spec& spec) {
     blocks.push_back(block);
     margins.insert(margins.end(), {spec.get(axis.before), spec.get(axis.after)});
   }
-  Shape& input = spec.op() == OpCode::SPACE_TO_BATCH_ND ? space : batched;
+  Shape& input = kToBatch ? space : batched;
   input.push_back(spec.whole(kChannels));
-  Layout layout = lay_out_mover(spec, {.int8 = 2, .int16 = 4}, input);
+  Layout layout = lay_out_mover(spec, input);
   const auto axes = static_cast<int32_t>(blocks.size());
   add_indices(layout, {axes}, blocks);
   add_indices(layout, {axes, 2}, margins);
   return layout;
 }
 
+template <bool kToBatch>
 void describe_blocks(const Node& node, Spec& spec) {
-  const bool to_batch = node.code() == OpCode::SPACE_TO_BATCH_ND;
-  const Shape& space = (to_batch ? node.input(0) : node.output()).shape;
-  const Shape& batched = (to_batch ? node.output() : node.input(0)).shape;
+  const Shape& space = (kToBatch ? node.input(0) : node.output()).shape;
+  const Shape& batched = (kToBatch ? node.output() : node.input(0)).shape;
   std::vector<int64_t> blocks = to_integers(node.input(1));
   std::vector<int64_t> margins = to_integers(node.input(2));
   spec.set(kRankThree, blocks.size() == 1);
@@ -90,10 +91,20 @@ void describe_blocks(const Node& node, Spec& spec) {
   describe_quantization(node.input(0), kInput, spec);
 }
 
-}  // namespace
-
-OpCases blocks_cases(OpCode code) {
-  return {code, kAllTypes, draw_blocks, lay_out_blocks, describe_blocks};
+int32_t blocks_version(const Node& node) {
+  if (node.input(0).type == DataType::INT16) return 4;
+  return node.input(0).rank() != 4 ? 3 : version_by_type<2>(node);
 }
 
-}  // namespace litecheck::cases
+}  // namespace
+
+std::vector<OpCases> rows() {
+  return {
+      {OpCode::SPACE_TO_BATCH_ND, draw_blocks, lay_out_blocks<true>, describe_blocks<true>,
+       blocks_version},
+      {OpCode::BATCH_TO_SPACE_ND, draw_blocks, lay_out_blocks<false>, describe_blocks<false>,
+       blocks_version},
+  };
+}
+
+}  // namespace litecheck::cases::blocks_ops

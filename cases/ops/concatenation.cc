@@ -1,7 +1,7 @@
-#include "cases/quantization_spec.h"
-#include "cases/shape_spec.h"
+#include "cases/spec/quantization_spec.h"
+#include "cases/spec/shape_spec.h"
 
-namespace litecheck::cases {
+namespace litecheck::cases::concatenation_ops {
 namespace {
 
 constexpr Parameter kInputs = count_parameter("inputs");
@@ -17,8 +17,8 @@ struct Slot {
   Parameter zero_point_offset;
 };
 constexpr Slot slot(std::string_view extent, std::string_view ratio, std::string_view offset) {
-  return {count_parameter(extent, Use::kHiddenKnob), real_parameter(ratio, Use::kHiddenKnob),
-          zero_point_parameter(offset, Use::kHiddenKnob)};
+  return {or_zero(count_parameter(extent, Use::kHiddenKnob)),
+          real_parameter(ratio, Use::kHiddenKnob), zero_point_parameter(offset, Use::kHiddenKnob)};
 }
 constexpr std::array kSlots{
     slot("joined_0", "ratio_0", "offset_0"), slot("joined_1", "ratio_1", "offset_1"),
@@ -53,7 +53,7 @@ Layout lay_out_concatenation(const Spec& spec) {
   Shape shape = shape_of(spec);
   if (shape.empty()) shape = {1};
   const WorkingAxis axis = axis_of(spec, shape);
-  Layout layout{make_operator(spec, {.int8 = 2, .int16 = 3})};
+  Layout layout{{.code = spec.op()}};
   layout.op.options.Set(schema::ConcatenationOptionsT{.axis = axis.stored});
   layout.outputs.push_back(make_tensor(spec, kOutput));
   const auto inputs = static_cast<size_t>(spec.whole(kInputs));
@@ -67,7 +67,7 @@ Layout lay_out_concatenation(const Spec& spec) {
           std::clamp<int64_t>(input.zero_point() + spec.whole(slot.zero_point_offset), 0, 255));
     }
     input.is_constant = i > 0 && i + 1 == inputs && spec.flag(kLastIsConstant);
-    layout.add_input(Role::kActivation, std::move(input));
+    layout.add_input(Content::kActivation, std::move(input));
   }
   return layout;
 }
@@ -105,8 +105,11 @@ void describe_concatenation(const Node& node, Spec& spec) {
 
 }  // namespace
 
-OpCases concatenation_cases(OpCode code) {
-  return {code, kAllTypes, draw_concatenation, lay_out_concatenation, describe_concatenation};
+std::vector<OpCases> rows() {
+  return {
+      {OpCode::CONCATENATION, draw_concatenation, lay_out_concatenation, describe_concatenation,
+       version_by_type<2, 3>},
+  };
 }
 
-}  // namespace litecheck::cases
+}  // namespace litecheck::cases::concatenation_ops

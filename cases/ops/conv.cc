@@ -1,12 +1,12 @@
 #include "oracle/ops/conv.h"
 
-#include "cases/shape_spec.h"
-#include "cases/weights_spec.h"
-#include "cases/window_spec.h"
+#include "cases/spec/shape_spec.h"
+#include "cases/spec/weights_spec.h"
+#include "cases/spec/window_spec.h"
 
 // `channels` counts the input's, within one group. For TRANSPOSE_CONV the window's parameters are
 // those of the convolution that it undoes, so its `input_h` is the height of the output.
-namespace litecheck::cases {
+namespace litecheck::cases::conv_ops {
 namespace {
 
 constexpr Parameter kDepthMultiplier = count_parameter("depth_multiplier");
@@ -14,6 +14,10 @@ constexpr Parameter kAllChannels =
     in_family("channels", count_parameter("output_channels", Use::kDerived));
 constexpr Parameter kGroups = count_parameter("groups");
 constexpr Parameter kShapeIsInput = flag_parameter("shape_is_input");
+
+constexpr WeightedOp kConv{};
+constexpr WeightedOp kDepthwise{.may_have_narrow_bias = false, .may_have_row_bias = false};
+constexpr WeightedOp kTransposed{.input = 2, .bias = 3};
 
 void draw_depth_multiplier(Choices& choices, WindowCost cost, Spec& spec) {
   if (!choices.option(26, 72) || choices.theme() == Theme::kHuge) return;
@@ -29,8 +33,7 @@ void draw_depth_multiplier(Choices& choices, WindowCost cost, Spec& spec) {
 void draw_output_channels(Choices& choices, WindowCost cost, Spec& spec) {
   const int32_t depth = spec.whole(kChannels);
   if (choices.theme() == Theme::kHuge) return spec.set(kOutputChannels, depth);
-  if (spec.op() == OpCode::CONV_2D && choices.option(6, 65))
-    spec.set(kGroups, choices.pick({2, 2, 2, 3, 3, 4}));
+
   std::array channels{draw_channels(choices), depth};
   const int32_t products = choices.percent(15) ? 150'000 : 20'000;
   const int32_t budget =
@@ -45,13 +48,24 @@ void draw_output_channels(Choices& choices, WindowCost cost, Spec& spec) {
 }
 
 void draw_conv(Choices& choices, Spec& spec) {
-  const bool is_transposed = spec.op() == OpCode::TRANSPOSE_CONV;
-  const WindowCost cost =
-      draw_window(choices, {.has_dilation = !is_transposed, .usual_filter = 4}, spec);
-  (spec.op() == OpCode::DEPTHWISE_CONV_2D ? draw_depth_multiplier : draw_output_channels)(
-      choices, cost, spec);
-  if (is_transposed) spec.set(kShapeIsInput, choices.percent(10));
-  draw_weighted(choices, spec);
+  const WindowCost cost = draw_window(choices, {.has_dilation = true, .usual_filter = 4}, spec);
+  if (choices.theme() != Theme::kHuge && choices.option(6, 65))
+    spec.set(kGroups, choices.pick({2, 2, 2, 3, 3, 4}));
+  draw_output_channels(choices, cost, spec);
+  draw_weighted(kConv, choices, spec);
+}
+
+void draw_depthwise(Choices& choices, Spec& spec) {
+  const WindowCost cost = draw_window(choices, {.has_dilation = true, .usual_filter = 4}, spec);
+  draw_depth_multiplier(choices, cost, spec);
+  draw_weighted(kDepthwise, choices, spec);
+}
+
+void draw_transpose_conv(Choices& choices, Spec& spec) {
+  const WindowCost cost = draw_window(choices, {.has_dilation = false, .usual_filter = 4}, spec);
+  draw_output_channels(choices, cost, spec);
+  spec.set(kShapeIsInput, choices.percent(10));
+  draw_weighted(kTransposed, choices, spec);
 }
 
 template <typename Options>
@@ -60,12 +74,13 @@ Options window_options(const Spec& spec, const WindowLayout& window) {
   options.padding = window.padding;
   options.stride_w = window.width.stride;
   options.stride_h = window.height.stride;
-  options.activation = activation_of(spec);
-  if constexpr (requires { options.dilation_w; }) {
-    options.dilation_w = window.width.dilation;
-    options.dilation_h = window.height.dilation;
+  options.fused_activation_function = activation_of(spec);
+  if constexpr (requires { options.dilation_w_factor; }) {
+    options.dilation_w_factor = window.width.dilation;
+    options.dilation_h_factor = window.height.dilation;
   }
-  if constexpr (requires { options.bias_type; }) options.bias_type = bias_type_option(spec);
+  if constexpr (requires { options.quantized_bias_type; })
+    options.quantized_bias_type = bias_type_option(spec);
   if constexpr (requires { options.depth_multiplier; })
     options.depth_multiplier = spec.whole(kDepthMultiplier);
   return options;
@@ -73,22 +88,24 @@ Options window_options(const Spec& spec, const WindowLayout& window) {
 
 Layout lay_out_conv(const Spec& spec) {
   WindowLayout window = window_of(spec);
-  const bool is_depthwise = spec.op() == OpCode::DEPTHWISE_CONV_2D;
-  Layout layout{make_operator(spec, {.int8 = 3, .int16 = is_depthwise ? 5 : 4})};
-  if (window.height.dilation > 1 || window.width.dilation > 1)
-    layout.op.version = std::max(layout.op.version, 2);
+  Layout layout{{.code = spec.op()}};
+  layout.op.options.Set(window_options<schema::Conv2DOptionsT>(spec, window));
   const int32_t depth = window.input[3];
-  const int32_t channels = is_depthwise ? depth * spec.whole(kDepthMultiplier)
-                                        : spec.whole(kOutputChannels) * spec.whole(kGroups);
+  const int32_t channels = spec.whole(kOutputChannels) * spec.whole(kGroups);
   window.input[3] *= spec.whole(kGroups);
-  layout.add_input(Role::kActivation, make_tensor(spec, kInput, window.input));
-  if (is_depthwise) {
-    layout.op.options.Set(window_options<schema::DepthwiseOptionsT>(spec, window));
-    add_weights(spec, {1, window.height.filter, window.width.filter, channels}, 3, layout);
-  } else {
-    layout.op.options.Set(window_options<schema::ConvOptionsT>(spec, window));
-    add_weights(spec, {channels, window.height.filter, window.width.filter, depth}, 0, layout);
-  }
+  layout.add_input(Content::kActivation, make_tensor(spec, kInput, window.input));
+  add_weights(spec, {channels, window.height.filter, window.width.filter, depth}, 0, layout);
+  add_bias_and_output(spec, channels, layout);
+  return layout;
+}
+
+Layout lay_out_depthwise(const Spec& spec) {
+  const WindowLayout window = window_of(spec);
+  Layout layout{{.code = spec.op()}};
+  layout.op.options.Set(window_options<schema::DepthwiseConv2DOptionsT>(spec, window));
+  const int32_t channels = window.input[3] * spec.whole(kDepthMultiplier);
+  layout.add_input(Content::kActivation, make_tensor(spec, kInput, window.input));
+  add_weights(spec, {1, window.height.filter, window.width.filter, channels}, 3, layout);
   add_bias_and_output(spec, channels, layout);
   return layout;
 }
@@ -100,47 +117,83 @@ Layout lay_out_transpose_conv(const Spec& spec) {
   const auto extent = [&](int32_t size, WindowLayout::Axis axis) {
     return oracle::Slide{size, axis.filter, axis.stride, 1, window.padding}.outputs();
   };
-  Layout layout{make_operator(spec, {.int8 = 3, .int16 = 3})};
+  Layout layout{{.code = spec.op()}};
   layout.op.options.Set(window_options<schema::TransposeConvOptionsT>(spec, window));
   const Shape output{image[0], image[1], image[2], channels};
   add_indices(layout, {4}, {output.begin(), output.end()});
   layout.inputs[0].is_constant = !spec.flag(kShapeIsInput);
   add_weights(spec, {channels, window.height.filter, window.width.filter, image[3]}, 0, layout);
-  layout.add_input(Role::kActivation, make_tensor(spec, kInput,
-                                                  {image[0], extent(image[1], window.height),
-                                                   extent(image[2], window.width), image[3]}));
+  layout.add_input(Content::kActivation, make_tensor(spec, kInput,
+                                                     {image[0], extent(image[1], window.height),
+                                                      extent(image[2], window.width), image[3]}));
   add_bias_and_output(spec, channels, layout);
   layout.outputs[0].shape = output;
   return layout;
 }
 
-void describe_conv(const Node& node, Spec& spec) {
-  auto [image, slides, activation] = oracle::conv_geometry(node);
-  const bool is_transposed = node.code() == OpCode::TRANSPOSE_CONV;
-  const int32_t depth = node.input(1).shape[3];
-  const int32_t channels = node.output().shape[3];
+// `depth` is the input's channels within one group.
+void describe_geometry(const Node& node, int32_t depth, bool has_dilation, Spec& spec) {
+  auto [image, slides, activation] = oracle::conv_ops::conv_geometry(node);
+  image[3] = depth;
   spec.set(kActivation, activation);
-  if (node.code() == OpCode::DEPTHWISE_CONV_2D) {
-    spec.set(kDepthMultiplier, channels / image[3]);
-    spec.set(kAllChannels, channels);
-  } else {
-    const int32_t groups = is_transposed ? 1 : image[3] / depth;
-    spec.set(is_transposed ? kShapeIsInput : kGroups,
-             is_transposed ? !node.input(0).is_constant : groups);
-    spec.set(kOutputChannels, channels / groups);
-    image[3] = depth;
-  }
-  describe_window(image, slides, channels, /*has_dilation=*/!is_transposed, spec);
-  describe_weighted(node, is_transposed ? 2 : 0, is_transposed ? 3 : 2, spec);
+  describe_window(image, slides, node.output().shape[3], has_dilation, spec);
+}
+
+void describe_conv(const Node& node, Spec& spec) {
+  const int32_t depth = node.input(1).shape[3];
+  const int32_t groups = node.input(0).shape[3] / depth;
+  spec.set(kGroups, groups);
+  spec.set(kOutputChannels, node.output().shape[3] / groups);
+  describe_geometry(node, depth, /*has_dilation=*/true, spec);
+  describe_weighted(kConv, node, spec);
+}
+
+void describe_depthwise(const Node& node, Spec& spec) {
+  const int32_t depth = node.input(0).shape[3];
+  spec.set(kDepthMultiplier, node.output().shape[3] / depth);
+  spec.set(kAllChannels, node.output().shape[3]);
+  describe_geometry(node, depth, /*has_dilation=*/true, spec);
+  describe_weighted(kDepthwise, node, spec);
+}
+
+void describe_transpose_conv(const Node& node, Spec& spec) {
+  spec.set(kShapeIsInput, !node.input(0).is_constant);
+  spec.set(kOutputChannels, node.output().shape[3]);
+  describe_geometry(node, node.input(1).shape[3], /*has_dilation=*/false, spec);
+  describe_weighted(kTransposed, node, spec);
+}
+
+// For 16x8, any `quantized_bias_type` counts as set, even the default.
+int32_t conv_version(const Node& node) {
+  if (node.input(0).type == DataType::INT16) return 8;
+  return node.input(0).shape[3] != node.input(1).shape[3] ? 6 : version_by_type<3>(node);
+}
+
+// Version 5 asks for int16 weights, so 16x8 never gets it.
+int32_t depthwise_version(const Node& node) {
+  if (node.input(0).type == DataType::INT8) return 3;
+  const auto options = node.options_or_defaults<schema::DepthwiseConv2DOptionsT>();
+  return options.dilation_w_factor != 1 || options.dilation_h_factor != 1 ? 2 : 1;
+}
+
+// Version 5 asks for an int16 first input, but that is the shape.
+int32_t transpose_conv_version(const Node& node) {
+  const auto options = node.options_or_defaults<schema::TransposeConvOptionsT>();
+  if (options.fused_activation_function != Activation::NONE) return 4;
+  if (node.has_input(3)) return 3;
+  return node.input(1).type == DataType::INT8 ? 2 : 1;
 }
 
 }  // namespace
 
-OpCases conv_cases(OpCode code) {
-  if (code != OpCode::TRANSPOSE_CONV)
-    return {code, kFloatAndQuantized, draw_conv, lay_out_conv, describe_conv};
-  return {code,          kFloatAndQuantized, draw_conv, lay_out_transpose_conv,
-          describe_conv, /*data_input=*/2};
+std::vector<OpCases> rows() {
+  return {
+      {OpCode::CONV_2D, draw_conv, lay_out_conv, describe_conv, conv_version},
+      {OpCode::DEPTHWISE_CONV_2D, draw_depthwise, lay_out_depthwise, describe_depthwise,
+       depthwise_version},
+      {OpCode::TRANSPOSE_CONV, draw_transpose_conv, lay_out_transpose_conv, describe_transpose_conv,
+       transpose_conv_version},
+  };
 }
 
-}  // namespace litecheck::cases
+}  // namespace litecheck::cases::conv_ops

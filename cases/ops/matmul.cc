@@ -1,9 +1,9 @@
-#include "cases/pair_spec.h"
-#include "cases/shape_spec.h"
-#include "cases/weights_spec.h"
+#include "cases/spec/pair_spec.h"
+#include "cases/spec/shape_spec.h"
+#include "cases/spec/weights_spec.h"
 
 // FULLY_CONNECTED and BATCH_MATMUL. The shape's parameters are those of the batches.
-namespace litecheck::cases {
+namespace litecheck::cases::matmul_ops {
 namespace {
 
 constexpr Parameter kDepth = lanes_parameter("depth");
@@ -14,7 +14,13 @@ constexpr Parameter kFoldsInput = flag_parameter("folds_input");
 constexpr Parameter kTransposesLeft = flag_parameter("transposes_left");
 constexpr Parameter kTransposesRight = flag_parameter("transposes_right");
 
-constexpr std::array kMatMulTypes{DataType::FLOAT32, DataType::INT8, DataType::INT16};
+// Of FULLY_CONNECTED in uint8, as in an LSTM's cell.
+constexpr std::array<std::string_view, 2> kOutputLabels{"uint8", "int16"};
+constexpr Parameter kOutputType = choice_parameter("output_type", kOutputLabels);
+// Of BATCH_MATMUL in int16, which is then 16x8.
+constexpr Parameter kRightIsInt8 = flag_parameter("right_is_int8");
+
+constexpr WeightedOp kFullyConnected{.may_have_int8_zero_point = true};
 
 void draw_product(Choices& choices, int32_t usual_rank, Spec& spec) {
   const bool is_huge = choices.theme() == Theme::kHuge;
@@ -54,14 +60,16 @@ void draw_fully_connected(Choices& choices, Spec& spec) {
   draw_product(choices, 2, spec);
   spec.set(kKeepsRank, choices.option(35, 70));
   spec.set(kFoldsInput, choices.percent(20));
-  draw_weighted(choices, spec);
+  draw_weighted(kFullyConnected, choices, spec);
+  if (spec.type() == DataType::UINT8) spec.set(kOutputType, choices.percent(5));
 }
 
 Layout lay_out_fully_connected(const Spec& spec) {
-  Layout layout{make_operator(spec, {.int8 = 5, .int16 = 7})};
-  layout.op.options.Set(schema::FullyConnectedOptionsT{.activation = activation_of(spec),
-                                                       .keeps_rank = spec.flag(kKeepsRank),
-                                                       .bias_type = bias_type_option(spec)});
+  Layout layout{{.code = spec.op()}};
+  layout.op.options.Set(
+      schema::FullyConnectedOptionsT{.fused_activation_function = activation_of(spec),
+                                     .keep_num_dims = spec.flag(kKeepsRank),
+                                     .quantized_bias_type = bias_type_option(spec)});
   const int32_t depth = spec.whole(kDepth);
   Shape shape = shape_of(spec);
   shape.insert(shape.end(), {spec.whole(kRows), depth});
@@ -69,9 +77,13 @@ Layout lay_out_fully_connected(const Spec& spec) {
     shape.back() /= 2;
     shape.rbegin()[1] *= 2;
   }
-  layout.add_input(Role::kActivation, make_tensor(spec, kInput, std::move(shape)));
+  layout.add_input(Content::kActivation, make_tensor(spec, kInput, std::move(shape)));
   add_weights(spec, {spec.whole(kOutputChannels), depth}, 0, layout);
   add_bias_and_output(spec, spec.whole(kOutputChannels), layout);
+  if (spec.flag(kOutputType)) {
+    layout.outputs[0].type = DataType::INT16;
+    layout.outputs[0].quantization.zero_points = {0};
+  }
   return layout;
 }
 
@@ -83,14 +95,15 @@ void describe_fully_connected(const Node& node, Spec& spec) {
   const auto options = node.options_or_defaults<schema::FullyConnectedOptionsT>();
   const Shape& input = node.input(0).shape;
   const int32_t depth = node.input(1).shape[1];
-  spec.set(kActivation, options.activation);
-  spec.set(kKeepsRank, options.keeps_rank);
+  spec.set(kActivation, options.fused_activation_function);
+  spec.set(kKeepsRank, options.keep_num_dims);
   spec.set(kFoldsInput, input.back() != depth);
   spec.set(kDepth, depth);
   spec.set(kOutputChannels, node.input(1).shape[0]);
   spec.set(kRows, std::max<int64_t>(int64_t{extent_from_end(input, 1)} * input.back() / depth, 1));
   describe_shape(batches_of(input), spec);
-  describe_weighted(node, 0, 2, spec);
+  describe_weighted(kFullyConnected, node, spec);
+  if (spec.type() == DataType::UINT8) spec.set(kOutputType, node.output().type == DataType::INT16);
 }
 
 void draw_batch_matmul(Choices& choices, Spec& spec) {
@@ -99,21 +112,22 @@ void draw_batch_matmul(Choices& choices, Spec& spec) {
   spec.set(kTransposesRight, choices.percent(35));
   draw_pair(choices, spec);
   draw_output_quantization(choices, spec);
+  if (spec.type() == DataType::INT16) spec.set(kRightIsInt8, choices.percent(15));
 }
 
 Layout lay_out_batch_matmul(const Spec& spec) {
-  Layout layout{make_operator(spec, {.int8 = 2, .int16 = 3})};
-  layout.op.options.Set(
-      schema::BatchMatMulOptionsT{.transposes_left = spec.flag(kTransposesLeft),
-                                  .transposes_right = spec.flag(kTransposesRight)});
+  Layout layout{{.code = spec.op()}};
+  layout.op.options.Set(schema::BatchMatMulOptionsT{.adj_x = spec.flag(kTransposesLeft),
+                                                    .adj_y = spec.flag(kTransposesRight)});
   const auto add = [&](Side side, const Parameter& outer, const Parameter& inner,
                        bool is_transposed) {
     Tensor operand = make_operand(spec, side, side);
     operand.shape.insert(operand.shape.end(), {spec.whole(is_transposed ? inner : outer),
                                                spec.whole(is_transposed ? outer : inner)});
-    const Role role =
-        operand.is_constant && side == Side::kRight ? Role::kWeights : Role::kActivation;
-    layout.add_input(role, std::move(operand));
+    if (side == Side::kRight && spec.flag(kRightIsInt8)) operand.type = DataType::INT8;
+    const Content content =
+        operand.is_constant && side == Side::kRight ? Content::kWeights : Content::kActivation;
+    layout.add_input(content, std::move(operand));
   };
   add(Side::kLeft, kRows, kDepth, spec.flag(kTransposesLeft));
   add(Side::kRight, kDepth, kOutputChannels, spec.flag(kTransposesRight));
@@ -125,9 +139,10 @@ Layout lay_out_batch_matmul(const Spec& spec) {
 void describe_batch_matmul(const Node& node, Spec& spec) {
   const auto options = node.options_or_defaults<schema::BatchMatMulOptionsT>();
   const Shape& output = node.output().shape;
-  spec.set(kTransposesLeft, options.transposes_left);
-  spec.set(kTransposesRight, options.transposes_right);
-  spec.set(kDepth, extent_from_end(node.input(0).shape, options.transposes_left ? 1 : 0));
+  spec.set(kTransposesLeft, options.adj_x);
+  spec.set(kTransposesRight, options.adj_y);
+  if (spec.type() == DataType::INT16) spec.set(kRightIsInt8, node.input(1).type == DataType::INT8);
+  spec.set(kDepth, extent_from_end(node.input(0).shape, options.adj_x ? 1 : 0));
   spec.set(kRows, extent_from_end(output, 1));
   spec.set(kOutputChannels, output.back());
   describe_pair(node, batches_of(node.input(0).shape), batches_of(node.input(1).shape),
@@ -136,15 +151,23 @@ void describe_batch_matmul(const Node& node, Spec& spec) {
                                spec);
 }
 
+int32_t fully_connected_version(const Node& node) {
+  const bool keeps_type = node.output().type == node.input(0).type;
+  if (node.input(0).type == DataType::INT16 && keeps_type) return 11;
+  if (node.input_count() == 2) return 6;
+  if (node.options_or_defaults<schema::FullyConnectedOptionsT>().keep_num_dims) return 5;
+  return keeps_type ? version_by_type<4>(node) : 1;
+}
+
 }  // namespace
 
-OpCases fully_connected_cases(OpCode code) {
-  return {code, kFloatAndQuantized, draw_fully_connected, lay_out_fully_connected,
-          describe_fully_connected};
+std::vector<OpCases> rows() {
+  return {
+      {OpCode::FULLY_CONNECTED, draw_fully_connected, lay_out_fully_connected,
+       describe_fully_connected, fully_connected_version},
+      {OpCode::BATCH_MATMUL, draw_batch_matmul, lay_out_batch_matmul, describe_batch_matmul,
+       version_by_type<2, 3>},
+  };
 }
 
-OpCases batch_matmul_cases(OpCode code) {
-  return {code, kMatMulTypes, draw_batch_matmul, lay_out_batch_matmul, describe_batch_matmul};
-}
-
-}  // namespace litecheck::cases
+}  // namespace litecheck::cases::matmul_ops

@@ -1,9 +1,9 @@
 #include <cmath>
 
-#include "cases/quantization_spec.h"
-#include "cases/window_spec.h"
+#include "cases/spec/quantization_spec.h"
+#include "cases/spec/window_spec.h"
 
-namespace litecheck::cases {
+namespace litecheck::cases::pool_ops {
 namespace {
 
 // The output's scale is the next float32 after the input's, which runtimes must let pass.
@@ -18,39 +18,41 @@ void draw_pool(Choices& choices, Spec& spec) {
 
 Layout lay_out_pool(const Spec& spec) {
   WindowLayout window = window_of(spec);
-  Layout layout{make_operator(spec, {.int8 = 2, .int16 = 3})};
-  layout.op.options.Set(schema::PoolOptionsT{.padding = window.padding,
-                                             .stride_w = window.width.stride,
-                                             .stride_h = window.height.stride,
-                                             .filter_w = window.width.filter,
-                                             .filter_h = window.height.filter,
-                                             .activation = activation_of(spec)});
-  layout.add_input(Role::kActivation, make_tensor(spec, kInput, std::move(window.input)));
+  Layout layout{{.code = spec.op()}};
+  layout.op.options.Set(schema::Pool2DOptionsT{.padding = window.padding,
+                                               .stride_w = window.width.stride,
+                                               .stride_h = window.height.stride,
+                                               .filter_width = window.width.filter,
+                                               .filter_height = window.height.filter,
+                                               .fused_activation_function = activation_of(spec)});
+  layout.add_input(Content::kActivation, make_tensor(spec, kInput, std::move(window.input)));
   Tensor& output = layout.outputs.emplace_back(make_tensor(spec, kInput));
-  if (is_quantized(output.type) && spec.flag(kScalesDiffer) && output.scale() < 8) {
+  if (output.is_quantized() && spec.flag(kScalesDiffer) && output.scale() < 8) {
     output.quantization.scales[0] = std::nextafter(output.scale(), 8.0F);
   }
   return layout;
 }
 
 void describe_pool(const Node& node, Spec& spec) {
-  const auto& options = *node.options<schema::PoolOptionsT>();
+  const auto& options = *node.options<schema::Pool2DOptionsT>();
   const Tensor& input = node.input(0);
-  spec.set(kActivation, options.activation);
+  spec.set(kActivation, options.fused_activation_function);
   describe_window(input.shape,
-                  {{input.shape[1], options.filter_h, options.stride_h, 1, options.padding},
-                   {input.shape[2], options.filter_w, options.stride_w, 1, options.padding}},
+                  {{input.shape[1], options.filter_height, options.stride_h, 1, options.padding},
+                   {input.shape[2], options.filter_width, options.stride_w, 1, options.padding}},
                   input.shape[3], /*has_dilation=*/false, spec);
   describe_quantization(input, kInput, spec);
-  if (is_quantized(input.type)) spec.set(kScalesDiffer, input.scale() != node.output().scale());
+  if (input.is_quantized()) spec.set(kScalesDiffer, input.scale() != node.output().scale());
 }
 
 }  // namespace
 
-OpCases pool_cases(OpCode code) {
-  std::span<const DataType> types = kFloatAndQuantized;
-  if (code == OpCode::L2_POOL_2D) types = kFloatOnly;
-  return {code, types, draw_pool, lay_out_pool, describe_pool};
+std::vector<OpCases> rows() {
+  return {
+      {OpCode::AVERAGE_POOL_2D, draw_pool, lay_out_pool, describe_pool, version_by_type<2, 3>},
+      {OpCode::MAX_POOL_2D, draw_pool, lay_out_pool, describe_pool, version_by_type<2, 3>},
+      {OpCode::L2_POOL_2D, draw_pool, lay_out_pool, describe_pool, first_version},
+  };
 }
 
-}  // namespace litecheck::cases
+}  // namespace litecheck::cases::pool_ops

@@ -1,10 +1,10 @@
 #include <cmath>
 
-#include "cases/quantization_spec.h"
-#include "cases/shape_spec.h"
+#include "cases/spec/quantization_spec.h"
+#include "cases/spec/shape_spec.h"
 
 // QUANTIZE and DEQUANTIZE.
-namespace litecheck::cases {
+namespace litecheck::cases::quantize_ops {
 namespace {
 
 using enum DataType;
@@ -12,7 +12,6 @@ using enum DataType;
 constexpr std::array kOutputTypes{INT8, UINT8, INT16, INT32};
 constexpr std::array<std::string_view, 4> kOutputLabels{"int8", "uint8", "int16", "int32"};
 constexpr Parameter kOutputType = choice_parameter("output_type", kOutputLabels);
-constexpr std::array kDequantizeTypes{UINT8, INT8, INT16};
 
 // The pairs that LiteRT or TFLite Micro takes.
 DataType draw_output_type(Choices& choices, DataType input) {
@@ -30,10 +29,16 @@ double span_of(DataType type) {
   return type == FLOAT32 ? 8 : std::ldexp(1, 8 * static_cast<int>(element_size(type)));
 }
 
+void draw_dequantize(Choices& choices, Spec& spec) { draw_data_input(choices, 0, 900, spec); }
+
+Layout lay_out_dequantize(const Spec& spec) {
+  Layout layout = lay_out_mover(spec, shape_of(spec));
+  layout.outputs = {{.type = FLOAT32}};
+  return layout;
+}
+
 void draw_quantize(Choices& choices, Spec& spec) {
-  draw_shape(choices, 0, 900, spec);
-  draw_quantization(choices, kInput, spec);
-  if (spec.op() == OpCode::DEQUANTIZE) return;
+  draw_data_input(choices, 0, 900, spec);
   if (spec.type() == INT32) spec.set(kInput.scale, choices.magnitude(-24, -8));
   const DataType output = draw_output_type(choices, spec.type());
   set_output_type(output, spec);
@@ -47,21 +52,18 @@ void draw_quantize(Choices& choices, Spec& spec) {
   if (element_size(output) > 1) return;
   const int32_t lowest = code_range(output).min;
   const int32_t shifted = spec.whole(kInput.zero_point) + lowest -
-                          (is_quantized(spec.type()) ? code_range(spec.type()).min : 0);
+                          (spec.is_quantized() ? code_range(spec.type()).min : 0);
   spec.set(kOutputZeroPoint, choices.percent(30) ? std::clamp(shifted, lowest, lowest + 255)
                                                  : lowest + choices.between(0, 255));
 }
 
 Layout lay_out_quantize(const Spec& spec) {
-  Layout layout{make_operator(spec, {.int8 = 2, .int16 = spec.op() == OpCode::DEQUANTIZE ? 3 : 2})};
-  layout.add_input(Role::kActivation, make_tensor(spec, kInput, shape_of(spec)));
+  Layout layout{{.code = spec.op()}};
+  layout.add_input(Content::kActivation, make_tensor(spec, kInput, shape_of(spec)));
   Tensor& input = layout.inputs[0];
   if (input.type == INT32)
     input.quantization = Quantization::per_tensor(static_cast<float>(spec.get(kInput.scale)), 0);
-  if (spec.op() == OpCode::DEQUANTIZE) {
-    layout.outputs.emplace_back();
-    return layout;
-  }
+
   // The output is quantized even where the input is not.
   Spec result(spec.op(), INT8);
   result.set(kMultiplier, spec.get(kMultiplier));
@@ -75,21 +77,33 @@ Layout lay_out_quantize(const Spec& spec) {
 
 void describe_quantize(const Node& node, Spec& spec) {
   const Tensor& input = node.input(0);
-  describe_shape(input.shape, spec);
-  describe_quantization(input, kInput, spec);
-  if (node.code() == OpCode::DEQUANTIZE) return;
-  if (input.type == INT32) spec.set(kInput.scale, input.scale());
+  describe_data_input(node, spec);
+
   set_output_type(node.output().type, spec);
   spec.set(kMultiplier, (input.type == FLOAT32 ? 1.0 : input.scale()) / node.output().scale());
   spec.set(kOutputZeroPoint, node.output().zero_point());
 }
 
-}  // namespace
-
-OpCases quantize_cases(OpCode code) {
-  std::span<const DataType> types = kAllTypes;
-  if (code == OpCode::DEQUANTIZE) types = kDequantizeTypes;
-  return {code, types, draw_quantize, lay_out_quantize, describe_quantize};
+int32_t quantize_version(const Node& node) {
+  if (node.output().quantization.scales.size() > 1) return 3;
+  return node.output().type == INT16 ? 2 : 1;
 }
 
-}  // namespace litecheck::cases
+int32_t dequantize_version(const Node& node) {
+  const Tensor& input = node.input(0);
+  if (input.type == FLOAT16) return 3;
+  return input.type == INT8 && input.quantization.scales.size() > 1 ? 5
+                                                                    : version_by_type<2, 3>(node);
+}
+
+}  // namespace
+
+std::vector<OpCases> rows() {
+  return {
+      {OpCode::QUANTIZE, draw_quantize, lay_out_quantize, describe_quantize, quantize_version},
+      {OpCode::DEQUANTIZE, draw_dequantize, lay_out_dequantize, describe_data_input,
+       dequantize_version},
+  };
+}
+
+}  // namespace litecheck::cases::quantize_ops

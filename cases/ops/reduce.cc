@@ -1,8 +1,8 @@
-#include "cases/quantization_spec.h"
-#include "cases/shape_spec.h"
+#include "cases/spec/quantization_spec.h"
+#include "cases/spec/shape_spec.h"
 
 // MEAN, SUM, REDUCE_MAX and ARG_MAX.
-namespace litecheck::cases {
+namespace litecheck::cases::reduce_ops {
 namespace {
 
 constexpr ForEachAxis kIsReduced = for_each_axis(flag_parameter("reduced"));
@@ -10,13 +10,11 @@ constexpr Parameter kKeepsRank = flag_parameter("keeps_rank");
 constexpr Parameter kRepeatsAxis = flag_parameter("repeats_axis");
 constexpr Parameter kDescendingAxes = flag_parameter("descending_axes");
 constexpr Parameter kInt64Output = flag_parameter("int64_output");
-constexpr Parameter kAxes = count_parameter("axes", Use::kSummary);
+constexpr Parameter kAxes = or_zero(count_parameter("axes", Use::kSummary));
 constexpr Parameter kKeepsLastAxis = flag_parameter("keeps_last_axis", Use::kSummary);
 constexpr Parameter kTerms = in_family("size", count_parameter("terms", Use::kSummary));
 // Rank 4 over height and width, which has kernels of its own.
 constexpr Parameter kIsSpatial = flag_parameter("spatial", Use::kSummary);
-
-bool is_sum(OpCode code) { return code == OpCode::MEAN || code == OpCode::SUM; }
 
 // A feature map at the end of an image model.
 void draw_feature_map(Choices& choices, Spec& spec) {
@@ -29,40 +27,56 @@ void draw_feature_map(Choices& choices, Spec& spec) {
   for (size_t axis = 0; axis < extents.size(); ++axis) spec.set(kExtents[axis], extents[axis]);
 }
 
-void draw_reduce(Choices& choices, Spec& spec) {
+struct DrawnInput {
+  bool is_feature_map;
+  // An axis that must be among the reduced ones, counted from the last.
+  std::optional<size_t> long_axis;
+};
+
+DrawnInput draw_input(Choices& choices, Spec& spec) {
   const bool is_feature_map = choices.theme() != Theme::kHuge && choices.percent(12);
   is_feature_map ? draw_feature_map(choices, spec) : draw_shape(choices, 1, 2000, spec);
   draw_quantization(choices, kInput, spec);
   spec.set(kNegativeAxis, choices.percent(25));
-  const auto rank = static_cast<size_t>(spec.whole(kRank));
+  const size_t rank = rank_of(spec);
   // The longest axis makes the longest sum, and the largest index.
   const auto extent = [&](const Parameter& knob) { return spec.get(knob); };
   const auto longest = static_cast<size_t>(
       std::ranges::max_element(kExtents.begin(), kExtents.begin() + rank, {}, extent) -
       kExtents.begin());
   const bool takes_longest = choices.percent(extent(kExtents[longest]) > 128 ? 70 : 0);
-  if (spec.op() == OpCode::ARG_MAX) {
-    spec.set(kIsReduced[takes_longest ? longest : choices.below(static_cast<uint32_t>(rank))],
-             true);
-    spec.set(kInt64Output, choices.percent(40));
-    return;
-  }
+  return {is_feature_map, takes_longest ? std::optional(longest) : std::nullopt};
+}
+
+void draw_arg_max(Choices& choices, Spec& spec) {
+  const std::optional<size_t> long_axis = draw_input(choices, spec).long_axis;
+  spec.set(kIsReduced[long_axis ? *long_axis : choices.below(static_cast<uint32_t>(rank_of(spec)))],
+           true);
+  spec.set(kInt64Output, choices.percent(40));
+}
+
+void draw_reduce(Choices& choices, Spec& spec) {
+  const auto [is_feature_map, long_axis] = draw_input(choices, spec);
+  const size_t rank = rank_of(spec);
   const bool is_spatial = rank == 4 && choices.percent(is_feature_map ? 85 : 30);
   const uint32_t chance = choices.percent(rank > 3 ? 20 : 8) ? 100 : 40;
   for (size_t axis = 0; axis < rank; ++axis) {
-    spec.set(kIsReduced[axis], is_spatial
-                                   ? axis == 1 || axis == 2
-                                   : (takes_longest && axis == longest) || choices.percent(chance));
+    spec.set(kIsReduced[axis],
+             is_spatial ? axis == 1 || axis == 2 : axis == long_axis || choices.percent(chance));
   }
   spec.set(kKeepsRank, choices.percent(50));
   spec.set(kRepeatsAxis, choices.option(5, 30));
   spec.set(kDescendingAxes, choices.option(15, 40));
-  // A sum that keeps its quantization mostly saturates.
-  if (is_sum(spec.op()))
-    draw_output_like(choices, spec.op() == OpCode::MEAN ? 35 : 8, kInput, spec);
 }
 
-Layout lay_out_reduce(const Spec& spec) {
+// In `kAlike` percent of the cases the output is quantized like the input.
+template <uint32_t kAlike>
+void draw_sum(Choices& choices, Spec& spec) {
+  draw_reduce(choices, spec);
+  draw_output_like(choices, kAlike, kInput, spec);
+}
+
+Layout lay_out_operands(const Spec& spec) {
   Shape shape = shape_of(spec);
   if (shape.empty()) shape = {1};
   const auto rank = static_cast<double>(shape.size());
@@ -74,57 +88,92 @@ Layout lay_out_reduce(const Spec& spec) {
   }
   if (spec.flag(kDescendingAxes)) std::ranges::reverse(axes);
   if (spec.flag(kRepeatsAxis)) axes.push_back(axes.back());
-  Layout layout = lay_out_mover(
-      spec, {.int8 = 2, .int16 = spec.op() == OpCode::SUM || spec.op() == OpCode::ARG_MAX ? 2 : 3},
-      std::move(shape));
+  Layout layout = lay_out_mover(spec, std::move(shape));
   add_indices(layout, {static_cast<int32_t>(axes.size())}, axes);
-  if (spec.op() == OpCode::ARG_MAX) {
-    layout.outputs[0] = {spec.flag(kInt64Output) ? DataType::INT64 : DataType::INT32};
-    layout.op.options.Set(schema::ArgMaxOptionsT{.output_type = layout.outputs[0].type});
-    return layout;
-  }
-  layout.op.options.Set(schema::ReduceOptionsT{.keeps_rank = spec.flag(kKeepsRank)});
-  if (!is_sum(spec.op())) return layout;
-  if (spec.type() == DataType::INT32) layout.roles[0] = Role::kFactor;
+  return layout;
+}
+
+Layout lay_out_arg_max(const Spec& spec) {
+  Layout layout = lay_out_operands(spec);
+  layout.outputs[0] = {spec.flag(kInt64Output) ? DataType::INT64 : DataType::INT32};
+  layout.op.options.Set(schema::ArgMaxOptionsT{.output_type = layout.outputs[0].type});
+  return layout;
+}
+
+Layout lay_out_reduce(const Spec& spec) {
+  Layout layout = lay_out_operands(spec);
+  layout.op.options.Set(schema::ReducerOptionsT{.keep_dims = spec.flag(kKeepsRank)});
+  return layout;
+}
+
+Layout lay_out_sum(const Spec& spec) {
+  Layout layout = lay_out_reduce(spec);
+  if (spec.type() == DataType::INT32) layout.contents[0] = Content::kFactor;
   layout.outputs.clear();
   add_rescaled_output(spec, layout.inputs[0].scale(), Activation::NONE, layout);
   return layout;
 }
 
-void describe_reduce(const Node& node, Spec& spec) {
+// Returns the axes as they are listed.
+std::vector<int64_t> describe_operands(const Node& node, Spec& spec) {
   const Tensor& input = node.input(0);
-  const Tensor& output = node.output();
-  const std::vector<int64_t> axes = to_integers(node.input(1));
-  describe_shape(input.shape, spec);
-  int32_t distinct = 0;
+  std::vector<int64_t> axes = to_integers(node.input(1));
+  describe_data_input(node, spec);
+  double terms = 1;
   for (size_t distance = 0; distance < kIsReduced.size(); ++distance) {
     const int64_t negative = -1 - static_cast<int64_t>(distance);
     const bool is_reduced =
         negative + input.rank() >= 0 &&
         std::ranges::count(axes, negative) + std::ranges::count(axes, negative + input.rank()) > 0;
     spec.set(kIsReduced[distance], is_reduced);
-    distinct += is_reduced;
+    if (is_reduced) terms *= extent_from_end(input.shape, distance);
   }
   spec.set(kNegativeAxis, !axes.empty() && axes[0] < 0);
   spec.set(kKeepsLastAxis, !spec.flag(kIsReduced[0]));
-  spec.set(kTerms, input.count() / output.count());
-  describe_quantization(input, kInput, spec);
-  if (node.code() == OpCode::ARG_MAX) return spec.set(kInt64Output, output.type == DataType::INT64);
+  spec.set(kTerms, terms);
+  return axes;
+}
+
+void describe_arg_max(const Node& node, Spec& spec) {
+  describe_operands(node, spec);
+  spec.set(kInt64Output, node.output().type == DataType::INT64);
+}
+
+void describe_reduce(const Node& node, Spec& spec) {
+  const std::vector<int64_t> axes = describe_operands(node, spec);
+  const auto distinct =
+      std::ranges::count_if(kIsReduced, [&](const Parameter& axis) { return spec.flag(axis); });
   spec.set(kAxes, distinct);
-  spec.set(kIsSpatial, input.rank() == 4 && distinct == 2 && spec.flag(kIsReduced[1]) &&
+  spec.set(kIsSpatial, node.input(0).rank() == 4 && distinct == 2 && spec.flag(kIsReduced[1]) &&
                            spec.flag(kIsReduced[2]));
-  spec.set(kKeepsRank, node.options_or_defaults<schema::ReduceOptionsT>().keeps_rank);
+  spec.set(kKeepsRank, node.options_or_defaults<schema::ReducerOptionsT>().keep_dims);
   spec.set(kRepeatsAxis, std::ssize(axes) > distinct);
   spec.set(kDescendingAxes, !std::ranges::is_sorted(axes));
-  if (!is_sum(node.code()) || !is_quantized(input.type)) return;
+}
+
+void describe_sum(const Node& node, Spec& spec) {
+  describe_reduce(node, spec);
+  const Tensor& input = node.input(0);
+  const Tensor& output = node.output();
+  if (!input.is_quantized()) return;
   describe_output_quantization(output, input.scale(), spec);
   spec.set(kRescales, input.scale() != output.scale() || input.zero_point() != output.zero_point());
 }
 
-}  // namespace
-
-OpCases reduce_cases(OpCode code) {
-  return {code, kAllTypes, draw_reduce, lay_out_reduce, describe_reduce};
+int32_t arg_max_version(const Node& node) {
+  return node.input(0).type == DataType::BOOL ? 3 : version_by_type<2>(node);
 }
 
-}  // namespace litecheck::cases
+}  // namespace
+
+std::vector<OpCases> rows() {
+  return {
+      {OpCode::MEAN, draw_sum<35>, lay_out_sum, describe_sum, version_by_type<2, 3>},
+      // A sum that keeps its quantization mostly saturates.
+      {OpCode::SUM, draw_sum<8>, lay_out_sum, describe_sum, version_by_type<2>},
+      {OpCode::REDUCE_MAX, draw_reduce, lay_out_reduce, describe_reduce, version_by_type<2, 3>},
+      {OpCode::ARG_MAX, draw_arg_max, lay_out_arg_max, describe_arg_max, arg_max_version},
+  };
+}
+
+}  // namespace litecheck::cases::reduce_ops

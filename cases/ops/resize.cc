@@ -1,8 +1,8 @@
-#include "cases/quantization_spec.h"
-#include "cases/shape_spec.h"
-#include "cases/window_spec.h"
+#include "cases/spec/quantization_spec.h"
+#include "cases/spec/shape_spec.h"
+#include "cases/spec/window_spec.h"
 
-namespace litecheck::cases {
+namespace litecheck::cases::resize_ops {
 namespace {
 
 constexpr std::array<std::string_view, 3> kGridLabels{"plain", "aligned_corners", "half_pixel"};
@@ -39,28 +39,20 @@ void draw_resize(Choices& choices, Spec& spec) {
   draw_quantization(choices, kInput, spec);
 }
 
+template <typename Options>
 Layout lay_out_resize(const Spec& spec) {
-  Layout layout = lay_out_mover(spec, {.int8 = 2, .int16 = 4},
-                                {spec.whole(kBatch), spec.whole(kInputSizes[0]),
-                                 spec.whole(kInputSizes[1]), spec.whole(kChannels)});
+  Layout layout = lay_out_mover(spec, {spec.whole(kBatch), spec.whole(kInputSizes[0]),
+                                       spec.whole(kInputSizes[1]), spec.whole(kChannels)});
   add_indices(layout, {2}, {spec.get(kOutputSizes[0]), spec.get(kOutputSizes[1])});
-  const auto set_options = [&](auto options) {
-    options.aligns_corners = spec.whole(kGrid) == 1;
-    options.half_pixel_centers = spec.whole(kGrid) == 2;
-    layout.op.options.Set(std::move(options));
-  };
-  spec.op() == OpCode::RESIZE_BILINEAR ? set_options(schema::BilinearOptionsT{})
-                                       : set_options(schema::NearestOptionsT{});
+  layout.op.options.Set(Options{.align_corners = spec.whole(kGrid) == 1,
+                                .half_pixel_centers = spec.whole(kGrid) == 2});
   return layout;
 }
 
+template <typename Options>
 void describe_resize(const Node& node, Spec& spec) {
-  const auto grid = [](const auto& options) {
-    return options.aligns_corners ? 1 : options.half_pixel_centers ? 2 : 0;
-  };
-  spec.set(kGrid, node.code() == OpCode::RESIZE_BILINEAR
-                      ? grid(node.options_or_defaults<schema::BilinearOptionsT>())
-                      : grid(node.options_or_defaults<schema::NearestOptionsT>()));
+  const auto options = node.options_or_defaults<Options>();
+  spec.set(kGrid, options.align_corners ? 1 : options.half_pixel_centers ? 2 : 0);
   const Shape& input = node.input(0).shape;
   const Shape& output = node.output().shape;
   spec.set(kBatch, input[0]);
@@ -74,12 +66,28 @@ void describe_resize(const Node& node, Spec& spec) {
   describe_quantization(node.input(0), kInput, spec);
 }
 
-}  // namespace
-
-OpCases resize_cases(OpCode code) {
-  std::span<const DataType> types = kAllTypes;
-  if (code == OpCode::RESIZE_BILINEAR) types = kFloatAndQuantized;
-  return {code, types, draw_resize, lay_out_resize, describe_resize};
+int32_t bilinear_version(const Node& node) {
+  if (node.input(0).type == DataType::INT16) return 4;
+  const auto options = node.options_or_defaults<schema::ResizeBilinearOptionsT>();
+  return options.half_pixel_centers ? 3 : version_by_type<2>(node);
 }
 
-}  // namespace litecheck::cases
+int32_t nearest_neighbor_version(const Node& node) {
+  if (node.input(0).type == DataType::INT16) return 4;
+  const auto options = node.options_or_defaults<schema::ResizeNearestNeighborOptionsT>();
+  return options.half_pixel_centers || options.align_corners ? 3 : version_by_type<2>(node);
+}
+
+}  // namespace
+
+std::vector<OpCases> rows() {
+  return {
+      {OpCode::RESIZE_NEAREST_NEIGHBOR, draw_resize,
+       lay_out_resize<schema::ResizeNearestNeighborOptionsT>,
+       describe_resize<schema::ResizeNearestNeighborOptionsT>, nearest_neighbor_version},
+      {OpCode::RESIZE_BILINEAR, draw_resize, lay_out_resize<schema::ResizeBilinearOptionsT>,
+       describe_resize<schema::ResizeBilinearOptionsT>, bilinear_version},
+  };
+}
+
+}  // namespace litecheck::cases::resize_ops

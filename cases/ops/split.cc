@@ -1,7 +1,7 @@
-#include "cases/quantization_spec.h"
-#include "cases/shape_spec.h"
+#include "cases/spec/quantization_spec.h"
+#include "cases/spec/shape_spec.h"
 
-namespace litecheck::cases {
+namespace litecheck::cases::split_ops {
 namespace {
 
 // The shape's parameters are those of one part.
@@ -25,13 +25,13 @@ Layout lay_out_split(const Spec& spec) {
   const WorkingAxis axis = axis_of(spec, shape);
   const int32_t parts = spec.whole(kParts);
   shape[axis.index] *= parts;
-  Layout layout{make_operator(spec, {.int8 = 2, .int16 = 4, .int32 = 3})};
-  layout.op.options.Set(schema::SplitOptionsT{.parts = parts});
-  layout.add_input(Role::kFixed, {.type = DataType::INT32,
-                                  .shape = spec.flag(kAxisIsVector) ? Shape{1} : Shape{},
-                                  .data = Buffer::copy_of(std::array{axis.stored}),
-                                  .is_constant = true});
-  layout.add_input(Role::kActivation, make_tensor(spec, kInput, std::move(shape)));
+  Layout layout{{.code = spec.op()}};
+  layout.op.options.Set(schema::SplitOptionsT{.num_splits = parts});
+  layout.add_input(Content::kFixed, {.type = DataType::INT32,
+                                     .shape = spec.flag(kAxisIsVector) ? Shape{1} : Shape{},
+                                     .data = Buffer::copy_of(std::array{axis.stored}),
+                                     .is_constant = true});
+  layout.add_input(Content::kActivation, make_tensor(spec, kInput, std::move(shape)));
   layout.outputs.assign(static_cast<size_t>(parts), make_tensor(spec, kInput));
   return layout;
 }
@@ -44,10 +44,18 @@ void describe_split(const Node& node, Spec& spec) {
   describe_quantization(node.input(1), kInput, spec);
 }
 
-}  // namespace
-
-OpCases split_cases(OpCode code) {
-  return {code, kAllTypes, draw_split, lay_out_split, describe_split, /*data_input=*/1};
+int32_t split_version(const Node& node) {
+  using enum DataType;
+  const DataType type = node.input(1).type;
+  return type == INT16 ? 4 : type == INT32 ? 3 : type == INT8 ? 2 : 1;
 }
 
-}  // namespace litecheck::cases
+}  // namespace
+
+std::vector<OpCases> rows() {
+  return {
+      {OpCode::SPLIT, draw_split, lay_out_split, describe_split, split_version},
+  };
+}
+
+}  // namespace litecheck::cases::split_ops

@@ -1,7 +1,7 @@
 #include <cstdio>
 
+#include "cases/graphs/graft.h"
 #include "fuzz/check_model.h"
-#include "fuzz/graft.h"
 #include "fuzz/target.h"
 
 namespace litecheck::fuzz {
@@ -35,13 +35,13 @@ void run(ByteSpan input) {
   counts.add(check_model_bytes(input));
 }
 
-std::optional<Model> decode(ByteSpan input) {
-  Result<ModelFile> file = read_model(input, kFuzzLimits);
-  return file ? std::optional(with_inputs(std::move(*file))) : std::nullopt;
+std::optional<Subgraph> decode(ByteSpan input) {
+  Result<ModelFile> file = read_model(input, cases::kFuzzLimits);
+  return file ? std::optional(cases::with_inputs(std::move(*file))) : std::nullopt;
 }
 
 std::string describe(ByteSpan input) {
-  const Result<ModelFile> file = read_model(input, kFuzzLimits);
+  const Result<ModelFile> file = read_model(input, cases::kFuzzLimits);
   return file ? "a model" : "bytes that the reader refuses: " + file.error();
 }
 
@@ -49,11 +49,11 @@ std::vector<Buffer> make_seeds() {
   std::vector<Buffer> seeds;
   cases::SeededChoices choices(0);
   for (const cases::OpCases& op : cases::all_ops()) {
-    for (const DataType type : op.types) {
-      Model model = small_model(choices, op.code, type);
-      seeds.push_back(write_case({model}));
-      graft(model, small_model(choices, op.code, type), choices);
-      seeds.push_back(write_case({model}));
+    for (const DataType type : op.types().list()) {
+      Subgraph graph = cases::small_graph(choices, op.code, type);
+      seeds.push_back(write_case(case_of(graph)));
+      cases::graft(graph, cases::small_graph(choices, op.code, type), choices);
+      seeds.push_back(write_case(case_of(graph)));
     }
   }
   return seeds;

@@ -1,10 +1,11 @@
+#include "cases/graphs/graft.h"
 #include "fuzz/check_model.h"
-#include "fuzz/graft.h"
 #include "fuzz/target.h"
-#include "harness/known_failures.h"
-#include "harness/layers/npy.h"
-#include "harness/serve.h"
+#include "harness/commands/npy.h"
+#include "harness/targets/serve.h"
+#include "harness/triage/known_failures.h"
 #include "model/file_io.h"
+#include "model/log_text.h"
 #include "model/text.h"
 
 // Every input goes to each of our readers other than the model's. Most refuse it at once.
@@ -30,11 +31,11 @@ std::vector<Frame> read_frames(std::string_view stream, size_t piece) {
 }
 
 // The whole model's checks are those of the other targets; here it only has to arrive.
-harness::Outcome echo_inputs(const Model& model) {
-  harness::Outcome outcome{harness::Outcome::Kind::kDone};
-  for (const int32_t index : model.inputs) {
-    outcome.shapes.push_back(model.tensor(index).shape);
-    outcome.outputs.push_back(model.tensor(index).data);
+Outcome echo_inputs(const Subgraph& graph) {
+  Outcome outcome{Outcome::Kind::kDone};
+  for (const int32_t index : graph.inputs) {
+    outcome.shapes.push_back(graph.tensor(index).shape);
+    outcome.outputs.push_back(graph.tensor(index).data);
   }
   return outcome;
 }
@@ -47,9 +48,8 @@ void check_frames(std::string_view stream) {
     require(read_frames(encode(frame), 1 << 20) == std::vector{frame},
             "a frame changes when it is sent");
     std::ignore = harness::from_reply(frame);
-    const Frame reply = harness::answer(frame, echo_inputs, kFuzzLimits);
-    require(harness::from_reply(reply).kind != harness::Outcome::Kind::kGarbled,
-            "our own reply is garbled");
+    const Frame reply = harness::answer(frame, echo_inputs, cases::kFuzzLimits);
+    require(harness::from_reply(reply).kind != Outcome::Kind::kGarbled, "our own reply is garbled");
   }
 }
 
@@ -57,6 +57,9 @@ void check_conditions(const cases::Conditions& conditions, const cases::Spec& ex
   const Result<cases::Conditions> again = cases::parse_conditions(to_text(conditions), example);
   require(again && *again == conditions, "conditions change when they are printed and read");
   std::ignore = cases::all_hold(conditions, example);
+  for (const cases::Condition& condition : conditions)
+    require(!condition.always_holds(example.type()) || condition.holds(example),
+            "a condition that always holds does not");
 }
 
 void check_known_failures(std::string_view text) {
@@ -77,7 +80,7 @@ void check_text(std::string_view text) {
       printable(shown) == shown && !shown.contains('\x1b') && !printable_line(text).contains('\n'),
       "printable text is not printable");
   require(without_numbers(text).size() <= text.size(), "hiding numbers made a text longer");
-  std::ignore = harness::diagnosis(text);
+  std::ignore = diagnosis(text);
 }
 
 void run(ByteSpan input) {
@@ -96,13 +99,13 @@ void run(ByteSpan input) {
 
 std::vector<Buffer> make_seeds() {
   cases::SeededChoices choices(0);
-  const Model model = small_model(choices, OpCode::RELU, DataType::INT8);
+  const Subgraph graph = cases::small_graph(choices, OpCode::RELU, DataType::INT8);
   const std::string known_failures =
       "[[known]]\nop = 'DIV'\ntype = ['int8', 'uint8']\nkind = 'crash'\n"
       "conditions = 'rank > 1'\nreason = 'x'\n";
   const std::vector<std::string> texts{
-      encode(Frame{harness::kHelloTag}) + "a log line\n" + encode(harness::run_request(model)),
-      encode(harness::to_reply(echo_inputs(model))) + encode(harness::refusal("größe 12")),
+      encode(Frame{harness::kHelloTag}) + "a log line\n" + encode(harness::run_request(graph)),
+      encode(harness::to_reply(echo_inputs(graph))) + encode(harness::refusal("größe 12")),
       std::string("\x93NUMPY\x01\x00\x38\x00", 10) +
           "{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3)}0123456789ab",
       "padding = SAME and channels % 8 != 0 and multiplier < 0.25", known_failures};
@@ -117,7 +120,7 @@ FuzzTarget parsers_target() {
   return {.name = "parsers",
           .max_input_bytes = 2048,
           .run = run,
-          .decode = [](ByteSpan) { return std::optional<Model>(); },
+          .decode = [](ByteSpan) { return std::optional<Subgraph>(); },
           .describe =
               [](ByteSpan input) {
                 return "the text " + printable_line(as_text(input).substr(0, 200));

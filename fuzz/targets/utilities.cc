@@ -17,9 +17,9 @@ using Wide = __int128;
 using Complaint = std::optional<std::string>;
 
 template <typename... Args>
-Complaint unless(bool is_right, fmt::format_string<Args...> format, Args&&... args) {
+Complaint unless(bool is_right, std::format_string<Args...> format, Args&&... args) {
   if (is_right) return std::nullopt;
-  return fmt::format(format, std::forward<Args>(args)...);
+  return std::format(format, std::forward<Args>(args)...);
 }
 
 // value / 2^shift, rounded down. Written with division, unlike the kernels.
@@ -44,12 +44,12 @@ bool agrees(int32_t got, Wide exact) {
   return std::clamp(got, -kLarge, kLarge) == std::clamp<Wide>(exact, -kLarge, kLarge);
 }
 
-Multiplier any_multiplier(ByteChoices& choices) {
+Multiplier any_multiplier(cases::ByteChoices& choices) {
   const int32_t mantissa = choices.percent(5) ? 0 : choices.between(1 << 30, INT32_MAX);
   return {mantissa, choices.percent(10) ? choices.between(-31, 1024) : choices.between(-31, 32)};
 }
 
-Complaint check_quantize_multiplier(ByteChoices& choices) {
+Complaint check_quantize_multiplier(cases::ByteChoices& choices) {
   const auto real = choices.any<double>();
   const bool below_one = choices.percent(50);
   const Result<Multiplier> got =
@@ -64,7 +64,7 @@ Complaint check_quantize_multiplier(ByteChoices& choices) {
                 got->shift);
 }
 
-Complaint check_rescale(ByteChoices& choices) {
+Complaint check_rescale(cases::ByteChoices& choices) {
   const auto value = choices.any<int32_t>();
   Multiplier multiplier = any_multiplier(choices);
   multiplier.shift -= choices.between(0, 63);  // As DIV lowers it.
@@ -77,7 +77,7 @@ Complaint check_rescale(ByteChoices& choices) {
                 "{} times {} << {}", value, multiplier.mantissa, multiplier.shift);
 }
 
-Complaint check_rescale_wide(ByteChoices& choices) {
+Complaint check_rescale_wide(cases::ByteChoices& choices) {
   const int64_t bits = choices.any<int64_t>();
   const int64_t value = bits >> choices.between(0, 63);
   const Multiplier multiplier = any_multiplier(choices);
@@ -89,7 +89,7 @@ Complaint check_rescale_wide(ByteChoices& choices) {
                 multiplier.mantissa, multiplier.shift);
 }
 
-Complaint check_reciprocal(ByteChoices& choices) {
+Complaint check_reciprocal(cases::ByteChoices& choices) {
   const int32_t divisor = choices.between(1, INT32_MAX);
   const auto [mantissa, shift] = kernels::reciprocal(divisor);
   return unless(
@@ -97,7 +97,7 @@ Complaint check_reciprocal(ByteChoices& choices) {
       "{}", divisor);
 }
 
-Complaint check_quantize(ByteChoices& choices) {
+Complaint check_quantize(cases::ByteChoices& choices) {
   const auto real = choices.any<float>();
   const float scale = std::abs(choices.any<float>());
   const CodeRange range =
@@ -115,7 +115,7 @@ Complaint check_quantize(ByteChoices& choices) {
                 "{} at scale {}, zero point {} gave {}", real, scale, zero_point, got);
 }
 
-Complaint check_plan_axis(ByteChoices& choices) {
+Complaint check_plan_axis(cases::ByteChoices& choices) {
   const auto size = [&] {
     return choices.percent(50) ? choices.any<int32_t>() : choices.between(0, 9);
   };
@@ -140,7 +140,7 @@ Complaint check_plan_axis(ByteChoices& choices) {
 
 struct Utility {
   std::string_view name;
-  Complaint (*check)(ByteChoices&);
+  Complaint (*check)(cases::ByteChoices&);
 };
 constexpr auto kUtilities = std::to_array<Utility>({
     {"quantize_multiplier", check_quantize_multiplier},
@@ -155,14 +155,14 @@ constexpr auto kUtilities = std::to_array<Utility>({
 
 uint32_t utility_count() { return kUtilities.size(); }
 
-void check_a_utility(ByteChoices& choices) {
+void check_a_utility(cases::ByteChoices& choices) {
   const Utility& utility = kUtilities[choices.below(utility_count())];
   if (const Complaint complaint = utility.check(choices)) {
-    report_failure(fmt::format("wrong result: {}", utility.name), *complaint);
+    report_failure(std::format("wrong result: {}", utility.name), *complaint);
   }
 }
 
-std::string utility_name(ByteChoices& choices) {
+std::string utility_name(cases::ByteChoices& choices) {
   return std::string(kUtilities[choices.below(utility_count())].name);
 }
 

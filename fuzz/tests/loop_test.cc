@@ -1,8 +1,8 @@
-#include <fmt/core.h>
+#include <format>
 
 #include "fuzz/check_model.h"
 #include "fuzz/target.h"
-#include "harness/tests/cli.h"
+#include "harness/cli/tests/cli.h"
 
 namespace litecheck::fuzz {
 namespace {
@@ -20,8 +20,8 @@ Buffer odd_relu(int32_t count) {
                      {count},
                      Quantization::per_tensor(1, 0),
                      Buffer::copy_of(std::string(static_cast<size_t>(count), 'a'))};
-  return write_case(
-      {single_op_model({OpCode::RELU}, {input}, {{input.type, input.shape, input.quantization}})});
+  return write_case(case_of(
+      single_op_graph({OpCode::RELU}, {input}, {{input.type, input.shape, input.quantization}})));
 }
 
 TEST_F(Fuzzing, TheWholeTrackedCorpusPasses) {
@@ -34,16 +34,16 @@ TEST_F(Fuzzing, PlantedFaultsAreFoundGroupedMinimizedAndReplayed) {
   if (!LITECHECK_HAS_LIBFUZZER) GTEST_SKIP() << "this build has no libFuzzer";
   // The generated seeds reach all three, so nothing here depends on the speed of the machine.
   const CliResult result =
-      shell(fmt::format("litecheck-fuzz run --targets conformance --seconds 1 --jobs 1 --corpus "
+      shell(std::format("litecheck-fuzz run --targets conformance --seconds 1 --jobs 1 --corpus "
                         ". --json report.json {}",
                         kPlanted));
   EXPECT_EQ(result.status, 1) << result.errors;
   std::map<std::string, size_t> input_values;
   for (const Json& finding : result.findings()) {
     const std::string file = folder_.read(finding["reproducer"]);
-    const Model model = with_inputs(read_model(as_bytes(file)).value());
-    input_values[finding["kind"].get<std::string>() + ' ' + op_name(model.operators[0].code)] =
-        cases::input_values(model);
+    const Subgraph graph = cases::with_inputs(read_model(as_bytes(file)).value());
+    input_values[finding["kind"].get<std::string>() + ' ' + op_name(graph.operators[0].code)] =
+        cases::input_values(graph);
 
     EXPECT_THAT(finding["replay"].get<std::string>(), HasSubstr("/dev"));
     const CliResult again = shell(finding["replay"]);
@@ -62,17 +62,18 @@ TEST_F(Fuzzing, WhatAKilledRunLeftIsReportedByTheNext) {
   folder_.write("work/failures/model_bytes/crash-1", odd_relu(7).bytes());
   folder_.write("work/failures/model_bytes/crash-2", odd_relu(2).bytes());
   folder_.write("work/jobs/model_bytes/libFuzzerTemp.dir/C3/new-coverage", "kept");
-  const CliResult result = shell(fmt::format(
+  const CliResult result = shell(std::format(
       "litecheck-fuzz run --targets model_bytes --seconds 0 --corpus . --json report.json {}",
       kPlanted));
-  EXPECT_EQ(result.findings().size(), 1U);
-  EXPECT_THAT(result.out, HasSubstr("1 inputs that failed once pass now"));
+  // The second passes now, but no report has had it.
+  ASSERT_EQ(result.findings().size(), 2U) << result.out;
+  EXPECT_NE(result.findings()[0]["repeats"], result.findings()[1]["repeats"]);
   EXPECT_EQ(folder_.read("work/corpus/model_bytes/new-coverage"), "kept");
 }
 
 TEST_F(Fuzzing, OneInputIsShownInFull) {
   folder_.write("crash-da39", odd_relu(3).bytes());
-  const CliResult result = shell(fmt::format("litecheck-fuzz repro crash-da39 {}", kPlanted));
+  const CliResult result = shell(std::format("litecheck-fuzz repro crash-da39 {}", kPlanted));
   EXPECT_EQ(result.status, 1);
   for (const char* part : {"FAIL  crash-da39", "RELU, valid", "int8 [3] = 97 97 97",
                            "fuzz/tests/planted_sets.cc:", "gdb "}) {
@@ -82,10 +83,10 @@ TEST_F(Fuzzing, OneInputIsShownInFull) {
 
 TEST_F(Fuzzing, AZipOfManyInputsGivesOneLineForEachCause) {
   for (int32_t count = 1; count <= 7; ++count)
-    folder_.write(fmt::format("in/crash-{}", count), odd_relu(count).bytes());
+    folder_.write(std::format("in/crash-{}", count), odd_relu(count).bytes());
   folder_.write("in/report.json", "{}");
   ASSERT_EQ(shell("cmake -E tar cf artifacts.zip --format=zip in").status, 0);
-  const CliResult result = shell(fmt::format("litecheck-fuzz repro artifacts.zip {}", kPlanted));
+  const CliResult result = shell(std::format("litecheck-fuzz repro artifacts.zip {}", kPlanted));
   EXPECT_THAT(result.out,
               testing::StartsWith("FAIL      4 inputs   crash at fuzz/tests/planted_sets.cc"));
   EXPECT_THAT(result.out, HasSubstr("4 of 7 inputs fail"));
@@ -94,9 +95,9 @@ TEST_F(Fuzzing, AZipOfManyInputsGivesOneLineForEachCause) {
 TEST_F(Fuzzing, NothingPassesWithoutBeingRun) {
   folder_.write("conformance-ci/crash-1", odd_relu(3).bytes());
   folder_.write("large.tflite", odd_relu(800'001).bytes());
-  EXPECT_EQ(shell(fmt::format("litecheck-fuzz repro conformance-ci {}", kPlanted)).status, 1);
-  EXPECT_EQ(shell(fmt::format("litecheck-fuzz repro large.tflite {}", kPlanted)).status, 2);
-  EXPECT_EQ(shell(fmt::format("litecheck-fuzz run --seconds 0 --corpus . {}", kPlanted)).status, 2);
+  EXPECT_EQ(shell(std::format("litecheck-fuzz repro conformance-ci {}", kPlanted)).status, 1);
+  EXPECT_EQ(shell(std::format("litecheck-fuzz repro large.tflite {}", kPlanted)).status, 2);
+  EXPECT_EQ(shell(std::format("litecheck-fuzz run --seconds 0 --corpus . {}", kPlanted)).status, 2);
 }
 
 TEST_F(Fuzzing, AnInputOfUnknownOriginAsksForItsTarget) {

@@ -1,4 +1,4 @@
-#include "fuzz/mutator.h"
+#include "cases/graphs/mutator.h"
 
 #include <gtest/gtest.h>
 
@@ -13,13 +13,14 @@ namespace {
 // Mutants are bred from mutants, as in a fuzzer, so that breaks can pile up.
 TEST(Mutator, MostMutantsReachPrepareAndManyEvalAndSomeNeither) {
   std::vector<Buffer> corpus = find_target("structured")->make_seeds();
-  cases::Random random(0);
+  Random random(0);
   std::map<Reach, int> counts;
   constexpr int kMutants = 2000;
   for (uint64_t seed = 0; seed < kMutants; ++seed) {
     const ByteSpan parent = corpus[random.below(corpus.size())].bytes();
     const ByteSpan other = corpus[random.below(corpus.size())].bytes();
-    Buffer mutant = seed % 2 == 0 ? mutate(parent, seed) : cross_over(parent, other, seed);
+    Buffer mutant =
+        seed % 2 == 0 ? cases::mutate(parent, seed) : cases::cross_over(parent, other, seed);
     ++counts[check_model_bytes(mutant.bytes())];
     corpus.push_back(std::move(mutant));
   }
@@ -30,7 +31,7 @@ TEST(Mutator, MostMutantsReachPrepareAndManyEvalAndSomeNeither) {
 }
 
 TEST(Mutator, MakesAModelOfAnyBytes) {
-  EXPECT_EQ(check_model_bytes(mutate({}, 1).bytes()), Reach::kEval);
+  EXPECT_EQ(check_model_bytes(cases::mutate({}, 1).bytes()), Reach::kEval);
 }
 
 }  // namespace

@@ -2,8 +2,12 @@
 
 #include <unistd.h>
 
-#include "harness/interrupt.h"
-#include "harness/targets/child_process.h"
+#include <map>
+#include <print>
+#include <ranges>
+
+#include "harness/support/child_process.h"
+#include "harness/support/interrupt.h"
 #include "model/file_io.h"
 #include "model/text.h"
 
@@ -26,18 +30,19 @@ Result<Execution> decode_elsewhere(const FuzzTarget& target, const fs::path& inp
   return execute(command, Seconds{20}, OnInterrupt::kFinish);
 }
 
-void print_words(const Model& model) {
-  for (size_t i = 0; i < std::min(model.operators.size(), kMaxLayersInWords); ++i) {
-    const Model layer = cut_out(model, i);
-    const Node node(layer);
-    std::string verdict = "an op that litecheck does not know";
-    if (oracle::find_rule(node.code()) != nullptr) {
-      const Result<oracle::Signature> signature = oracle::check(node);
-      verdict = signature ? "valid" : "invalid: " + signature.error();
-    }
-    fmt::print("op {}\t{}, {}\n", i, op_name(node.code()), verdict);
+std::optional<Diagnosis> diagnosis_of(const Execution& execution) {
+  return execution.succeeded ? std::nullopt : std::optional(diagnose(execution.log));
+}
+
+void print_words(const Subgraph& graph) {
+  for (size_t i = 0; i < std::min(graph.operators.size(), kMaxLayersInWords); ++i) {
+    const Subgraph layer = cut_out(graph, i);
+    const Node node = only_node(layer);
+    const Result<oracle::Inferred> inferred = oracle::check(node);
+    const std::string verdict = inferred ? "valid" : "invalid: " + inferred.error();
+    std::print("op {}\t{}, {}\n", i, op_name(node.code()), verdict);
     for (const cases::Line& line : cases::case_text(layer))
-      fmt::print("{}\t{}\n", line.label, line.text);
+      std::print("{}\t{}\n", line.label, line.text);
   }
 }
 
@@ -74,11 +79,10 @@ Result<Execution> execute(const std::vector<std::string>& command, Seconds patie
 std::vector<std::string> Fuzzers::command(const FuzzTarget& target) const {
   return {"env", "ASAN_OPTIONS=handle_abort=1:max_allocation_size_mb=1024",
           "UBSAN_OPTIONS=print_stacktrace=1", fs::absolute(program(target)),
-          fmt::format("-timeout={}", timeout_seconds)};
+          std::format("-timeout={}", timeout_seconds)};
 }
 
-Result<std::optional<Diagnosis>> Fuzzers::run(const FuzzTarget& target,
-                                              std::span<const fs::path> inputs) const {
+Result<Execution> Fuzzers::run(const FuzzTarget& target, std::span<const fs::path> inputs) const {
   LITECHECK_REQUIRE(access(program(target).c_str(), X_OK) == 0,
                     "{} is missing or cannot be run; `./dev fuzz` builds it",
                     program(target).string());
@@ -86,26 +90,40 @@ Result<std::optional<Diagnosis>> Fuzzers::run(const FuzzTarget& target,
   for (const fs::path& input : inputs) words.push_back(fs::absolute(input));
   const Seconds patience =
       kSpareTime + Seconds{timeout_seconds} * static_cast<double>(inputs.size());
-  const Result<Execution> execution = execute(words, patience, OnInterrupt::kFinish);
-  LITECHECK_TRY(execution);
-  if (execution->succeeded) return std::nullopt;
-  return diagnose(execution->log);
+  return execute(words, patience, OnInterrupt::kFinish);
 }
 
-Result<std::vector<std::optional<Diagnosis>>> Fuzzers::run_each(
-    const FuzzTarget& target, std::span<const fs::path> inputs) const {
-  std::vector<std::optional<Diagnosis>> verdicts;
+Result<std::optional<Diagnosis>> Fuzzers::run_one(const FuzzTarget& target,
+                                                  const fs::path& input) const {
+  return run(target, {&input, 1}).transform(diagnosis_of);
+}
+
+Result<Verdicts> Fuzzers::run_each(const FuzzTarget& target,
+                                   std::span<const fs::path> inputs) const {
+  Verdicts verdicts;
+  // By signature.
+  std::map<std::string, UnrepeatedFailure> failed_batches;
   // The step shrinks after a failure and grows after a pass.
   size_t step = std::min(inputs.size(), kInputsInOneProcess);
   while (!inputs.empty()) {
-    const size_t count = std::min(step, inputs.size());
-    const Result<std::optional<Diagnosis>> verdict = run(target, inputs.first(count));
-    LITECHECK_TRY(verdict);
-    step = *verdict ? 1 : std::min(2 * step, kInputsInOneProcess);
-    if (*verdict && count > 1) continue;
-    verdicts.insert(verdicts.end(), count, *verdict);
-    inputs = inputs.subspan(count);
+    const std::span<const fs::path> batch = inputs.first(std::min(step, inputs.size()));
+    const Result<Execution> execution = run(target, batch);
+    LITECHECK_TRY(execution);
+    const std::optional<Diagnosis> failure = diagnosis_of(*execution);
+    step = failure ? 1 : std::min(2 * step, kInputsInOneProcess);
+    if (failure && batch.size() > 1) {
+      failed_batches.try_emplace(
+          failure->signature,
+          UnrepeatedFailure{*failure, execution->log, {batch.begin(), batch.end()}, true});
+      continue;
+    }
+    verdicts.each.insert(verdicts.each.end(), batch.size(), failure);
+    inputs = inputs.subspan(batch.size());
   }
+  for (const std::optional<Diagnosis>& failure : verdicts.each) {
+    if (failure) failed_batches.erase(failure->signature);
+  }
+  verdicts.unrepeated.append_range(failed_batches | std::views::values);
   return verdicts;
 }
 
@@ -131,15 +149,18 @@ Status decode_here(const FuzzTarget& target, const fs::path& input,
                    const std::optional<fs::path>& case_file) {
   const Result<Buffer> bytes = read_file(input, 1 << 30);
   LITECHECK_TRY(bytes);
-  const std::optional<Model> model = target.decode(bytes->bytes());
+  const std::optional<Subgraph> graph = target.decode(bytes->bytes());
   if (case_file) {
-    LITECHECK_REQUIRE(model, "the input stands for no model");
-    return write_file_atomically(*case_file, write_case({*model}).bytes());
+    LITECHECK_REQUIRE(graph, "the input stands for no model");
+    std::error_code missing;
+    LITECHECK_REQUIRE(!fs::equivalent(input, *case_file, missing),
+                      "the case file would replace the input");
+    return write_file_atomically(*case_file, write_case(case_of(*graph)).bytes());
   }
-  if (model) {
-    print_words(*model);
+  if (graph) {
+    print_words(*graph);
   } else {
-    fmt::print("input\t{}\n", target.describe(bytes->bytes()));
+    std::print("input\t{}\n", target.describe(bytes->bytes()));
   }
   return {};
 }

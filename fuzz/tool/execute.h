@@ -5,7 +5,7 @@
 
 #include "fuzz/target.h"
 #include "fuzz/tool/signature.h"
-#include "harness/targets/outcome.h"
+#include "harness/support/seconds.h"
 
 namespace litecheck::fuzz {
 
@@ -24,6 +24,23 @@ Result<Execution> execute(const std::vector<std::string>& command, harness::Seco
                           OnInterrupt on_interrupt,
                           const std::function<void(std::string_view)>& on_output = nullptr);
 
+// A failure that was seen, and that no input shows when it is run alone.
+struct UnrepeatedFailure {
+  Diagnosis diagnosis;
+  // What the fuzzer printed when it happened.
+  std::string log;
+  // In the order in which they ran. None where the fuzzer left none.
+  std::vector<fs::path> inputs;
+  // Whether they ran in one process, so that the failure may need several of them.
+  bool is_batch = false;
+};
+
+struct Verdicts {
+  // For each input; empty if it passes.
+  std::vector<std::optional<Diagnosis>> each;
+  std::vector<UnrepeatedFailure> unrepeated;
+};
+
 // The built fuzzers, with libFuzzer or with the plain driver.
 struct Fuzzers {
   fs::path folder;
@@ -31,21 +48,20 @@ struct Fuzzers {
   int timeout_seconds;
 
   [[nodiscard]] fs::path program(const FuzzTarget& target) const {
-    return folder / fmt::format("fuzz_{}", target.name);
+    return folder / std::format("fuzz_{}", target.name);
   }
   // The program with the options that every run of it has.
   [[nodiscard]] std::vector<std::string> command(const FuzzTarget& target) const;
 
-  // Empty if all of the inputs pass.
-  [[nodiscard]] Result<std::optional<Diagnosis>> run(const FuzzTarget& target,
-                                                     std::span<const fs::path> inputs) const;
+  // Runs the inputs in one process.
+  [[nodiscard]] Result<Execution> run(const FuzzTarget& target,
+                                      std::span<const fs::path> inputs) const;
+  // Empty if it passes.
   [[nodiscard]] Result<std::optional<Diagnosis>> run_one(const FuzzTarget& target,
-                                                         const fs::path& input) const {
-    return run(target, {&input, 1});
-  }
+                                                         const fs::path& input) const;
   // A verdict for each, from few processes where most pass.
-  [[nodiscard]] Result<std::vector<std::optional<Diagnosis>>> run_each(
-      const FuzzTarget& target, std::span<const fs::path> inputs) const;
+  [[nodiscard]] Result<Verdicts> run_each(const FuzzTarget& target,
+                                          std::span<const fs::path> inputs) const;
 };
 
 // An input in words. Decoding is done in another process, as it may be what fails.

@@ -109,7 +109,7 @@ const FuzzTarget* guess_target(const Input& input) {
   for (const fs::path& part : fs::absolute(input.name)) {
     const std::string name = lower_case(part.string());
     for (const FuzzTarget& target : all_targets()) {
-      if (name == target.name || name.contains(fmt::format("fuzz_{}", target.name)))
+      if (name == target.name || name.contains(std::format("fuzz_{}", target.name)))
         named = &target;
     }
   }

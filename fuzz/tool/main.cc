@@ -1,10 +1,13 @@
 #include <CLI/CLI.hpp>
+#include <print>
 
 #include "fuzz/tool/nightly.h"
 #include "fuzz/tool/repro.h"
-#include "harness/guarded_main.h"
-#include "harness/interrupt.h"
-#include "harness/targets/child_process.h"
+#include "harness/support/arguments.h"
+#include "harness/support/child_process.h"
+#include "harness/support/destinations.h"
+#include "harness/support/guarded_main.h"
+#include "harness/support/interrupt.h"
 #include "model/file_io.h"
 #include "model/text.h"
 
@@ -104,34 +107,38 @@ Result<int> fuzz_and_report(const Arguments& arguments) {
   if (arguments.fuzzers != own_folder())
     plan.repro_command += " --fuzzers " + shell_word(arguments.fuzzers);
   if (arguments.timeout != Arguments{}.timeout)
-    plan.repro_command += fmt::format(" --timeout {}", arguments.timeout);
+    plan.repro_command += std::format(" --timeout {}", arguments.timeout);
   for (const FuzzTarget& target : all_targets()) {
     if (arguments.targets.empty() || std::ranges::count(arguments.targets, target.name) != 0)
       plan.targets.push_back(&target);
   }
-  fs::create_directories(plan.out);
-  harness::catch_interrupts();
-  Result<FuzzReport> report = run_nightly(plan);
-  LITECHECK_TRY(report);
-  const auto save = [&](const std::string& chosen, const char* usual, const std::string& content) {
-    const fs::path path = chosen.empty() ? plan.out / usual : fs::path(chosen);
-    const Status written = write_file_atomically(path, as_bytes(content));
-    if (!written)
-      report->errors.push_back(fmt::format("cannot write {}: {}", path.string(), written.error()));
+  const auto report_file = [&](const char* option, const std::string& chosen, const char* usual) {
+    return harness::Destination{chosen.empty() ? "--out" : option,
+                                chosen.empty() ? (plan.out / usual).string() : chosen};
   };
-  save(arguments.json, "report.json", to_json(*report));
-  save(arguments.junit, "report.xml", to_junit(*report));
-  save("", "report.txt", to_text(*report));
-  fmt::print("{}", to_text(*report));
-  for (const std::string& error : report->errors)
-    fmt::print(stderr, "litecheck-fuzz: {}\n", printable_line(error));
-  return report->exit_status();
+  const std::array files{report_file("--json", arguments.json, "report.json"),
+                         report_file("--junit", arguments.junit, "report.xml"),
+                         report_file("--out", "", "report.txt")};
+  LITECHECK_TRY(harness::check_destinations(files, inputs_of(plan)));
+  harness::catch_interrupts();
+  return run_nightly(plan, [&](FuzzReport& report) {
+    harness::save_reports({{files[0].path, [&] { return to_json(report); }},
+                           {files[1].path, [&] { return to_junit(report); }},
+                           {files[2].path, [&] { return to_text(report); }}},
+                          [&](std::string error) { report.errors.push_back(std::move(error)); });
+    std::print("{}", to_text(report));
+    std::fflush(stdout);
+    for (const std::string& error : report.errors)
+      std::print(stderr, "litecheck-fuzz: {}\n", printable_line(error));
+  });
 }
 
 Result<int> run(int count, char** words) {
   Arguments arguments;
   CLI::App app("Runs litecheck's fuzzers, and replays what they find.", "litecheck-fuzz");
   define_commands(app, arguments);
+  LITECHECK_TRY(harness::check_option_values(
+      app, std::span<const char* const>(words, static_cast<size_t>(count))));
   try {
     app.parse(count, words);
   } catch (const CLI::Success& request) {

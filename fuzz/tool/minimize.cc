@@ -1,8 +1,8 @@
 #include "fuzz/tool/minimize.h"
 
-#include "cases/shrink.h"
+#include "cases/shrink/shrink.h"
 #include "fuzz/check_model.h"
-#include "harness/interrupt.h"
+#include "harness/support/interrupt.h"
 #include "model/file_io.h"
 
 namespace litecheck::fuzz {
@@ -28,28 +28,29 @@ class Minimizer {
 
   // The case file must fail. One operator of it is tried alone, and shrunk if it is valid.
   Buffer shrink_case(const FuzzTarget& target, const Buffer& case_file) {
-    const auto model_fails = [&](const Model& model) {
-      return !harness::is_interrupted() && fails_alike(target, write_case({model}));
+    const auto model_fails = [&](const Subgraph& graph) {
+      return !harness::is_interrupted() && fails_alike(target, write_case(case_of(graph)));
     };
-    const Model whole = with_inputs(read_model(case_file.bytes(), kFuzzLimits).value());
+    const Subgraph whole =
+        cases::with_inputs(read_model(case_file.bytes(), cases::kFuzzLimits).value());
     for (size_t i = 0; i < whole.operators.size(); ++i) {
-      Model layer = cut_out(whole, i);
-      cases::Random random(i);
+      Subgraph layer = cut_out(whole, i);
+      Random random(i);
       for (const int32_t index : layer.inputs) {
         if (layer.tensor(index).data.empty()) cases::fill_input(layer.tensor(index), random);
       }
       if (!model_fails(layer)) continue;
-      if (oracle::find_rule(layer.operators[0].code) == nullptr || !oracle::check(Node(layer))) {
-        return write_case({layer});
+      if (!oracle::check(only_node(layer))) {
+        return write_case(case_of(layer));
       }
-      const auto still_fails = [&](const cases::Specimen& variant) {
-        return model_fails(variant.trial.model);
+      const auto still_fails = [&](const cases::DescribedTrial& variant) {
+        return model_fails(variant.trial.graph);
       };
-      cases::Specimen smallest =
-          cases::shrink_knobs(cases::Specimen(cases::make_trial(layer)), still_fails);
+      cases::DescribedTrial smallest =
+          cases::shrink_knobs(cases::DescribedTrial(oracle::make_trial(layer)), still_fails);
       if (diagnosis_.kind != "timeout")
         smallest = cases::shrink_values(std::move(smallest), still_fails);
-      return write_case({smallest.trial.model});
+      return write_case(case_of(smallest.trial.graph));
     }
     return case_file;
   }
@@ -93,7 +94,7 @@ Result<Reproducer> minimize(const Fuzzers& fuzzers, const FuzzTarget& target, co
                                diagnosis.signature.contains("kernels/") ||
                                diagnosis.signature.contains("fuzz/");
     if (minimizer.fails_alike(model_bytes, *case_file)) {
-      const bool can_shrink = is_in_kernels && read_model(case_file->bytes(), kFuzzLimits);
+      const bool can_shrink = is_in_kernels && read_model(case_file->bytes(), cases::kFuzzLimits);
       return Reproducer{&model_bytes,
                         can_shrink ? minimizer.shrink_case(model_bytes, *case_file) : *case_file};
     }

@@ -23,6 +23,11 @@ struct NightlyPlan {
   std::string repro_command;
 };
 
-Result<FuzzReport> run_nightly(const NightlyPlan& plan);
+// Returns the exit status. `publish` writes and prints the report, and may add errors to it. Only
+// when it has returned do the failures count as reported.
+Result<int> run_nightly(const NightlyPlan& plan, const std::function<void(FuzzReport&)>& publish);
+
+// The files that a run reads, or keeps for a later one.
+std::vector<std::string> inputs_of(const NightlyPlan& plan);
 
 }  // namespace litecheck::fuzz

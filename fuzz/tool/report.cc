@@ -1,11 +1,12 @@
 #include "fuzz/tool/report.h"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "harness/report/junit_suite.h"
 #include "harness/report/report.h"
+#include "harness/support/fuzz_failure.h"
 #include "model/text.h"
 
 namespace litecheck::fuzz {
@@ -18,10 +19,11 @@ double rate(const TargetRun& run) {
 }
 
 std::string finding_text(const FuzzFinding& finding) {
-  return fmt::format("FAIL  {}   {} inputs, from {}\n", finding.diagnosis.signature, finding.count,
-                     fmt::join(finding.targets, ", ")) +
-         failure_text(finding.diagnosis, finding.words) +
-         labelled("replay", printable_line(finding.replay));
+  return std::format("FAIL  {}   {} inputs, from {}\n", finding.diagnosis.signature, finding.count,
+                     joined(finding.targets, ", ")) +
+         failure_text(finding.diagnosis, finding.words) + printed_text(finding.printed) +
+         (finding.log.empty() ? "" : labelled("log", printable_line(finding.log))) +
+         (finding.replay.empty() ? "" : labelled("replay", printable_line(finding.replay)));
 }
 
 }  // namespace
@@ -42,20 +44,37 @@ std::string failure_text(const Diagnosis& diagnosis, const std::vector<cases::Li
   return text;
 }
 
+std::string printed_text(std::string_view printed) {
+  constexpr size_t kMaxLines = 6;
+  std::vector<std::string_view> lines = split_lines(printed);
+  // A batch's output starts with a line or two for each input that passed.
+  const auto error = std::ranges::find_if(lines, [](std::string_view line) {
+    return line.contains("ERROR") || line.contains("runtime error") ||
+           line.contains(harness::kFailureMark);
+  });
+  lines.erase(lines.begin(),
+              std::min(error, lines.end() - std::min<ptrdiff_t>(kMaxLines, std::ssize(lines))));
+  std::string text;
+  for (const std::string_view line : lines | std::views::take(kMaxLines)) {
+    if (!line.empty()) text += labelled(text.empty() ? "printed" : "", printable_line(line));
+  }
+  return text;
+}
+
 std::string to_text(const FuzzReport& report) {
   constexpr std::string_view kRow = "{:<14}{:>9}{:>13}{:>10}{:>8}{:>16}\n";
   std::string text =
-      fmt::format(kRow, "target", "seconds", "executions", "a second", "edges", "working corpus");
+      std::format(kRow, "target", "seconds", "executions", "a second", "edges", "working corpus");
   for (const TargetRun& run : report.runs) {
-    text += fmt::format(kRow, run.name, std::lround(run.seconds), run.executions,
+    text += std::format(kRow, run.name, std::lround(run.seconds), run.executions,
                         std::lround(rate(run)), run.edges, run.working_corpus);
   }
   for (const FuzzFinding& finding : report.findings) text += '\n' + finding_text(finding);
   text += '\n';
   for (const std::string& note : report.notes)
-    text += fmt::format("note  {}\n", printable_line(note));
+    text += std::format("note  {}\n", printable_line(note));
   if (!report.findings.empty())
-    return text + fmt::format("FAILED with {} causes\n", report.findings.size());
+    return text + std::format("FAILED with {} causes\n", report.findings.size());
   return text + (report.exit_status() == 0 ? "PASSED\n" : "INCOMPLETE\n");
 }
 
@@ -85,13 +104,15 @@ std::string to_json(const FuzzReport& report) {
                                 {"original", finding.original},
                                 {"reproducer", finding.reproducer},
                                 {"reproducer_bytes", finding.reproducer_bytes},
-                                {"replay", finding.replay}});
+                                {"replay", finding.replay},
+                                {"repeats", finding.repeats},
+                                {"log", finding.log}});
   }
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 std::string to_junit(const FuzzReport& report) {
-  using Verdict = harness::JunitTest::Verdict;
+  using Verdict = harness::JunitTest::Result;
   harness::JunitSuite suite{.name = "litecheck fuzz"};
   for (const TargetRun& run : report.runs) {
     suite.seconds += run.seconds;

@@ -17,6 +17,10 @@ struct FuzzFinding {
   size_t reproducer_bytes = 0;
   std::vector<cases::Line> words{};
   std::string replay{};
+  // Where no input shows it alone: what the fuzzer printed, and the file that keeps that.
+  bool repeats = true;
+  std::string printed{};
+  std::string log{};
 };
 
 struct TargetRun {
@@ -39,6 +43,9 @@ struct FuzzReport {
 
 // The verdict's detail, the input in words, and the stack.
 std::string failure_text(const Diagnosis& diagnosis, const std::vector<cases::Line>& words);
+
+// The lines of a fuzzer's output that tell what went wrong, for a failure that did not repeat.
+std::string printed_text(std::string_view printed);
 
 std::string to_text(const FuzzReport& report);
 std::string to_json(const FuzzReport& report);

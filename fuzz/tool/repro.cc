@@ -1,8 +1,8 @@
 #include "fuzz/tool/repro.h"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <map>
+#include <print>
 
 #include "fuzz/check_model.h"
 #include "fuzz/tool/inputs.h"
@@ -28,7 +28,7 @@ Status check_was_run(const Input& input) {
   const Result<Buffer> bytes = read_file(input.file, 1 << 30);
   LITECHECK_TRY(bytes);
   LITECHECK_REQUIRE(
-      read_model(bytes->bytes(), kFuzzLimits) || !read_model(bytes->bytes()),
+      read_model(bytes->bytes(), cases::kFuzzLimits) || !read_model(bytes->bytes()),
       "{}: not run, as the fuzzers take at most 1 MiB of tensors; use `litecheck replay`",
       input.name);
   return {};
@@ -36,16 +36,27 @@ Status check_was_run(const Input& input) {
 
 std::string in_full(const Replayed& one, const Fuzzers& fuzzers) {
   const std::string head =
-      fmt::format("{}  {}   {}\n", one.failure ? "FAIL" : "ok  ", printable_line(one.input.name),
+      std::format("{}  {}   {}\n", one.failure ? "FAIL" : "ok  ", printable_line(one.input.name),
                   one.failure ? one.failure->signature : std::string(one.target->name));
   const std::string debugger =
-      fmt::format("gdb -ex run --args {} {}", shell_word(fuzzers.program(*one.target)),
+      std::format("gdb -ex run --args {} {}", shell_word(fuzzers.program(*one.target)),
                   shell_word(fs::absolute(one.input.file)));
   return head +
          failure_text(one.failure.value_or(Diagnosis{}), in_words(*one.target, one.input.file)) +
          harness::labelled(
              "debug", printable_line("ASAN_OPTIONS=abort_on_error=1:detect_leaks=0 " + debugger)) +
          '\n';
+}
+
+std::string batch_text(const UnrepeatedFailure& failure, const std::vector<Input>& inputs) {
+  const auto name_of = [&](const fs::path& file) {
+    return printable_line(std::ranges::find(inputs, file, &Input::file)->name);
+  };
+  return std::format("FAIL  {} inputs in one process   {}\n", failure.inputs.size(),
+                     failure.diagnosis.signature) +
+         harness::labelled("inputs", std::format("{} to {}", name_of(failure.inputs.front()),
+                                                 name_of(failure.inputs.back()))) +
+         failure_text(failure.diagnosis, {}) + printed_text(failure.log) + '\n';
 }
 
 std::string by_cause(const std::vector<Replayed>& all) {
@@ -57,7 +68,7 @@ std::string by_cause(const std::vector<Replayed>& all) {
   for (const auto& [signature, inputs] : causes) {
     const Replayed* smallest = std::ranges::min(
         inputs, {}, [](const Replayed* one) { return fs::file_size(one->input.file); });
-    text += fmt::format("FAIL  {:>5} inputs   {}   smallest: {}\n", inputs.size(), signature,
+    text += std::format("FAIL  {:>5} inputs   {}   smallest: {}\n", inputs.size(), signature,
                         printable_line(smallest->input.name));
   }
   return text.empty() ? text
@@ -72,7 +83,7 @@ Result<int> repro(const ReproPlan& plan) {
   for (const std::string& path : plan.paths) {
     Result<std::vector<Input>> inputs = gather_inputs(path, plan.unzip_folder);
     if (inputs && inputs->empty()) inputs = fail("it holds no inputs");
-    if (!inputs) errors.push_back(fmt::format("{}: {}", path, inputs.error()));
+    if (!inputs) errors.push_back(std::format("{}: {}", path, inputs.error()));
     for (const Input& input : inputs.value_or(std::vector<Input>{})) {
       by_target[plan.target != nullptr ? plan.target : guess_target(input)].push_back(input);
     }
@@ -80,37 +91,47 @@ Result<int> repro(const ReproPlan& plan) {
   if (const auto unknown = by_target.extract(nullptr)) {
     std::vector<std::string_view> names;
     for (const FuzzTarget& target : all_targets()) names.push_back(target.name);
-    errors.push_back(fmt::format(
+    errors.push_back(std::format(
         "cannot tell the fuzz target of {} ({} such inputs); add --target with one of {}",
-        unknown.mapped()[0].name, unknown.mapped().size(), fmt::join(names, ", ")));
+        unknown.mapped()[0].name, unknown.mapped().size(), joined(names, ", ")));
   }
 
   std::vector<Replayed> all;
+  std::string failed_batches;
   for (const auto& [target, inputs] : by_target) {
     std::vector<fs::path> files;
     std::ranges::transform(inputs, std::back_inserter(files), &Input::file);
     const auto verdicts = plan.fuzzers.run_each(*target, files);
-    LITECHECK_TRY(verdicts);
+    if (!verdicts) {
+      errors.push_back(verdicts.error());
+      continue;
+    }
+    for (const UnrepeatedFailure& failure : verdicts->unrepeated)
+      failed_batches += batch_text(failure, inputs);
     for (size_t i = 0; i < inputs.size(); ++i) {
-      const Status was_run = (*verdicts)[i] ? Status{} : check_was_run(inputs[i]);
+      const Status was_run = verdicts->each[i] ? Status{} : check_was_run(inputs[i]);
       if (was_run) {
-        all.push_back({inputs[i], target, (*verdicts)[i]});
+        all.push_back({inputs[i], target, verdicts->each[i]});
       } else {
         errors.push_back(was_run.error());
       }
     }
   }
   if (plan.shows_each || all.size() <= kMaxInputsShownInFull) {
-    for (const Replayed& one : all) fmt::print("{}", in_full(one, plan.fuzzers));
+    for (const Replayed& one : all) std::print("{}", in_full(one, plan.fuzzers));
   } else {
-    fmt::print("{}", by_cause(all));
+    std::print("{}", by_cause(all));
   }
   const auto failed =
       std::ranges::count_if(all, [](const Replayed& one) { return one.failure.has_value(); });
-  if (!all.empty()) fmt::print("{} of {} inputs fail\n", failed, all.size());
+  std::print("{}", failed_batches);
+  if (!all.empty()) {
+    std::print("{} of {} inputs fail{}\n", failed, all.size(),
+               failed_batches.empty() ? "" : " alone, and some failed together");
+  }
   for (const std::string& error : errors)
-    fmt::print(stderr, "litecheck-fuzz: {}\n", printable_line(error));
-  if (failed > 0) return 1;
+    std::print(stderr, "litecheck-fuzz: {}\n", printable_line(error));
+  if (failed > 0 || !failed_batches.empty()) return 1;
   return errors.empty() ? 0 : 2;
 }
 

@@ -1,12 +1,11 @@
 #include "fuzz/tool/signature.h"
 
-#include <fmt/format.h>
-
 #include <array>
+#include <format>
 #include <optional>
 
 #include "fuzz/target.h"
-#include "harness/targets/exec_target.h"
+#include "model/log_text.h"
 #include "model/text.h"
 
 namespace litecheck::fuzz {
@@ -71,14 +70,15 @@ std::vector<Frame> first_stack(std::string_view log) {
 Diagnosis diagnose(std::string_view log) {
   Diagnosis diagnosis{.kind = "crash",
                       .signature = "",
-                      .detail = printable_line(harness::diagnosis(log)),
+                      .detail = printable_line(litecheck::diagnosis(log)),
                       .stack = {}};
   const std::vector<Frame> frames = first_stack(log);
   for (const Frame& frame : frames) {
-    diagnosis.stack.push_back(fmt::format("{} {}:{}", frame.function, frame.file, frame.line));
+    diagnosis.stack.push_back(std::format("{} {}:{}", frame.function, frame.file, frame.line));
   }
-  if (const size_t mark = log.find(kFailureMark); mark != std::string_view::npos) {
-    const std::vector<std::string_view> lines = split_lines(log.substr(mark + kFailureMark.size()));
+  if (const size_t mark = log.find(harness::kFailureMark); mark != std::string_view::npos) {
+    const std::vector<std::string_view> lines =
+        split_lines(log.substr(mark + harness::kFailureMark.size()));
     diagnosis.kind = "check";
     diagnosis.signature = lines.empty() ? "" : printable_line(lines[0]);
     diagnosis.detail = lines.size() < 2 ? "" : printable_line(lines[1]);
@@ -101,7 +101,7 @@ Diagnosis diagnose(std::string_view log) {
   diagnosis.signature = diagnosis.kind;
   for (const Frame& frame : frames) {
     diagnosis.signature +=
-        fmt::format(" {} {}:{}", &frame == frames.data() ? "at" : "from", frame.file, frame.line);
+        std::format(" {} {}:{}", &frame == frames.data() ? "at" : "from", frame.file, frame.line);
     if (frame.file.ends_with(".cc")) break;
   }
   if (frames.empty()) diagnosis.signature += ' ' + without_numbers(diagnosis.detail);

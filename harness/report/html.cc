@@ -1,7 +1,7 @@
 #include <pugixml.hpp>
-#include <sstream>
 
 #include "harness/report/report.h"
+#include "harness/report/xml_text.h"
 #include "model/text.h"
 
 // The page is built as a tree, so text can only ever be text. It has no script and no link.
@@ -36,7 +36,7 @@ Element add(Element parent, const char* tag, std::string_view text = {},
 void add_bar(Element row, double share, const std::string& text, double full_pixels = kBarPixels) {
   Element cell = add(row, "td", {}, "number");
   add(cell, "span", {}, "bar").append_attribute("style") =
-      fmt::format("width:{:.0f}px", full_pixels * std::min(share, 1.0)).c_str();
+      std::format("width:{:.0f}px", full_pixels * std::min(share, 1.0)).c_str();
   add(cell, "span", text);
 }
 
@@ -54,9 +54,8 @@ void add_cells(Element body, const Report& report) {
   const Grid grid = grid_of(report);
   std::vector<std::string> headings{"op"};
   std::ranges::transform(grid.types, std::back_inserter(headings), type_name);
-  const Element table =
-      add_table(body, "Ops and types",
-                "Other cases were r: refused, k: known failures, s: skipped.", headings);
+  const Element table = add_table(
+      body, "Ops and types", std::format("Beside those that are ok, {}.", kCellLegend), headings);
   for (const auto& [op, cells] : grid.rows) {
     const Element row = add(table, "tr");
     add(row, "td", op_name(op));
@@ -76,7 +75,7 @@ void add_cells(Element body, const Report& report) {
 void add_map(Element cell, const CellMap& map) {
   Element grid = add(cell, "div", {}, "map");
   grid.append_attribute("style") =
-      fmt::format("grid-template-columns:repeat({},13px)", map.columns).c_str();
+      std::format("grid-template-columns:repeat({},13px)", map.columns).c_str();
   for (const bool is_wrong : map.wrong) add(grid, "i", {}, is_wrong ? "x" : nullptr);
   add(cell, "span", map.caption, "name");
 }
@@ -84,18 +83,18 @@ void add_map(Element cell, const CellMap& map) {
 void add_finding(Element body, const Finding& finding) {
   const Element box = add(body, "div", {}, "finding");
   add(box, "h3",
-      fmt::format(
+      std::format(
           "{} {}: {}, {}, {}", op_name(finding.op), type_name(finding.type),
           kind_name(finding.kind), oracle::tier_name(finding.tier),
-          finding.source.empty() ? fmt::format("{} cases", finding.count) : finding.source));
+          finding.source.empty() ? std::format("{} cases", finding.count) : finding.source));
   const Element table = add(box, "table");
   const auto add_row = [&](std::string_view label, std::string_view text) {
     const Element row = add(table, "tr");
     add(row, "td", label, "label");
     return add(row, "td", text, "code");
   };
-  if (!finding.conditions.empty()) add_row("only when", cases::to_text(finding.conditions));
-  for (const cases::Line& line : finding.words) add_row(line.label, line.text);
+  if (!finding.conditions.empty()) add_row("only when", joined(finding.conditions, " and "));
+  for (const auto& [label, words] : finding.words) add_row(label, words);
   add_row("wrong", finding.detail);
   for (const CellMap& map : finding.maps) add_map(add_row("cells", {}), map);
   if (!finding.remark.empty()) add_row("note", finding.remark);
@@ -112,7 +111,7 @@ void add_spread(Element body, const Tally& total) {
   for (size_t i = 0; i < total.spread.size(); ++i) {
     const bool is_outside = i + 1 == total.spread.size();
     const Element row = add(table, "tr", {}, is_outside && total.spread[i] > 0 ? "bad" : nullptr);
-    add(row, "td", is_outside ? "outside" : i == 0 ? "none" : fmt::format("up to {}%", 10 * i));
+    add(row, "td", is_outside ? "outside" : i == 0 ? "none" : std::format("up to {}%", 10 * i));
     add_bar(row, static_cast<double>(total.spread[i]) / most, std::to_string(total.spread[i]),
             4 * kBarPixels);
   }
@@ -120,25 +119,25 @@ void add_spread(Element body, const Tally& total) {
 
 void add_layers(Element body, const Report& report) {
   const Element table = add_table(
-      body, "Layers", fmt::format("{} The whole model: {}.", kLayerLegend, report.whole_model),
+      body, "Layers", std::format("{} The whole model: {}.", kLayerLegend, report.whole_model),
       {"layer", "op", "type", "verdict", "error", "drift", "output"});
   double most = 0x1p-126;
   for (const LayerReport& layer : report.layers)
-    most = std::max(most, std::isfinite(layer.drift) ? layer.drift : 0);
+    most = std::max(most, std::isfinite(layer.judgement.drift) ? layer.judgement.drift : 0);
   for (const LayerReport& layer : report.layers) {
-    using enum LayerReport::Verdict;
+    const LayerJudgement& judgement = layer.judgement;
     const Element row = add(table, "tr", {},
-                            layer.verdict == kWrong   ? "bad"
-                            : layer.verdict == kRight ? nullptr
-                                                      : "unsure");
+                            layer.is_wrong()                        ? "bad"
+                            : judgement.verdict == Verdict::kPassed ? nullptr
+                                                                    : "unsure");
     for (const std::string& text : {std::to_string(&layer - report.layers.data()), layer.op,
-                                    layer.type, std::string(verdict_name(layer.verdict))})
+                                    layer.type, std::string(verdict_name(layer))})
       add(row, "td", text);
-    if (layer.verdict == kUnchecked) {
-      add(row, "td", layer.reason).append_attribute("colspan") = 2;
+    if (layer.is_unchecked()) {
+      add(row, "td", layer_remark(layer)).append_attribute("colspan") = 2;
     } else {
-      add_bar(row, layer.error, fmt::format("{:.2f}", layer.error));
-      add_bar(row, layer.drift / most, drift_text(layer));
+      add_bar(row, judgement.error, std::format("{:.2f}", judgement.error));
+      add_bar(row, judgement.drift / most, layer_remark(layer));
     }
     add(row, "td", layer.name, "name").append_attribute("title") = layer.name.c_str();
   }
@@ -152,18 +151,17 @@ std::string to_html(const Report& report) {
   html.append_attribute("lang") = "en";
   const Element head = add(html, "head");
   add(head, "meta").append_attribute("charset") = "utf-8";
-  const std::string title = fmt::format("litecheck {} on {}", report.command, report.target);
+  const std::string title = std::format("litecheck {} on {}", report.command, report.target);
   add(head, "title", title);
   add(head, "style", kStyle);
   const Element body = add(html, "body");
   add(body, "h1", title);
-  const bool is_full_pass = report.exit_status() == 0 && report.unchecked_layers() == 0 &&
-                            !report.is_whole_model_unchecked;
+  const bool is_full_pass = report.exit_status() == 0 && report.is_fully_checked();
   add(body, "p", summary_text(report),
       is_full_pass              ? "summary ok"
       : report.findings.empty() ? "summary unsure"
                                 : "summary bad");
-  for (const std::string& error : report.errors) add(body, "p", error, "summary bad");
+  for (const std::string& error : report.errors.lines()) add(body, "p", error, "summary bad");
   if (!report.findings.empty()) add(body, "h2", "Findings");
   for (const Finding& finding : report.findings) add_finding(body, finding);
   if (!report.layers.empty()) add_layers(body, report);
@@ -173,12 +171,10 @@ std::string to_html(const Report& report) {
     add(body, "h2", "Notes");
     add(body, "pre", notes);
   }
-  std::ostringstream page;
-  page << "<!DOCTYPE html>\n";
-  document.save(
-      page, "",
-      pugi::format_raw | pugi::format_no_declaration | pugi::format_no_empty_element_tags);
-  return page.str() + '\n';
+  return std::format(
+      "<!DOCTYPE html>\n{}\n",
+      text_of(document, "",
+              pugi::format_raw | pugi::format_no_declaration | pugi::format_no_empty_element_tags));
 }
 
 }  // namespace litecheck::harness

@@ -9,10 +9,11 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 Json tally_json(const Tally& tally) {
-  Json json{
-      {"cases", tally.cases},         {"checked", tally.checked}, {"values", tally.values},
-      {"saturated", tally.saturated}, {"refused", tally.refused}, {"failed", tally.failed},
-      {"known", tally.known},         {"skipped", tally.skipped}, {"compared", tally.compared}};
+  Json json{{"cases", tally.cases},     {"checked", tally.checked},
+            {"values", tally.values},   {"saturated", tally.saturated},
+            {"refused", tally.refused}, {"fell_back", tally.fell_back},
+            {"failed", tally.failed},   {"known", tally.known},
+            {"skipped", tally.skipped}, {"compared", tally.compared}};
   for (const oracle::Tier tier : oracle::kTiers) {
     json["tiers"][std::string(oracle::tier_name(tier))] = tally.tiers[static_cast<size_t>(tier)];
   }
@@ -23,13 +24,11 @@ Json tally_json(const Tally& tally) {
 Json finding_json(const Finding& finding) {
   Json json{{"op", op_name(finding.op)},        {"type", type_name(finding.type)},
             {"kind", kind_name(finding.kind)},  {"tier", oracle::tier_name(finding.tier)},
-            {"count", finding.count},           {"conditions", Json::array()},
+            {"count", finding.count},           {"conditions", finding.conditions},
             {"reproducer", finding.reproducer}, {"input_values", finding.input_values},
             {"detail", finding.detail},         {"log", finding.log},
             {"replay", finding.replay}};
-  for (const cases::Condition& condition : finding.conditions) {
-    json["conditions"].push_back(cases::to_text(condition));
-  }
+  json["ops"] = finding.ops | std::views::transform(op_name) | std::ranges::to<std::vector>();
   if (!finding.remark.empty()) json["note"] = finding.remark;
   if (!finding.source.empty()) json["source"] = finding.source;
   if (finding.layer) json["layer"] = *finding.layer;
@@ -48,24 +47,34 @@ Json cell_json(const CellReport& cell) {
                      {"reachable", cell.pairs.reachable},
                      {"missed", cell.pairs.missed}};
   if (!cell.stopped.empty()) json["stopped"] = cell.stopped;
+  if (!cell.rounding) return json;
+  json["rule"] = cell.rounding->rule;
+  json["fits"] = cell.rounding->fits;
+  json["left_out"] = cell.tally.cases - cell.tally.compared;
+  for (const auto& [rule, cases] : cell.rounding->closest)
+    json["closest"].push_back({{"rule", rule}, {"cases", cases}});
   return json;
 }
 
 Json known_json(const KnownReport& known) {
-  return {{"op", op_name(known.entry.op)},
-          {"type", type_name(known.entry.type)},
-          {"kind", kind_name(known.entry.kind)},
-          {"line", known.entry.line},
-          {"reason", known.entry.reason},
-          {"count", known.hits},
+  return {{"op", op_name(known.op)},       {"type", type_name(known.type)},
+          {"kind", kind_name(known.kind)}, {"line", known.line},
+          {"reason", known.reason},        {"count", known.hits},
           {"stale", known.is_stale()}};
 }
 
 Json layer_json(const LayerReport& layer) {
-  return {{"op", layer.op},         {"name", layer.name},
-          {"type", layer.type},     {"verdict", lower_case(verdict_name(layer.verdict))},
-          {"reason", layer.reason}, {"error", layer.error},
-          {"drift", layer.drift},   {"drifted_share", layer.drifted_share}};
+  const LayerJudgement& judgement = layer.judgement;
+  return {{"op", layer.op},
+          {"name", layer.name},
+          {"type", layer.type},
+          {"subgraph", layer.subgraph},
+          {"verdict", lower_case(verdict_name(layer))},
+          {"reason", judgement.reason},
+          {"generated_operands", judgement.has_generated_operands},
+          {"error", judgement.error},
+          {"drift", judgement.drift},
+          {"drifted_share", judgement.drifted_share}};
 }
 
 Json warning_json(const RuleWarning& warning) {
@@ -84,12 +93,14 @@ Json list_of(const std::vector<Item>& items, Json (*convert)(const Item&)) {
 std::string to_json(const Report& report) {
   Json json{{"command", report.command}, {"target", report.target}, {"level", report.level}};
   if (report.match) json["match"] = *report.match;
+  if (!report.criteria.empty()) json["criteria"] = report.criteria;
   if (report.seed) json["seed"] = *report.seed;
   json["exit_status"] = report.exit_status();
   json["interrupted"] = report.interrupted;
   json["seconds"] = report.seconds;
   json.update(tally_json(report.total()));
   json["findings"] = list_of(report.findings, finding_json);
+  json["more_findings"] = report.more_findings;
   json["cells"] = list_of(report.cells, cell_json);
   json["known_failures"] = list_of(report.known, known_json);
   if (report.command == "model") {
@@ -98,8 +109,9 @@ std::string to_json(const Report& report) {
     json["warnings"] = list_of(report.warnings, warning_json);
     json["whole_model"] = report.whole_model;
   }
-  json["errors"] = report.errors;
-  json["notes"] = report.remarks;
+  json["not_checked"] = report.not_checked.lines();
+  json["errors"] = report.errors.lines();
+  json["notes"] = report.remarks.lines();
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

@@ -1,10 +1,11 @@
+#include <utility>
+
 #include "harness/report/junit_suite.h"
 #include "harness/report/report.h"
+#include "model/text.h"
 
 namespace litecheck::harness {
 namespace {
-
-using Verdict = JunitTest::Verdict;
 
 // Many readers show only a test's first failure, so each finding is a test of its own.
 void add_tests(JunitSuite& suite, const CellReport& cell, const std::vector<Finding>& findings) {
@@ -13,37 +14,46 @@ void add_tests(JunitSuite& suite, const CellReport& cell, const std::vector<Find
   int failures = 0;
   for (const Finding& finding : findings) {
     if (finding.op != cell.op || finding.type != cell.type) continue;
-    suite.tests.push_back({op, ++failures == 1 ? type : fmt::format("{} ({})", type, failures),
-                           Verdict::kFailure, finding.detail, std::string(kind_name(finding.kind)),
+    suite.tests.push_back({op, ++failures == 1 ? type : std::format("{} ({})", type, failures),
+                           JunitTest::Result::kFailure, finding.detail,
+                           std::string(kind_name(finding.kind)),
                            to_text(finding, cell.tally.cases)});
   }
   if (failures > 0) return;
   suite.tests.push_back(
-      {op, type, cell.tally.checked > 0 ? Verdict::kPassed : Verdict::kSkipped,
+      {op, type, cell.tally.checked > 0 ? JunitTest::Result::kPassed : JunitTest::Result::kSkipped,
        cell.refusals.empty() ? "no case was checked" : cell.refusals[0].reason, "",
-       fmt::format("{} checked, {} refused, {} known failures, {} skipped", cell.tally.checked,
-                   cell.tally.refused, cell.tally.known, cell.tally.skipped)});
+       std::format("{} checked, {} refused, {} fell back, {} known failures, {} skipped",
+                   cell.tally.checked, cell.tally.refused, cell.tally.fell_back, cell.tally.known,
+                   cell.tally.skipped)});
 }
 
 }  // namespace
 
 std::string to_junit(const Report& report) {
   JunitSuite suite{
-      fmt::format("litecheck {} {}, {} level", report.command, report.target, report.level),
+      std::format("litecheck {} {}, {} level", report.command, report.target, report.level),
       report.seed, report.seconds};
-  suite.notes.assign(report.remarks.begin(), report.remarks.end());
+  suite.notes = report.remarks.lines();
   for (const CellReport& cell : report.cells) add_tests(suite, cell, report.findings);
   for (const LayerReport& layer : report.layers) {
-    if (layer.verdict != LayerReport::Verdict::kUnchecked) continue;
-    suite.tests.push_back({layer.op, fmt::format("layer {}", &layer - report.layers.data()),
-                           Verdict::kSkipped, layer.reason});
+    if (!layer.is_unchecked()) continue;
+    suite.tests.push_back({layer.op, std::format("layer {}", &layer - report.layers.data()),
+                           JunitTest::Result::kSkipped, layer.judgement.reason});
   }
-  if (report.is_whole_model_unchecked)
-    suite.tests.push_back({"litecheck", "whole model", Verdict::kSkipped, report.whole_model});
-  std::vector<std::string> errors(report.errors.begin(), report.errors.end());
-  if (errors.empty() && report.exit_status() == 2)
-    errors.emplace_back(report.has_checked_nothing() ? "nothing was checked"
-                                                     : "a part of the model is unchecked");
+  for (const std::string& gap : report.not_checked.lines()) {
+    suite.tests.push_back({"litecheck", std::format("unchecked {}", suite.tests.size()),
+                           JunitTest::Result::kSkipped, gap});
+  }
+  // No finding may be missing, nor a run that exits with 2 look green.
+  const auto is_failure = [](const JunitTest& test) {
+    return test.result == JunitTest::Result::kFailure;
+  };
+  std::vector<std::string> errors = report.errors.lines();
+  if (report.more_findings > 0 ||
+      std::cmp_less(std::ranges::count_if(suite.tests, is_failure), report.findings.size()) ||
+      (errors.empty() && report.exit_status() == 2))
+    errors.emplace_back(trimmed(summary_text(report)));
   suite.add_errors(std::move(errors), report.interrupted);
   return to_xml(suite);
 }

@@ -8,11 +8,11 @@
 namespace litecheck::harness {
 
 struct JunitTest {
-  enum class Verdict : uint8_t { kPassed, kFailure, kError, kSkipped };
+  enum class Result : uint8_t { kPassed, kFailure, kError, kSkipped };
 
   std::string group;
   std::string name;
-  Verdict verdict = Verdict::kPassed;
+  Result result = Result::kPassed;
   std::string message{};
   std::string type{};
   std::string text{};

@@ -1,50 +1,43 @@
 #pragma once
 
-#include <functional>
 #include <set>
-#include <string>
-#include <vector>
 
-#include "cases/case_text.h"
-#include "harness/layers/model_rules.h"
-#include "harness/ledger.h"
-#include "harness/targets/exec_target.h"
-#include "model/case_file.h"
+#include "harness/judge/finding.h"
+#include "harness/judge/layers.h"
+#include "harness/judge/model_rules.h"
+#include "harness/judge/tally.h"
 
 namespace litecheck::harness {
 
-// Which elements of an output are wrong, as rows of its last axis. Of a large one, a part.
-struct CellMap {
-  std::string caption;
-  size_t columns;
-  std::vector<bool> wrong;
+// Lines of which a large run can have any number. It keeps the first, and counts the rest.
+class Notes {
+ public:
+  void add(std::string line);
+  [[nodiscard]] bool empty() const { return kept_.empty(); }
+  // The last is the count of the rest, if there are any.
+  [[nodiscard]] std::vector<std::string> lines() const;
+
+ private:
+  std::vector<std::string> kept_;
+  uint64_t others_ = 0;
 };
 
-// One cause of failure in one op and type. Text from targets has been made printable; paths and
-// the command are as they are.
-struct Finding {
-  OpCode op;
-  DataType type;
-  FailureKind kind;
-  // The lowest among its cases.
-  oracle::Tier tier;
-  uint64_t count = 1;
-  cases::Conditions conditions{};
+// Pairs of feature values that passing cases reached.
+struct PairReport {
+  size_t reached = 0;
+  size_t reachable = 0;
+  std::vector<std::string> missed{};
+};
 
-  // These are of the reproducer.
-  std::string detail;
-  std::string log;
-  std::vector<cases::Line> words;
-  size_t input_values;
-  Case smallest;
-
-  std::string remark{};
-  std::string reproducer{};
-  std::string replay{};
-  // The file that was replayed, or the layer of a model.
-  std::string source{};
-  std::optional<size_t> layer{};
-  std::vector<CellMap> maps{};
+// Which rounding rule a target follows.
+struct RoundingReport {
+  // An arithmetic, "none", "undecided" or "unknown".
+  std::string rule;
+  // The full names of the rules that fit every case.
+  std::vector<std::string> fits;
+  // Where none does: the one that fits most cases, then the one that fits most of the rest.
+  std::vector<std::pair<std::string, uint64_t>> closest;
+  std::string explanation;
 };
 
 struct CellReport {
@@ -56,32 +49,45 @@ struct CellReport {
   // Why it has fewer cases than were asked for, unless the whole run was cut short.
   std::string stopped{};
   // For `check`.
-  cases::CoverageSummary pairs{};
+  PairReport pairs{};
+  // For `rounding`.
+  std::optional<RoundingReport> rounding{};
 };
 
+// An entry of the known-failures file, for one type.
 struct KnownReport {
-  KnownFailure entry;
-  uint64_t hits;
+  OpCode op;
+  DataType type;
+  FailureKind kind;
+  std::string reason;
+  uint32_t line;
+  uint64_t hits = 0;
   // Where there was no hit: how many cases that it describes were seen to pass.
-  uint64_t passes;
+  uint64_t passes = 0;
 
   // A fault seldom shows in every case that meets its conditions, so one pass says little.
   [[nodiscard]] bool is_stale() const { return hits == 0 && passes >= 20; }
 };
 
 struct LayerReport {
-  enum class Verdict : uint8_t { kRight, kWrong, kKnown, kUnchecked };
-
+  size_t subgraph;
   std::string op;
   // Of its first output.
   std::string name{};
   std::string type{};
-  Verdict verdict = Verdict::kUnchecked;
-  std::string reason{};
-  double error = 0;
-  double drift = 0;
-  double drifted_share = 0;
+  LayerJudgement judgement{};
+  // Whether a known-failures entry describes its failure.
+  bool is_known = false;
+
+  [[nodiscard]] bool is_unchecked() const {
+    return judgement.verdict != Verdict::kPassed && judgement.verdict != Verdict::kFailed;
+  }
+  [[nodiscard]] bool is_wrong() const { return judgement.verdict == Verdict::kFailed && !is_known; }
 };
+
+inline constexpr std::string_view kCellLegend =
+    "other cases were r: refused, f: handed to other kernels, k: known failures, s: skipped as "
+    "bound to crash or hang";
 inline constexpr std::string_view kLayerLegend =
     "Error is the layer's own, as a share of its bound. Drift is how far legal rounding has taken "
     "the target from a clean run by then.";
@@ -93,43 +99,36 @@ struct Report {
   std::string level = "model";
   // What --match held it to.
   std::optional<std::string> match;
+  // The options that changed what counts as right.
+  std::string criteria;
   std::optional<uint64_t> seed;
   double seconds = 0;
   bool interrupted = false;
   std::vector<CellReport> cells;
   std::vector<Finding> findings;
+  // Findings past the cap, which are only counted.
+  uint64_t more_findings = 0;
   // The entries for the ops and types that were run.
   std::vector<KnownReport> known;
-  // What kept something from being checked or saved.
-  std::set<std::string> errors;
-  std::set<std::string> remarks;
-
+  // What was asked for, and got no verdict.
+  Notes not_checked;
+  // Whether that is so of the whole run, which no option excuses.
+  bool has_checked_nothing = false;
+  bool allows_unchecked = false;
+  // What kept something from being run or saved.
+  Notes errors;
+  Notes remarks;
   // For `model`.
   std::vector<LayerReport> layers;
   std::vector<RuleWarning> warnings;
   std::string whole_model;
-  bool is_whole_model_unchecked = false;
-  bool allows_unchecked = false;
 
   [[nodiscard]] size_t unchecked_layers() const;
   [[nodiscard]] Tally total() const;
-  // Also where it refused every case that has an answer: refusing the rest is then no evidence.
-  [[nodiscard]] bool has_checked_nothing() const;
+  // Whether all that was asked for got a verdict.
+  [[nodiscard]] bool is_fully_checked() const;
   [[nodiscard]] int exit_status() const;
 };
-
-// Adds the cell, and how each known failure of its op and type fared.
-void add_cell(Report& report, OpCode op, DataType type, const Ledger& ledger,
-              const KnownFailures& known,
-              const std::function<cases::Spec(uint64_t)>& describe_case);
-
-// The ledgers of a run whose cases come one at a time, booked under their place in `specs`.
-struct Books {
-  std::map<std::pair<OpCode, DataType>, Ledger> ledgers;
-  std::vector<cases::Spec> specs;
-};
-// Stops the target, and adds what it and the books have to say.
-void close_run(Report& report, ExecTarget& target, const Books& books, const KnownFailures& known);
 
 // The cells as a table, with null where an op has no such cell.
 struct Grid {
@@ -140,8 +139,9 @@ Grid grid_of(const Report& report);
 
 // Wording that the formats share.
 std::string cell_text(const Tally& tally);
-std::string_view verdict_name(LayerReport::Verdict verdict);
-std::string drift_text(const LayerReport& layer);
+std::string_view verdict_name(const LayerReport& layer);
+// Its drift, or why it is unchecked.
+std::string layer_remark(const LayerReport& layer);
 std::string notes_text(const Report& report);
 std::string summary_text(const Report& report);
 // One line of a finding.

@@ -1,12 +1,14 @@
 # What a user's build links and installs. The library shows C functions alone, so that the user's
 # flatbuffers and C++ dialect never meet ours.
-add_library(litecheck_sdk SHARED library.cc ${PROJECT_SOURCE_DIR}/fuzz/plugin/plugin_fuzzer.cc)
+add_library(litecheck_sdk SHARED library.cc plugin_fuzzer.cc)
+litecheck_compile_quickly(litecheck_sdk litecheck_model)
+litecheck_carry_runtime(litecheck_sdk)
 target_include_directories(litecheck_sdk PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
-target_link_libraries(litecheck_sdk PUBLIC litecheck_target PRIVATE litecheck_built_in_sets litecheck_fuzz)
+target_link_libraries(litecheck_sdk PUBLIC litecheck_target PRIVATE litecheck_cases_graphs litecheck_harness_commands)
 target_link_options(litecheck_sdk PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(litecheck_sdk PROPERTIES OUTPUT_NAME litecheck EXPORT_NAME sdk
-  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  SOVERSION 0.1 DEFINE_SYMBOL "")
 set_target_properties(litecheck_target PROPERTIES EXPORT_NAME target)
 add_library(litecheck::sdk ALIAS litecheck_sdk)
 add_executable(litecheck::litecheck ALIAS litecheck)

@@ -2,13 +2,13 @@
 
 #include <litecheck/judge.h>
 
-#include "cases/case_text.h"
-#include "harness/case_loader.h"
-#include "harness/guarded_main.h"
-#include "harness/plugin/plugin.h"
-#include "harness/sdk/cmake/hosting.h"
-#include "harness/serve.h"
+#include "cmake/hosting.h"
+#include "harness/commands/case_loader.h"
+#include "harness/commands/serve.h"
+#include "harness/support/guarded_main.h"
+#include "harness/targets/serve.h"
 #include "model/case_file.h"
+#include "oracle/compare.h"
 
 namespace litecheck::harness {
 namespace {
@@ -17,39 +17,37 @@ ByteSpan span_of(litecheck_bytes bytes) {
   return {static_cast<const uint8_t*>(bytes.data), bytes.size};
 }
 
-Result<Model> model_of(litecheck_bytes file, std::span<const litecheck_bytes> inputs) {
+Result<Subgraph> model_of(litecheck_bytes file, std::span<const litecheck_bytes> inputs) {
   if (inputs.empty()) {
     Result<ModelFile> read = read_model(span_of(file));
     LITECHECK_TRY(read);
     Result<Case> test = to_case(std::move(*read));
     LITECHECK_TRY(test);
-    return std::move(test->model);
+    return bound_graph(*test, 0);
   }
   std::vector<Buffer> values;
   for (const litecheck_bytes input : inputs) values.push_back(Buffer::copy_of(span_of(input)));
-  return model_with_inputs(span_of(file), values, {});
+  return graph_with_inputs(span_of(file), values, {});
 }
 
 // What is wrong, or nothing.
 Result<std::string> judge_output(litecheck_bytes file, std::span<const litecheck_bytes> inputs,
                                  size_t index, ByteSpan output) {
-  const Result<Model> model = model_of(file, inputs);
-  LITECHECK_TRY(model);
-  LITECHECK_REQUIRE(index < model->outputs.size(), "the model has no output {}", index);
-  Result<LoadedCase> loaded = load_case(write_case({*model}).bytes(), {});
+  const Result<Subgraph> graph = model_of(file, inputs);
+  LITECHECK_TRY(graph);
+  LITECHECK_REQUIRE(index < graph->outputs.size(), "the model has no output {}", index);
+  Result<LoadedCase> loaded = load_case(write_case(case_of(*graph)), {});
   LITECHECK_TRY(loaded);
   oracle::Expectation& expectation = loaded->trial.expectation;
   LITECHECK_REQUIRE(oracle::has_one_answer(expectation.tier), "the case is {}: {}",
                     oracle::tier_name(expectation.tier), expectation.reason);
-  const std::vector<int32_t>& in_order = loaded->trial.model.outputs;
-  const auto position = std::ranges::find(in_order, model->outputs[index]) - in_order.begin();
-  expectation.outputs = {expectation.outputs[static_cast<size_t>(position)]};
+  expectation.outputs = {expectation.outputs[index]};
   const size_t bytes =
       expectation.outputs[0].exact.size() * element_size(expectation.outputs[0].type);
-  if (output.size() != bytes) return fmt::format("it has {} bytes, not {}", output.size(), bytes);
-  const oracle::Verdict verdict = oracle::judge(expectation, std::array{Buffer::copy_of(output)});
-  if (verdict.wrong == 0) return "";
-  const std::string text = cases::mismatch_text(expectation, verdict);
+  if (output.size() != bytes) return std::format("it has {} bytes, not {}", output.size(), bytes);
+  const std::array outputs{Buffer::copy_of(output)};
+  if (oracle::compare(expectation, outputs).wrong == 0) return "";
+  const std::string text = oracle::mismatch_text(expectation, outputs);
   return text.substr(text.find("element"));
 }
 

@@ -6,7 +6,7 @@ set(cmake_folder lib/cmake/litecheck)
 install(TARGETS litecheck litecheck_sdk litecheck_target EXPORT litecheckTargets
   RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(EXPORT litecheckTargets NAMESPACE litecheck:: DESTINATION ${cmake_folder})
-write_basic_package_version_file(litecheckConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(litecheckConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/litecheckConfigVersion.cmake DESTINATION ${cmake_folder})
 install(DIRECTORY cmake/ DESTINATION ${cmake_folder})
 install(DIRECTORY ${source}/kernels/include/litecheck include/litecheck DESTINATION include)

@@ -10,12 +10,16 @@ from numpy.typing import NDArray
 
 MAGIC = b"LCK1"
 RUN = 0
-DONE, REFUSED = 0, 1
+DONE, REFUSED, FELL_BACK = 0, 1, 2
 HEADER = struct.Struct("<4sII")
 LENGTH = struct.Struct("<I")
 
 Array = NDArray[Any]
 Runner = Callable[[bytes, Sequence[bytes]], Sequence[Array]]
+
+
+class FellBack(list[Array]):
+    """Outputs that other kernels computed, because those under test handed the model back."""
 
 
 def as_array(data: bytes, details: dict[str, Any]) -> Array:
@@ -32,12 +36,14 @@ def answer(run: Runner, tag: int, blobs: list[bytes]) -> tuple[int, list[bytes]]
         return REFUSED, [b"unknown tag"]
     try:
         outputs = run(blobs[0], blobs[1:])
-    except (RuntimeError, ValueError) as refusal:  # How both runtimes report an error status.
+    except RecursionError:  # A RuntimeError, but a bug like any other exception.
+        raise
+    except RuntimeError as refusal:
         return REFUSED, [" ".join(str(refusal).split()).encode()]
     reply = []
     for output in outputs:
         reply += [struct.pack(f"<{output.ndim}i", *output.shape), output.tobytes()]
-    return DONE, reply
+    return FELL_BACK if isinstance(outputs, FellBack) else DONE, reply
 
 
 def serve(run: Runner) -> None:

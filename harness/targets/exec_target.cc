@@ -1,8 +1,8 @@
 #include "harness/targets/exec_target.h"
 
-#include "harness/interrupt.h"
-#include "harness/plugin/device.h"
-#include "harness/rounding/match.h"
+#include "harness/support/interrupt.h"
+#include "harness/targets/device.h"
+#include "model/log_text.h"
 #include "model/text.h"
 
 namespace litecheck::harness {
@@ -18,11 +18,6 @@ constexpr Seconds kGlance{0.1};
 constexpr Seconds kTimeToExit{2};
 constexpr uint64_t kSpareReplyBytes = 1 << 20;
 
-std::string_view line_around(std::string_view log, size_t position) {
-  const size_t start = log.rfind('\n', position) + 1;
-  return trimmed(log.substr(start, log.find('\n', position) - start)).substr(0, 300);
-}
-
 std::string last_words(std::string_view log) {
   log = trimmed(log);
   if (log.empty()) return "";
@@ -32,17 +27,9 @@ std::string last_words(std::string_view log) {
 
 }  // namespace
 
-std::string_view diagnosis(std::string_view log) {
-  for (const std::string_view mark : {"runtime error:", "SUMMARY:", "Assertion", "Check failed"}) {
-    const size_t position = log.find(mark);
-    if (position != std::string_view::npos) return line_around(log, position);
-  }
-  return {};
-}
-
 Status ExecTarget::start() {
   if (child_) return {};
-  if (peer_) LITECHECK_TRY(peer_->start());
+
   const auto failure = [&](std::string_view cause) {
     return fail("the target '{}' did not start: {}; {}", printable_line(choice_.name), cause,
                 choice_.advice);
@@ -69,41 +56,51 @@ bool ExecTarget::is_running() {
   return started.has_value();
 }
 
-std::expected<Frame, Outcome> ExecTarget::call(const Frame& request, Seconds timeout,
-                                               uint64_t max_reply_bytes) {
-  if (!is_running()) return std::unexpected(Outcome{Kind::kNotRun});
-  return exchange(request, timeout, max_reply_bytes);
+Outcome ExecTarget::call(const Frame& request, uint64_t max_reply_bytes,
+                         const HasProgressed& has_progressed,
+                         const std::function<Outcome(Frame)>& read) {
+  if (!is_running()) return {Kind::kNotRun};
+  std::expected<Frame, Outcome> reply =
+      exchange(request, choice_.timeout, max_reply_bytes, has_progressed);
+  return conclude(reply ? read(std::move(*reply)) : std::move(reply.error()));
 }
 
-Outcome ExecTarget::request_run(const Model& model, const std::optional<BufferLayout>& layout,
-                                Seconds timeout) {
+Outcome ExecTarget::request_run(const Subgraph& graph, const RunOptions& options) {
+  const Seconds timeout = options.timeout.value_or(choice_.timeout);
   if (declaration_.host == Declaration::Host::kDevice) {
-    return run_on_device(model, *layout, declaration_, [&](const Frame& request) {
+    return run_on_device(graph, *options.layout, declaration_, [&](const Frame& request) {
       return exchange(request, timeout, kSpareReplyBytes + declaration_.memory_bytes);
     });
   }
-  Frame request = run_request(model);
-  if (layout) {
+  // A kernel never sees a file: it gets what litecheck has read.
+  Frame request = run_request(graph, declaration_.is_kernel_level() ? Buffer{} : options.file);
+  if (options.layout) {
     request.tag = kPlacedRunTag;
-    request.blobs.push_back(to_bytes(*layout));
+    request.blobs.push_back(to_bytes(*options.layout));
   }
   // Room for a wrong shape, but a length that is noise should not be waited for.
   uint64_t max_reply_bytes = kSpareReplyBytes;
-  for (const int32_t index : model.outputs) max_reply_bytes += 8 * model.tensor(index).byte_size();
+  for (const int32_t index : graph.outputs) max_reply_bytes += 8 * graph.tensor(index).byte_size();
   std::expected<Frame, Outcome> reply = exchange(request, timeout, max_reply_bytes);
   return reply ? from_reply(std::move(*reply)) : std::move(reply.error());
 }
 
-Outcome ExecTarget::run(const Model& model, std::optional<BufferLayout> layout, Seconds timeout) {
+Outcome ExecTarget::run(const Subgraph& graph, const RunOptions& options) {
   if (!is_running()) return {Kind::kNotRun};
+  RunOptions placed = options;
   if (declaration_.host == Declaration::Host::kUnknown) {
-    layout.reset();
-  } else if (!layout) {
-    layout = layout_for(model);
+    placed.layout.reset();
+  } else if (!placed.layout) {
+    placed.layout = layout_for(graph);
   }
   log_.clear();
-  Outcome outcome = request_run(model, layout, timeout);
-  if (child_ && outcome.kind == Kind::kGarbled)
+  Outcome outcome = conclude(request_run(graph, placed));
+  outcome.layout = placed.layout;
+  return outcome;
+}
+
+Outcome ExecTarget::conclude(Outcome outcome) {
+  if (child_ && (outcome.kind == Kind::kGarbled || outcome.kind == Kind::kTimeout))
     outcome = give_up(outcome.kind, outcome.detail).error();
   if (child_) outcome.log = std::move(log_);
   if (outcome.kind == Kind::kRefused && outcome.detail.empty()) {
@@ -117,12 +114,6 @@ Outcome ExecTarget::run(const Model& model, std::optional<BufferLayout> layout, 
   }
   // Whatever else it overwrote must not be blamed on a later case.
   if (outcome.kind == Kind::kOverrun) child_.reset();
-  outcome.layout = layout;
-  if (choice_.rule) compare_with_rule(*choice_.rule, model, outcome);
-  if (peer_) {
-    compare_with_peer(choice_.peer->name, [&] { return peer_->run(model); }, model, outcome);
-    fatal_error_ = peer_->fatal_error();
-  }
   return outcome;
 }
 
@@ -135,11 +126,12 @@ bool ExecTarget::pump(std::string_view& input, Seconds patience) {
 }
 
 std::expected<Frame, Outcome> ExecTarget::exchange(const Frame& request, Seconds timeout,
-                                                   uint64_t max_bytes) {
+                                                   uint64_t max_bytes,
+                                                   const HasProgressed& has_progressed) {
   log_.clear();
   const std::string bytes = encode(request);
   std::string_view unsent = bytes;
-  const auto deadline = Clock::now() + timeout;
+  auto deadline = Clock::now() + timeout;
   while (true) {
     const Seconds left = std::max<Seconds>(deadline - Clock::now(), Seconds{0});
     const bool moved = pump(unsent, std::min(left, kGlance));
@@ -158,9 +150,11 @@ std::expected<Frame, Outcome> ExecTarget::exchange(const Frame& request, Seconds
       const std::optional<ChildProcess::Ending> ending = await_ending(kTimeToExit);
       return give_up(Kind::kCrash, ending ? "it " + ending->text : "it closed its output");
     }
-    if (left == Seconds{0}) {
+    if (has_progressed && has_progressed()) {
+      deadline = Clock::now() + timeout;
+    } else if (left == Seconds{0}) {
       if (reader_.is_inside_frame()) return give_up(Kind::kGarbled, "a reply stopped half way");
-      return give_up(Kind::kTimeout, fmt::format("no reply came in {:g} s", timeout.count()));
+      return give_up(Kind::kTimeout, std::format("no reply came in {:g} s", timeout.count()));
     }
   }
 }
@@ -169,7 +163,7 @@ std::optional<ChildProcess::Ending> ExecTarget::await_ending(Seconds patience) {
   const auto deadline = Clock::now() + patience;
   std::string_view nothing;
   std::optional<ChildProcess::Ending> ending;
-  while (Clock::now() < deadline) {
+  while (Clock::now() < deadline && !is_interrupted()) {
     ending = child_->ending();
     // Its last words may still be in the pipes.
     if (!pump(nothing, Seconds{ending ? 0 : 0.001}) && ending) break;
@@ -184,14 +178,24 @@ std::unexpected<Outcome> ExecTarget::give_up(Kind kind, std::string detail) {
       Outcome{.kind = kind, .detail = std::move(detail), .log = log_ + reader_.take_rest()});
 }
 
-std::optional<std::string> ExecTarget::stop() {
+std::optional<Outcome> ExecTarget::stop() {
   if (!child_) return std::nullopt;
   log_.clear();
   child_->close_input();
-  const std::optional<ChildProcess::Ending> ending = await_ending(kTimeToExit);
+  // A board has no end of input, and no status to end with.
+  const bool may_stay = declaration_.host == Declaration::Host::kDevice || ignores_end_of_input_;
+  const std::optional<ChildProcess::Ending> ending =
+      await_ending(may_stay ? kTimeToExit : std::max(choice_.startup_timeout, kTimeToExit));
   child_.reset();
-  if (!ending || ending->is_clean) return std::nullopt;
-  return fmt::format("at the end of its input the target {}{}", ending->text, last_words(log_));
+  if (ending ? ending->is_clean : may_stay || is_interrupted()) return std::nullopt;
+  ignores_end_of_input_ = !ending;
+  return Outcome{
+      .kind = ending ? Kind::kCrash : Kind::kTimeout,
+      .detail = ending
+                    ? std::format("at the end of its input it {}{}", ending->text, last_words(log_))
+                    : std::format("it did not exit within {:g} s of the end of its input",
+                                  choice_.startup_timeout.count()),
+      .log = log_};
 }
 
 }  // namespace litecheck::harness

@@ -1,18 +1,27 @@
 #pragma once
 
-#include "harness/plugin/declaration.h"
-#include "harness/targets/child_process.h"
+#include <functional>
+
+#include "harness/support/child_process.h"
+#include "harness/targets/declaration.h"
 #include "harness/targets/protocol.h"
 #include "harness/targets/target_choice.h"
 
 namespace litecheck::harness {
 
+struct RunOptions {
+  // The user's file, which a target that takes models gets as it is. If empty, one is written.
+  Buffer file{};
+  // Without one, a target whose buffers the harness owns gets the subgraph's own.
+  std::optional<BufferLayout> layout{};
+  // In place of the target's usual one.
+  std::optional<Seconds> timeout{};
+};
+
 // A target in a process of its own, which is started again after each crash, hang or garbled reply.
 class ExecTarget {
  public:
-  explicit ExecTarget(const TargetChoice& choice)
-      : choice_(choice),
-        peer_(choice.peer ? std::make_unique<ExecTarget>(*choice.peer) : nullptr) {}
+  explicit ExecTarget(const TargetChoice& choice) : choice_(choice) {}
 
   // Starts the process and greets it, unless it is running. The reason says what to do about it.
   Status start();
@@ -20,42 +29,40 @@ class ExecTarget {
   // What it said of itself when it last started.
   [[nodiscard]] const Declaration& declaration() const { return declaration_; }
 
-  // Without a layout, a target whose buffers the harness owns gets the model's own.
-  Outcome run(const Model& model, const std::optional<BufferLayout>& layout = {}) {
-    return run(model, layout, choice_.timeout);
-  }
-  Outcome run(const Model& model, std::optional<BufferLayout> layout, Seconds timeout);
+  Outcome run(const Subgraph& graph, const RunOptions& options = {});
 
-  // One request. The error is an outcome that is neither done nor refused.
-  std::expected<Frame, Outcome> call(const Frame& request, Seconds timeout,
-                                     uint64_t max_reply_bytes);
+  // Says whether the target has got further since it was last asked, which restarts its time.
+  using HasProgressed = std::function<bool()>;
+  // One request, whose reply `read` turns into an outcome, unless the target goes down first.
+  Outcome call(const Frame& request, uint64_t max_reply_bytes, const HasProgressed& has_progressed,
+               const std::function<Outcome(Frame)>& read);
 
-  // Ends the input and lets the process exit. Returns a remark if it then fails, as it does when
-  // a leak checker speaks up.
-  std::optional<std::string> stop();
+  // Ends the input and waits for the process. Returns a crash if it then fails, as it does when a
+  // leak checker speaks up, or a timeout if it does not end.
+  std::optional<Outcome> stop();
 
   // Why the process could not be started again, if that has happened.
   [[nodiscard]] const std::string& fatal_error() const { return fatal_error_; }
 
  private:
   bool is_running();
-  Outcome request_run(const Model& model, const std::optional<BufferLayout>& layout,
-                      Seconds timeout);
-  std::expected<Frame, Outcome> exchange(const Frame& request, Seconds timeout, uint64_t max_bytes);
+  Outcome request_run(const Subgraph& graph, const RunOptions& options);
+  Outcome conclude(Outcome outcome);
+  std::expected<Frame, Outcome> exchange(const Frame& request, Seconds timeout, uint64_t max_bytes,
+                                         const HasProgressed& has_progressed = {});
   bool pump(std::string_view& input, Seconds patience);
   std::optional<ChildProcess::Ending> await_ending(Seconds patience);
   std::unexpected<Outcome> give_up(Outcome::Kind kind, std::string detail);
 
   const TargetChoice& choice_;
-  std::unique_ptr<ExecTarget> peer_;
+
   std::unique_ptr<ChildProcess> child_;
   Declaration declaration_;
   FrameReader reader_;
   std::string log_;
   std::string fatal_error_;
+  // So that such a target is waited for only once.
+  bool ignores_end_of_input_ = false;
 };
-
-// The line of a log that best says what went wrong: a sanitizer's summary or a failed assertion.
-std::string_view diagnosis(std::string_view log);
 
 }  // namespace litecheck::harness

@@ -21,8 +21,29 @@ void append_u32(std::string& bytes, size_t value) {
   bytes.append(reinterpret_cast<const char*>(&word), sizeof word);
 }
 
+// What only a worker can see of the code that it calls.
+bool is_workers_own(Outcome::Kind kind) {
+  return kind == Outcome::Kind::kTimeout ||
+         (kind >= Outcome::Kind::kNotTried && kind <= Outcome::Kind::kMemoryDependent);
+}
+
 Outcome garbled(std::string detail) {
   return {.kind = Outcome::Kind::kGarbled, .detail = std::move(detail)};
+}
+
+Outcome from_two_replies(std::span<const Buffer> blobs) {
+  std::vector<Outcome> outcomes;
+  for (const Buffer& blob : blobs) {
+    FrameReader reader;
+    reader.feed(as_text(blob.bytes()));
+    const std::optional<Frame> reply = reader.next(blob.size()).value_or(std::nullopt);
+    if (reply && reply->tag != kMovedTag) outcomes.push_back(from_reply(*reply));
+  }
+  if (blobs.size() != 2 || outcomes.size() != 2 || outcomes[0].kind != Outcome::Kind::kDone ||
+      outcomes[1].kind > Outcome::Kind::kRefused)
+    return garbled("a reply for two calls has the wrong form");
+  outcomes[0].moved = std::make_shared<const Outcome>(std::move(outcomes[1]));
+  return std::move(outcomes[0]);
 }
 
 }  // namespace
@@ -95,21 +116,28 @@ std::string FrameReader::take_rest() {
   return take_log();
 }
 
-Frame run_request(const Model& model) {
-  Frame request{kRunTag, {write_model(model)}};
-  for (const int32_t index : model.inputs) request.blobs.push_back(model.tensor(index).data);
+Frame run_request(const Subgraph& graph, const Buffer& file) {
+  Frame request{kRunTag, {file.empty() ? write_model(graph) : file}};
+  for (const int32_t index : graph.inputs) request.blobs.push_back(graph.tensor(index).data);
   return request;
 }
 
 Frame refusal(std::string_view reason) { return {kRefusedTag, {Buffer::copy_of(reason)}}; }
 
 Frame to_reply(const Outcome& outcome) {
-  if (outcome.kind >= Outcome::Kind::kNotTried) {
+  if (outcome.moved) {
+    Outcome aligned = outcome;
+    aligned.moved.reset();
+    return {kMovedTag,
+            {Buffer::copy_of(encode(to_reply(aligned))),
+             Buffer::copy_of(encode(to_reply(*outcome.moved)))}};
+  }
+  if (is_workers_own(outcome.kind)) {
     return {kWorkerOutcomeTag + static_cast<uint32_t>(outcome.kind),
             {Buffer::copy_of(outcome.detail)}};
   }
   if (outcome.kind != Outcome::Kind::kDone) return refusal(outcome.detail);
-  Frame reply{kDoneTag};
+  Frame reply{outcome.fell_back ? kFellBackTag : kDoneTag};
   for (size_t i = 0; i < outcome.outputs.size(); ++i) {
     reply.blobs.push_back(Buffer::copy_of(outcome.shapes[i]));
     reply.blobs.push_back(outcome.outputs[i]);
@@ -118,29 +146,29 @@ Frame to_reply(const Outcome& outcome) {
 }
 
 Outcome from_reply(Frame reply) {
+  if (reply.tag == kMovedTag) return from_two_replies(reply.blobs);
   const uint32_t kind = reply.tag - kWorkerOutcomeTag;
-  const bool is_from_worker = kind >= static_cast<uint32_t>(Outcome::Kind::kNotTried) &&
-                              kind <= static_cast<uint32_t>(Outcome::Kind::kMemoryDependent);
+  const bool is_from_worker = kind <= UINT8_MAX && is_workers_own(static_cast<Outcome::Kind>(kind));
   if (reply.tag == kRefusedTag || is_from_worker) {
     if (reply.blobs.size() != 1) {
-      return garbled(fmt::format("a refusal has {} blobs, not one reason", reply.blobs.size()));
+      return garbled(std::format("a refusal has {} blobs, not one reason", reply.blobs.size()));
     }
     const std::string_view reason = trimmed(as_text(reply.blobs[0].bytes()));
     return {.kind = is_from_worker ? static_cast<Outcome::Kind>(kind) : Outcome::Kind::kRefused,
             .detail = printable_line(reason.substr(0, kMaxReasonBytes))};
   }
-  if (reply.tag != kDoneTag)
-    return garbled(fmt::format("a reply has the unknown tag {}", reply.tag));
+  if (reply.tag != kDoneTag && reply.tag != kFellBackTag)
+    return garbled(std::format("a reply has the unknown tag {}", reply.tag));
   if (reply.blobs.size() % 2 != 0) {
     return garbled(
-        fmt::format("a reply has {} blobs, where each output takes two", reply.blobs.size()));
+        std::format("a reply has {} blobs, where each output takes two", reply.blobs.size()));
   }
-  Outcome outcome{Outcome::Kind::kDone};
+  Outcome outcome{.kind = Outcome::Kind::kDone, .fell_back = reply.tag == kFellBackTag};
   for (size_t i = 0; i < reply.blobs.size(); i += 2) {
     const Buffer& shape = reply.blobs[i];
     if (shape.size() % sizeof(int32_t) != 0 || shape.size() > 64 * sizeof(int32_t)) {
       return garbled(
-          fmt::format("a shape of {} bytes is not a list of int32 extents", shape.size()));
+          std::format("a shape of {} bytes is not a list of int32 extents", shape.size()));
     }
     outcome.shapes.emplace_back(shape.as<int32_t>().begin(), shape.as<int32_t>().end());
     outcome.outputs.push_back(std::move(reply.blobs[i + 1]));

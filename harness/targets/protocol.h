@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/targets/outcome.h"
+#include "model/outcome.h"
 #include "model/result.h"
 
 // The frames of the exec: protocol, as docs/targets.md lays them down.
@@ -23,13 +23,18 @@ inline constexpr uint32_t kHelloTag = 1;
 // For a device that has declared kernels.
 inline constexpr uint32_t kScratchTag = 2;
 inline constexpr uint32_t kCallTag = 3;
-// Spoken only between litecheck and its own workers: see screen.h; and a run with a layout last.
-inline constexpr uint32_t kScreenTag = 0x100;
+// Spoken only between litecheck and its own workers: a batch of generated cases, and a run
+// with a layout last.
+inline constexpr uint32_t kBatchTag = 0x100;
 inline constexpr uint32_t kPlacedRunTag = 0x101;
 // Replies.
 inline constexpr uint32_t kDoneTag = 0;
 inline constexpr uint32_t kRefusedTag = 1;
-// From litecheck's own workers: this plus an Outcome::Kind from kNotTried on, and its detail.
+// As done, but the delegate or kernel set under test handed the model to other kernels.
+inline constexpr uint32_t kFellBackTag = 2;
+// From litecheck's own workers: two encoded replies, with aligned buffers and with moved ones.
+inline constexpr uint32_t kMovedTag = 0x200;
+// From the same: this plus an Outcome::Kind that only a worker can see, and its detail.
 inline constexpr uint32_t kWorkerOutcomeTag = 0x100;
 
 std::string encode(const Frame& frame);
@@ -62,7 +67,8 @@ class FrameReader {
   uint64_t frame_bytes_ = 0;
 };
 
-Frame run_request(const Model& model);
+// For a bound subgraph, and the file that it is the main one of; without a file, one is written.
+Frame run_request(const Subgraph& graph, const Buffer& file = {});
 Frame refusal(std::string_view reason);
 Frame to_reply(const Outcome& outcome);
 // Garbled, with what is wrong, unless `to_reply` could have made it.

@@ -1,10 +1,10 @@
 #include "harness/targets/target_choice.h"
 
-#include <fmt/format.h>
-
 #include <cstdlib>
 #include <filesystem>
+#include <format>
 
+#include "kernels/sets/kernel_sets.h"
 #include "model/text.h"
 
 namespace litecheck::harness {
@@ -14,6 +14,8 @@ namespace fs = std::filesystem;
 
 // Stays valid even if the program is rebuilt during a run.
 constexpr const char* kThisProgram = "/proc/self/exe";
+
+constexpr std::string_view kExec = "exec:";
 
 struct Shim {
   std::string_view target;
@@ -40,7 +42,7 @@ TargetChoice shim_target(const Shim& shim) {
   TargetChoice choice{
       .name = std::string(shim.target),
       .command = {python, shims / shim.script},
-      .advice = fmt::format("install the runtimes with `python3 -m venv V && V/bin/pip install "
+      .advice = std::format("install the runtimes with `python3 -m venv V && V/bin/pip install "
                             "--no-deps -r {}`, and set LITECHECK_PYTHON=V/bin/python",
                             shell_word(shims / "requirements.txt"))};
   if (!shim.argument.empty()) choice.command.emplace_back(shim.argument);
@@ -59,6 +61,15 @@ std::optional<std::string> plugin_path(const std::string& name) {
   constexpr std::string_view kPlugin = "plugin:";
   if (!lower_case(name).starts_with(kPlugin)) return std::nullopt;
   return name.substr(kPlugin.size());
+}
+
+std::vector<std::string> files_of_target(const std::string& name) {
+  if (const std::optional<std::string> path = plugin_path(name)) return {*path};
+  if (!lower_case(name).starts_with(kExec)) return {};
+  std::string command = name.substr(kExec.size());
+  std::ranges::replace_if(
+      command, [](char c) { return std::string_view("'\";&|<=:").contains(c); }, ' ');
+  return command | std::views::split(' ') | std::ranges::to<std::vector<std::string>>();
 }
 
 Result<TargetChoice> choose_target(const std::string& name, kernels::Rounding rounding,
@@ -84,7 +95,7 @@ Result<TargetChoice> choose_target(const std::string& name, kernels::Rounding ro
                                     std::to_string(limits.tensor_bytes)},
                         .advice = "docs/plugins.md shows how to build one, with sanitizers too"};
   }
-  constexpr std::string_view kExec = "exec:";
+
   if (plain.starts_with(kExec)) {
     const std::string command = name.substr(kExec.size());
     LITECHECK_REQUIRE(!trimmed(command).empty(), "exec: needs a command, as in exec:./my_runner");
@@ -98,7 +109,7 @@ Result<TargetChoice> choose_target(const std::string& name, kernels::Rounding ro
   for (const kernels::KernelSet& set : kernels::kernel_sets()) names.push_back(set.name);
   for (const Shim& shim : kShims) names.push_back(shim.target);
   return fail("unknown target '{}'; use {}, recorded, plugin:PATH or exec:COMMAND",
-              printable_line(name), fmt::join(names, ", "));
+              printable_line(name), joined(names, ", "));
 }
 
 }  // namespace litecheck::harness

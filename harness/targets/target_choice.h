@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "harness/targets/outcome.h"
+#include "harness/support/seconds.h"
 #include "kernels/interpreter.h"
-#include "oracle/rounding.h"
+#include "model/outcome.h"
 
 namespace litecheck::harness {
 
@@ -19,14 +19,12 @@ struct TargetChoice {
   // What to try when it does not start.
   std::string advice{};
   Seconds timeout{10};
+  // Also for it to end, after its input has.
   Seconds startup_timeout{60};
-  // What --match holds it to, if anything: one of the two.
-  std::optional<oracle::RoundingRule> rule{};
-  std::shared_ptr<const TargetChoice> peer{};
-
-  [[nodiscard]] bool is_matched() const { return rule || peer; }
 };
 
+// The words of the name that may be files which it runs.
+std::vector<std::string> files_of_target(const std::string& name);
 // The kernel set of a built-in target, or null.
 const kernels::KernelSet* find_kernel_set(std::string_view name);
 

@@ -2,7 +2,7 @@
 #include "kernels/operands.h"
 #include "kernels/weighted.h"
 
-namespace litecheck::kernels {
+namespace litecheck::kernels::batch_matmul_ops {
 namespace {
 
 // A matrix as `lines` of `depth` values that are multiplied and summed.
@@ -27,19 +27,21 @@ Matrix matrix_of(const Shape& shape, bool depth_is_last) {
 }
 
 Result<MatMulPlan> plan_batch_matmul(const Node& node, Rounding rounding) {
-  LITECHECK_TRY(check_arity(node, 2, 0, 1));
   const auto options = node.options_or_defaults<schema::BatchMatMulOptionsT>();
   const Tensor& left = node.input(0);
   const Tensor& right = node.input(1);
   const Tensor& output = node.output();
-  LITECHECK_REQUIRE(left.type != DataType::UINT8, "uint8 is not supported");
+
   LITECHECK_TRY(check_activation(left));
-  LITECHECK_TRY(check_activation_of(right, left.type));
+  const bool is_16x8 = left.type == DataType::INT16 && right.type == DataType::INT8;
+  LITECHECK_TRY(check_activation_of(right, is_16x8 ? DataType::INT8 : left.type));
+  LITECHECK_REQUIRE(!is_16x8 || right.zero_point() == 0,
+                    "the zero point of 16x8 weights must be 0");
   LITECHECK_TRY(check_activation_of(output, left.type));
   LITECHECK_REQUIRE(left.rank() >= 2 && right.rank() >= 2 && left.count() > 0 && right.count() > 0,
                     "the operands must be matrices that are not empty");
-  const Matrix a = matrix_of(left.shape, !options.transposes_left);
-  const Matrix b = matrix_of(right.shape, options.transposes_right);
+  const Matrix a = matrix_of(left.shape, !options.adj_x);
+  const Matrix b = matrix_of(right.shape, options.adj_y);
   LITECHECK_REQUIRE(a.depth == b.depth, "the operands have depths of {} and {}", a.depth, b.depth);
   const Shape left_batches(left.shape.begin(), left.shape.end() - 2);
   const Shape right_batches(right.shape.begin(), right.shape.end() - 2);
@@ -58,8 +60,8 @@ Result<MatMulPlan> plan_batch_matmul(const Node& node, Rounding rounding) {
   return MatMulPlan{batches, a, b, std::move(weighted)};
 }
 
-template <typename T>
-void batch_matmul(const MatMulPlan& plan, const Operands& operands) {
+template <typename T, typename Right>
+EvalStatus batch_matmul(const MatMulPlan& plan, const Operands& operands) {
   const Matrix a = plan.left;
   const Matrix b = plan.right;
   T* output = operands.output<T>();
@@ -67,8 +69,8 @@ void batch_matmul(const MatMulPlan& plan, const Operands& operands) {
     for (int64_t row = 0; row < a.lines; ++row) {
       const T* left = operands.input<T>(0) + left_batch * a.lines * a.depth + row * a.line_step;
       for (int64_t column = 0; column < b.lines; ++column) {
-        const T* right =
-            operands.input<T>(1) + right_batch * b.lines * b.depth + column * b.line_step;
+        const auto* right =
+            operands.input<Right>(1) + right_batch * b.lines * b.depth + column * b.line_step;
         AccumulatorOf<T> sum = 0;
         for (int64_t i = 0; i < a.depth; ++i)
           sum += product(left[i * a.depth_step], right[i * b.depth_step], plan.weighted);
@@ -76,17 +78,27 @@ void batch_matmul(const MatMulPlan& plan, const Operands& operands) {
       }
     }
   });
+  return {};
+}
+
+Result<Eval> prepare_batch_matmul(const Node& node, Rounding rounding) {
+  Result<MatMulPlan> planned = plan_batch_matmul(node, rounding);
+  if (planned && node.input(1).type != node.input(0).type)
+    return std::bind_front(batch_matmul<int16_t, int8_t>, std::move(*planned));
+  return bind_eval<float, int8_t, int16_t>(
+      node, std::move(planned),
+      []<typename T>(T, const MatMulPlan& plan, const Operands& operands) {
+        return batch_matmul<T, T>(plan, operands);
+      });
 }
 
 }  // namespace
 
-Result<Eval> reference_batch_matmul(const Node& node, Rounding rounding) {
-  return bind_eval<float, int8_t, int16_t>(
-      node, plan_batch_matmul(node, rounding),
-      []<typename T>(T, const MatMulPlan& plan, const Operands& operands) {
-        batch_matmul<T>(plan, operands);
-        return EvalStatus{};
-      });
+std::vector<Kernel> rows() {
+  return {
+      {OpCode::BATCH_MATMUL, kTwoInputs, kFloatAndQuantized - TypeSet{DataType::UINT8},
+       prepare_batch_matmul},
+  };
 }
 
-}  // namespace litecheck::kernels
+}  // namespace litecheck::kernels::batch_matmul_ops

@@ -2,8 +2,10 @@
 #include "kernels/operands.h"
 
 // SPACE_TO_BATCH_ND and BATCH_TO_SPACE_ND are one mapping, run in either direction.
-namespace litecheck::kernels {
+namespace litecheck::kernels::batch_space_ops {
 namespace {
+
+constexpr OperandList kOperands{kDataOperand, kConstantIndices, kConstantIndices};
 
 struct BlockAxis {
   int64_t space = 1;
@@ -22,7 +24,6 @@ struct BlockParams {
 };
 
 Result<BlockParams> plan_blocks(const Node& node, bool to_batch) {
-  LITECHECK_TRY(check_arity(node, 3, 0, 1));
   LITECHECK_TRY(check_moved(node.input(0), node.output()));
   const Shape& space = (to_batch ? node.input(0) : node.output()).shape;
   const Shape& batched = (to_batch ? node.output() : node.input(0)).shape;
@@ -88,14 +89,21 @@ Result<Eval> bind_blocks(const Node& node, bool to_batch) {
       });
 }
 
-}  // namespace
-
-Result<Eval> reference_space_to_batch(const Node& node, Rounding /*rounding*/) {
+Result<Eval> prepare_space_to_batch(const Node& node, Rounding /*rounding*/) {
   return bind_blocks(node, true);
 }
 
-Result<Eval> reference_batch_to_space(const Node& node, Rounding /*rounding*/) {
+Result<Eval> prepare_batch_to_space(const Node& node, Rounding /*rounding*/) {
   return bind_blocks(node, false);
 }
 
-}  // namespace litecheck::kernels
+}  // namespace
+
+std::vector<Kernel> rows() {
+  return {
+      {OpCode::SPACE_TO_BATCH_ND, kOperands, kArithmeticTypes, prepare_space_to_batch},
+      {OpCode::BATCH_TO_SPACE_ND, kOperands, kArithmeticTypes, prepare_batch_to_space},
+  };
+}
+
+}  // namespace litecheck::kernels::batch_space_ops

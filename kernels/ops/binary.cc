@@ -6,139 +6,197 @@
 #include "kernels/operands.h"
 #include "kernels/plan.h"
 
-// The ops that combine two broadcast operands element by element.
-namespace litecheck::kernels {
+// The ops that combine two broadcast operands element by element. Each is a type with:
+//   check(node)                  its rule for the second operand and the output;
+//   combine(left, right)         for float, and for int32 widened so that nothing overflows;
+//   plan(node, params)           its multipliers;
+//   steps(plan, left, right)     for quantized operands, in steps from their zero points.
+namespace litecheck::kernels::binary_ops {
 namespace {
 
-// The dividend is shifted up as far as it goes, so that the quotient keeps about 30 bits.
-int32_t quantized_quotient(int32_t dividend, int32_t divisor, Multiplier multiplier,
-                           Rounding rounding) {
-  if (divisor < 0) {
-    dividend = -dividend;
-    divisor = -divisor;
-  }
-  const Multiplier inverse = reciprocal(divisor);
-  const int32_t headroom =
-      std::countl_zero(static_cast<uint32_t>(dividend < 0 ? ~dividend : dividend)) - 1;
-  const int32_t quotient = multiply_q31(dividend << headroom, inverse.mantissa);
-  const int32_t shift = multiplier.shift + inverse.shift - headroom;
-  return rescale(quotient, {multiplier.mantissa, shift}, rounding);
+int64_t scaled(const Plan& plan, int64_t value, Multiplier multiplier) {
+  return rescale(saturate_to_int32(value), multiplier, plan.rounding);
 }
 
-// For float, and for int32 widened so that nothing overflows.
-template <typename Number>
-Number combine(OpCode code, Number left, Number right) {
-  switch (code) {
-    case OpCode::ADD:
-      return left + right;
-    case OpCode::SUB:
-      return left - right;
-    case OpCode::MUL:
-      return left * right;
-    case OpCode::DIV:
-      return left / right;
-    case OpCode::MINIMUM:
-      return std::min(left, right);
-    case OpCode::MAXIMUM:
-      return std::max(left, right);
-    case OpCode::PRELU:
-      return left >= 0 ? left : left * right;
-    default: {
-      Number difference = left - right;
-      if constexpr (std::is_integral_v<Number>) difference = saturate_to_int32(difference);
-      return difference * difference;
+struct OfOneType {
+  static Status check(const Node& node) {
+    LITECHECK_TRY(check_activation_of(node.input(1), node.input(0).type));
+    return check_activation_of(node.output(), node.input(0).type);
+  }
+};
+
+// Both operands are first brought to one fine scale: shifted up, then multiplied. Returns that
+// scale.
+double plan_grid(const Node& node, int32_t shift, Params& params) {
+  const double left = scale_of(node.input(0));
+  const double right = scale_of(node.input(1));
+  const double common = 2 * std::max(left, right);
+  params.input_shift = shift;
+  params.left_multiplier = multiplier_of(left / common);
+  params.right_multiplier = multiplier_of(right / common);
+  return std::ldexp(common, -shift);
+}
+
+template <typename Op>
+int64_t steps_on_grid(const Plan& plan, int32_t left, int32_t right) {
+  const Params& params = plan.params;
+  return scaled(plan,
+                Op::combine(scaled(plan, left << params.input_shift, params.left_multiplier),
+                            scaled(plan, right << params.input_shift, params.right_multiplier)),
+                params.multiplier);
+}
+
+template <typename Combine>
+struct Sum : OfOneType {
+  template <typename Number>
+  static Number combine(Number left, Number right) {
+    return Combine{}(left, right);
+  }
+  static void plan(const Node& node, Params& params) {
+    const double grid = plan_grid(node, node.output().type == DataType::INT16 ? 15 : 20, params);
+    params.multiplier = multiplier_of(grid / scale_of(node.output()));
+  }
+  static int64_t steps(const Plan& plan, int32_t left, int32_t right) {
+    return steps_on_grid<Sum>(plan, left, right);
+  }
+};
+
+struct SquaredDifference : OfOneType {
+  template <typename Number>
+  static Number combine(Number left, Number right) {
+    Number difference = left - right;
+    if constexpr (std::is_integral_v<Number>) difference = saturate_to_int32(difference);
+    return difference * difference;
+  }
+  static void plan(const Node& node, Params& params) {
+    const double grid = plan_grid(node, node.output().type == DataType::INT16 ? 0 : 7, params);
+    params.multiplier = multiplier_of(grid * grid / scale_of(node.output()));
+  }
+  static int64_t steps(const Plan& plan, int32_t left, int32_t right) {
+    return steps_on_grid<SquaredDifference>(plan, left, right);
+  }
+};
+
+struct Mul {
+  // From int16 to 8 bits it has the one form that LiteRT has.
+  static Status check(const Node& node) {
+    const Tensor& left = node.input(0);
+    const Tensor& right = node.input(1);
+    const Tensor& output = node.output();
+    if (left.type != DataType::INT16 ||
+        (output.type != DataType::INT8 && output.type != DataType::UINT8))
+      return OfOneType::check(node);
+    LITECHECK_TRY(check_activation_of(right, left.type));
+    LITECHECK_TRY(check_activation(output));
+    LITECHECK_REQUIRE(
+        left.shape == right.shape && scale_of(left) * scale_of(right) * 0x1p23 == scale_of(output),
+        "int16 to 8 bits needs equal shapes and a multiplier of 2^-23");
+    return {};
+  }
+  template <typename Number>
+  static Number combine(Number left, Number right) {
+    return left * right;
+  }
+  static void plan(const Node& node, Params& params) {
+    const double left = scale_of(node.input(0));
+    params.left_multiplier = multiplier_of(left / scale_of(node.output()));
+    params.multiplier = multiplier_of(left * scale_of(node.input(1)) / scale_of(node.output()));
+  }
+  static int64_t steps(const Plan& plan, int32_t left, int32_t right) {
+    return scaled(plan, int64_t{left} * right, plan.params.multiplier);
+  }
+};
+
+struct Prelu {
+  static Status check(const Node& node) {
+    const DataType type = node.input(0).type;
+    LITECHECK_TRY(
+        check_activation_of(node.input(1), type == DataType::INT16 ? DataType::INT8 : type));
+    return check_activation_of(node.output(), type);
+  }
+  template <typename Number>
+  static Number combine(Number left, Number right) {
+    return left >= 0 ? left : left * right;
+  }
+  static void plan(const Node& node, Params& params) { Mul::plan(node, params); }
+  static int64_t steps(const Plan& plan, int32_t left, int32_t right) {
+    return left >= 0 ? scaled(plan, left, plan.params.left_multiplier)
+                     : Mul::steps(plan, left, right);
+  }
+};
+
+struct Div : OfOneType {
+  template <typename Number>
+  static Number combine(Number left, Number right) {
+    return left / right;
+  }
+  static void plan(const Node& node, Params& params) {
+    const double left = scale_of(node.input(0));
+    const double output = scale_of(node.output());
+    params.left_multiplier = multiplier_of(left / output);
+    params.multiplier = multiplier_of(left / (scale_of(node.input(1)) * output));
+  }
+  // The dividend is shifted up as far as it goes, so that the quotient keeps about 30 bits.
+  static int64_t steps(const Plan& plan, int32_t dividend, int32_t divisor) {
+    if (divisor < 0) {
+      dividend = -dividend;
+      divisor = -divisor;
     }
+    const Multiplier inverse = reciprocal(divisor);
+    const int32_t headroom =
+        std::countl_zero(static_cast<uint32_t>(dividend < 0 ? ~dividend : dividend)) - 1;
+    const auto [mantissa, shift] = plan.params.multiplier;
+    return scaled(plan, multiply_q31(dividend << headroom, inverse.mantissa),
+                  {mantissa, shift + inverse.shift - headroom});
   }
-}
+};
 
-// Operands and result are in steps from their zero points.
-int64_t combine_steps(const Params& params, Rounding rounding, int32_t left, int32_t right) {
-  const auto code = static_cast<OpCode>(params.op);
-  const auto scaled = [&](int64_t value, Multiplier multiplier) -> int64_t {
-    return rescale(saturate_to_int32(value), multiplier, rounding);
-  };
-  switch (code) {
-    case OpCode::MINIMUM:
-    case OpCode::MAXIMUM:
-      return combine(code, left, right);
-    case OpCode::MUL:
-      return scaled(int64_t{left} * right, params.multiplier);
-    case OpCode::DIV:
-      return quantized_quotient(left, right, params.multiplier, rounding);
-    case OpCode::PRELU:
-      return left >= 0 ? scaled(left, params.left_multiplier)
-                       : scaled(int64_t{left} * right, params.multiplier);
-    default:
-      return scaled(combine(code, scaled(left << params.input_shift, params.left_multiplier),
-                            scaled(right << params.input_shift, params.right_multiplier)),
-                    params.multiplier);
+// MINIMUM and MAXIMUM, which keep a NaN from either side.
+template <typename Beats>
+struct Choice {
+  static Status check(const Node& node) {
+    LITECHECK_TRY(OfOneType::check(node));
+    LITECHECK_TRY(check_same_quantization(node.input(0), node.output(), 0));
+    return check_same_quantization(node.input(1), node.output(), 0);
   }
-}
+  template <typename Number>
+  static Number combine(Number left, Number right) {
+    return Beats{}(right, left) || std::isnan(right) ? right : left;
+  }
+  // It needs none, but a kernel-level call has those of a sum.
+  static void plan(const Node& node, Params& params) { Sum<std::plus<>>::plan(node, params); }
+  static int64_t steps(const Plan& /*plan*/, int32_t left, int32_t right) {
+    return combine(left, right);
+  }
+};
 
-template <typename T, typename Right>
-EvalStatus binary(const Plan& plan, const T* left, const Right* right, T* output) {
+template <typename Op, typename T, typename Right, typename Output>
+EvalStatus binary(const Plan& plan, const Operands& operands) {
   const Params params = plan.params;
-  const auto code = static_cast<OpCode>(params.op);
+  const T* left = operands.input<T>(0);
+  const auto* right = operands.input<Right>(1);
+  auto* output = operands.output<Output>();
   EvalStatus status;
   for_each_pair(params.broadcast, [&](int64_t left_index, int64_t right_index) {
     if constexpr (std::is_floating_point_v<T>) {
-      *output++ =
-          clamp_output<T>(combine(code, left[left_index], right[right_index]), params.clamp);
+      *output++ = clamp_output<T>(Op::combine(left[left_index], right[right_index]), params.clamp);
     } else {
       const int32_t a = left[left_index] - params.input.zero_point;
       const int32_t b = right[right_index] - params.second.zero_point;
-      if (code == OpCode::DIV && (b == 0 || (a == INT32_MIN && b == -1))) {
+      if (std::is_same_v<Op, Div> && (b == 0 || (a == INT32_MIN && b == -1))) {
         status = std::unexpected(b == 0 ? "a divisor is zero" : "INT32_MIN / -1 overflows");
         return;
       }
-      const int64_t steps = std::is_same_v<T, int32_t> ? combine<int64_t>(code, a, b)
-                                                       : combine_steps(params, plan.rounding, a, b);
-      *output++ = clamp_output<T>(steps + params.output.zero_point, params.clamp);
+      const int64_t steps =
+          std::is_same_v<T, int32_t> ? Op::combine(int64_t{a}, int64_t{b}) : Op::steps(plan, a, b);
+      *output++ = clamp_output<Output>(steps + params.output.zero_point, params.clamp);
     }
   });
   return status;
 }
 
-void plan_multipliers(const Node& node, Params& params) {
-  const double left = scale_of(node.input(0));
-  const double right = scale_of(node.input(1));
-  const double output = scale_of(node.output());
-  if (node.code() == OpCode::DIV || node.code() == OpCode::MUL || node.code() == OpCode::PRELU) {
-    params.left_multiplier = multiplier_of(left / output);
-    params.multiplier =
-        multiplier_of(node.code() == OpCode::DIV ? left / (right * output) : left * right / output);
-    return;
-  }
-  // Sums and differences first bring both operands to one fine scale: shifted up, then multiplied.
-  const bool squares = node.code() == OpCode::SQUARED_DIFFERENCE;
-  const bool is_int16 = node.output().type == DataType::INT16;
-  params.input_shift = squares ? (is_int16 ? 0 : 7) : (is_int16 ? 15 : 20);
-  const double common = 2 * std::max(left, right);
-  const double fine = std::ldexp(common, -params.input_shift);
-  params.left_multiplier = multiplier_of(left / common);
-  params.right_multiplier = multiplier_of(right / common);
-  params.multiplier = multiplier_of((squares ? fine * fine : fine) / output);
-}
-
-Status check_types(const Node& node) {
-  const Tensor& left = node.input(0);
-  const bool is_prelu = node.code() == OpCode::PRELU;
-  LITECHECK_TRY(check_activation(left, /*allow_int32=*/!is_prelu));
-  LITECHECK_REQUIRE(node.code() != OpCode::SQUARED_DIFFERENCE || left.type != DataType::UINT8,
-                    "uint8 is not supported");
-  const bool has_int8_alpha = is_prelu && left.type == DataType::INT16;
-  LITECHECK_TRY(check_activation_of(node.input(1), has_int8_alpha ? DataType::INT8 : left.type));
-  LITECHECK_TRY(check_activation_of(node.output(), left.type));
-  if (node.code() != OpCode::MINIMUM && node.code() != OpCode::MAXIMUM) return {};
-  LITECHECK_TRY(check_same_quantization(left, node.output(), 0));
-  return check_same_quantization(node.input(1), node.output(), 0);
-}
-
-}  // namespace
-
-Result<Plan> plan_binary(const Node& node, Rounding rounding) {
-  LITECHECK_TRY(check_arity(node, 2, 0, 1));
-  LITECHECK_TRY(check_types(node));
+// All but the types and the multipliers.
+Result<Plan> plan_shapes(const Node& node, Rounding rounding) {
   const Tensor& left = node.input(0);
   const Tensor& right = node.input(1);
   const Result<Shape> shape = broadcast_shape(left.shape, right.shape);
@@ -152,22 +210,55 @@ Result<Plan> plan_binary(const Node& node, Rounding rounding) {
   Params params = params_of(node.code(), left, &right, nullptr, node.output());
   params.clamp = *range;
   params.broadcast = *broadcast;
-  if (is_quantized(left.type)) plan_multipliers(node, params);
   return Plan{.params = params, .rounding = rounding};
 }
 
-Result<Eval> reference_binary(const Node& node, Rounding rounding) {
-  const Result<Plan> planned = plan_binary(node, rounding);
-  if (planned && node.input(1).type != node.input(0).type) {
-    return [plan = *planned](const Operands& operands) {
-      return binary(plan, operands.input<int16_t>(0), operands.input<int8_t>(1),
-                    operands.output<int16_t>());
-    };
+template <typename Op>
+Result<Plan> plan_binary(const Node& node, Rounding rounding) {
+  LITECHECK_TRY(check_activation(node.input(0)));
+  LITECHECK_TRY(Op::check(node));
+  Result<Plan> plan = plan_shapes(node, rounding);
+  if (plan && node.input(0).is_quantized()) Op::plan(node, plan->params);
+  return plan;
+}
+
+template <typename Op>
+Result<Eval> prepare_binary(const Node& node, Rounding rounding) {
+  const Result<Plan> planned = plan_binary<Op>(node, rounding);
+  LITECHECK_TRY(planned);
+  const auto bind = [&](auto* run) { return Eval(std::bind_front(run, *planned)); };
+  if (node.input(0).type == DataType::INT16) {
+    if constexpr (std::is_same_v<Op, Prelu>) return bind(binary<Op, int16_t, int8_t, int16_t>);
+    if constexpr (std::is_same_v<Op, Mul>) {
+      if (node.output().type == DataType::INT8) return bind(binary<Op, int16_t, int16_t, int8_t>);
+      if (node.output().type == DataType::UINT8) return bind(binary<Op, int16_t, int16_t, uint8_t>);
+    }
   }
   return bind_eval<float, uint8_t, int8_t, int16_t, int32_t>(
       node, planned, []<typename T>(T, const Plan& plan, const Operands& operands) {
-        return binary(plan, operands.input<T>(0), operands.input<T>(1), operands.output<T>());
+        return binary<Op, T, T, T>(plan, operands);
       });
 }
 
-}  // namespace litecheck::kernels
+template <typename Op>
+Kernel row(OpCode code, TypeSet types) {
+  return {code, kTwoInputs, types, prepare_binary<Op>, plan_binary<Op>};
+}
+
+}  // namespace
+
+std::vector<Kernel> rows() {
+  return {
+      row<Sum<std::plus<>>>(OpCode::ADD, kArithmeticTypes),
+      row<Sum<std::minus<>>>(OpCode::SUB, kArithmeticTypes),
+      row<Mul>(OpCode::MUL, kArithmeticTypes),
+      row<Div>(OpCode::DIV, kArithmeticTypes),
+      row<Choice<std::less<>>>(OpCode::MINIMUM, kArithmeticTypes),
+      row<Choice<std::greater<>>>(OpCode::MAXIMUM, kArithmeticTypes),
+      row<Prelu>(OpCode::PRELU, kFloatAndQuantized),
+      row<SquaredDifference>(OpCode::SQUARED_DIFFERENCE,
+                             kArithmeticTypes - TypeSet{DataType::UINT8}),
+  };
+}
+
+}  // namespace litecheck::kernels::binary_ops

@@ -3,7 +3,7 @@
 #include "kernels/kernel.h"
 #include "kernels/operands.h"
 
-namespace litecheck::kernels {
+namespace litecheck::kernels::concatenation_ops {
 namespace {
 
 // What one input gives to each row of the output.
@@ -21,11 +21,11 @@ struct ConcatenationPlan {
 };
 
 Result<ConcatenationPlan> plan_concatenation(const Node& node) {
-  LITECHECK_TRY(check_arity(node, std::max<size_t>(node.input_count(), 1), 0, 1));
   const auto options = node.options_or_defaults<schema::ConcatenationOptionsT>();
-  LITECHECK_REQUIRE(options.activation == Activation::NONE, "it takes no fused activation");
+  LITECHECK_REQUIRE(options.fused_activation_function == Activation::NONE,
+                    "it takes no fused activation");
   const Tensor& output = node.output();
-  LITECHECK_TRY(check_activation(output, /*allow_int32=*/true));
+  LITECHECK_TRY(check_activation(output));
   const Result<size_t> axis = resolve_axis(options.axis, output);
   LITECHECK_TRY(axis);
 
@@ -75,9 +75,7 @@ void concatenate(const ConcatenationPlan& plan, const Operands& operands) {
   }
 }
 
-}  // namespace
-
-Result<Eval> reference_concatenation(const Node& node, Rounding /*rounding*/) {
+Result<Eval> prepare_concatenation(const Node& node, Rounding /*rounding*/) {
   Result<ConcatenationPlan> plan = plan_concatenation(node);
   LITECHECK_TRY(plan);
   return [plan = std::move(*plan)](const Operands& operands) {
@@ -86,4 +84,15 @@ Result<Eval> reference_concatenation(const Node& node, Rounding /*rounding*/) {
   };
 }
 
-}  // namespace litecheck::kernels
+}  // namespace
+
+std::vector<Kernel> rows() {
+  return {
+      {OpCode::CONCATENATION,
+       {{kDataOperand}, OperandList::Repeats::kLastInput},
+       kArithmeticTypes,
+       prepare_concatenation},
+  };
+}
+
+}  // namespace litecheck::kernels::concatenation_ops

@@ -2,7 +2,7 @@
 #include "kernels/weighted.h"
 #include "kernels/window.h"
 
-namespace litecheck::kernels {
+namespace litecheck::kernels::conv_ops {
 namespace {
 
 Plan with_sizes(Plan plan, const Window& window) {
@@ -44,7 +44,6 @@ void conv(const Plan& plan, const Operands& operands) {
 // The operands are the output's shape, the filter, the input and the bias. The window is that of
 // the convolution that it undoes, which slides over its output.
 Result<Plan> plan_transpose_conv(const Node& node, Rounding rounding) {
-  LITECHECK_TRY(check_arity(node, 3, 1, 1));
   const auto* options = node.options<schema::TransposeConvOptionsT>();
   LITECHECK_REQUIRE(options != nullptr, "the options table is missing");
   const Tensor& asked = node.input(0);
@@ -57,10 +56,10 @@ Result<Plan> plan_transpose_conv(const Node& node, Rounding rounding) {
                     "the operands must have rank 4");
   LITECHECK_REQUIRE(!asked.is_constant || std::ranges::equal(asked.data.as<int32_t>(), output),
                     "the output's shape is not the one asked for");
-  Result<Plan> weighted = plan_weighted(
-      {node.code(), node.input(2), node.input(1), node.has_input(3) ? &node.input(3) : nullptr,
-       node.output(), 0, options->activation},
-      rounding);
+  Result<Plan> weighted =
+      plan_weighted({node.code(), node.input(2), node.input(1), node.optional_input(3),
+                     node.output(), 0, options->fused_activation_function},
+                    rounding);
   LITECHECK_TRY(weighted);
   const Result<Window> window =
       plan_window(output[0], {output[1], filter[1], options->stride_h},
@@ -115,33 +114,30 @@ EvalStatus transpose_conv(const Plan& plan, const Operands& operands) {
   return {};
 }
 
-}  // namespace
-
 Result<Plan> plan_conv(const Node& node, Rounding rounding) {
-  LITECHECK_TRY(check_arity(node, 2, 1, 1));
-  const auto* options = node.options<schema::ConvOptionsT>();
+  const auto* options = node.options<schema::Conv2DOptionsT>();
   LITECHECK_REQUIRE(options != nullptr, "the options table is missing");
   const Shape& input = node.input(0).shape;
   const Shape& filter = node.input(1).shape;
   LITECHECK_REQUIRE(input.size() == 4 && filter.size() == 4,
                     "the input and the filter must have rank 4");
-  Result<Plan> weighted = plan_weighted(
-      {node.code(), node.input(0), node.input(1), node.has_input(2) ? &node.input(2) : nullptr,
-       node.output(), 0, options->activation},
-      rounding);
+  Result<Plan> weighted =
+      plan_weighted({node.code(), node.input(0), node.input(1), node.optional_input(2),
+                     node.output(), 0, options->fused_activation_function},
+                    rounding);
   LITECHECK_TRY(weighted);
   LITECHECK_REQUIRE(input[3] % filter[3] == 0 && filter[0] % (input[3] / filter[3]) == 0,
                     "the channels do not divide into groups");
-  const Result<Window> window =
-      plan_window(input[0], {input[1], filter[1], options->stride_h, options->dilation_h},
-                  {input[2], filter[2], options->stride_w, options->dilation_w}, options->padding);
+  const Result<Window> window = plan_window(
+      input[0], {input[1], filter[1], options->stride_h, options->dilation_h_factor},
+      {input[2], filter[2], options->stride_w, options->dilation_w_factor}, options->padding);
   LITECHECK_TRY(window);
   LITECHECK_TRY(check_shape(node.output(),
                             {input[0], window->height.output, window->width.output, filter[0]}));
   return with_sizes(std::move(*weighted), *window);
 }
 
-Result<Eval> reference_conv(const Node& node, Rounding rounding) {
+Result<Eval> prepare_conv(const Node& node, Rounding rounding) {
   return bind_eval<float, uint8_t, int8_t, int16_t>(
       node, plan_conv(node, rounding),
       []<typename T>(T, const Plan& plan, const Operands& operands) {
@@ -150,7 +146,7 @@ Result<Eval> reference_conv(const Node& node, Rounding rounding) {
       });
 }
 
-Result<Eval> reference_transpose_conv(const Node& node, Rounding rounding) {
+Result<Eval> prepare_transpose_conv(const Node& node, Rounding rounding) {
   return bind_eval<float, uint8_t, int8_t, int16_t>(
       node, plan_transpose_conv(node, rounding),
       []<typename T>(T, const Plan& plan, const Operands& operands) {
@@ -158,4 +154,19 @@ Result<Eval> reference_transpose_conv(const Node& node, Rounding rounding) {
       });
 }
 
-}  // namespace litecheck::kernels
+}  // namespace
+
+std::vector<Kernel> rows() {
+  return {
+      {OpCode::CONV_2D, kDataWeightsAndBias, kFloatAndQuantized, prepare_conv, plan_conv},
+      {OpCode::TRANSPOSE_CONV,
+       {{Role::kIndices},
+        {Role::kWeights},
+        kDataOperand,
+        {.role = Role::kBias, .is_optional = true}},
+       kFloatAndQuantized,
+       prepare_transpose_conv},
+  };
+}
+
+}  // namespace litecheck::kernels::conv_ops

@@ -2,7 +2,7 @@
 #include "kernels/weighted.h"
 #include "kernels/window.h"
 
-namespace litecheck::kernels {
+namespace litecheck::kernels::depthwise_conv_ops {
 namespace {
 
 template <typename T>
@@ -30,11 +30,8 @@ void depthwise_conv(const Plan& plan, const Operands& operands) {
   });
 }
 
-}  // namespace
-
 Result<Plan> plan_depthwise_conv(const Node& node, Rounding rounding) {
-  LITECHECK_TRY(check_arity(node, 2, 1, 1));
-  const auto* options = node.options<schema::DepthwiseOptionsT>();
+  const auto* options = node.options<schema::DepthwiseConv2DOptionsT>();
   LITECHECK_REQUIRE(options != nullptr, "the options table is missing");
   const Tensor& input = node.input(0);
   const Tensor& filter = node.input(1);
@@ -43,20 +40,23 @@ Result<Plan> plan_depthwise_conv(const Node& node, Rounding rounding) {
   Result<Plan> plan = plan_weighted({.code = node.code(),
                                      .input = input,
                                      .weights = filter,
-                                     .bias = node.has_input(2) ? &node.input(2) : nullptr,
+                                     .bias = node.optional_input(2),
                                      .output = node.output(),
                                      .channel_axis = 3,
-                                     .activation = options->activation,
+                                     .activation = options->fused_activation_function,
                                      .allows_narrow_bias = false},
                                     rounding);
   LITECHECK_TRY(plan);
+  LITECHECK_REQUIRE(!node.has_input(2) || node.input(2).rank() == 1, "the bias must be a vector");
   const int32_t channels = filter.shape[3];
   LITECHECK_REQUIRE(channels % input.shape[3] == 0,
                     "the filter's {} channels are not a multiple of the input's {}", channels,
                     input.shape[3]);
-  const Result<Window> window = plan_window(
-      input.shape[0], {input.shape[1], filter.shape[1], options->stride_h, options->dilation_h},
-      {input.shape[2], filter.shape[2], options->stride_w, options->dilation_w}, options->padding);
+  const Result<Window> window =
+      plan_window(input.shape[0],
+                  {input.shape[1], filter.shape[1], options->stride_h, options->dilation_h_factor},
+                  {input.shape[2], filter.shape[2], options->stride_w, options->dilation_w_factor},
+                  options->padding);
   LITECHECK_TRY(window);
   LITECHECK_TRY(check_shape(
       node.output(), {window->batches, window->height.output, window->width.output, channels}));
@@ -66,7 +66,7 @@ Result<Plan> plan_depthwise_conv(const Node& node, Rounding rounding) {
   return plan;
 }
 
-Result<Eval> reference_depthwise_conv(const Node& node, Rounding rounding) {
+Result<Eval> prepare_depthwise_conv(const Node& node, Rounding rounding) {
   return bind_eval<float, uint8_t, int8_t, int16_t>(
       node, plan_depthwise_conv(node, rounding),
       []<typename T>(T, const Plan& plan, const Operands& operands) {
@@ -75,4 +75,13 @@ Result<Eval> reference_depthwise_conv(const Node& node, Rounding rounding) {
       });
 }
 
-}  // namespace litecheck::kernels
+}  // namespace
+
+std::vector<Kernel> rows() {
+  return {
+      {OpCode::DEPTHWISE_CONV_2D, kDataWeightsAndBias, kFloatAndQuantized, prepare_depthwise_conv,
+       plan_depthwise_conv},
+  };
+}
+
+}  // namespace litecheck::kernels::depthwise_conv_ops

@@ -6,7 +6,7 @@
 #include "kernels/plan.h"
 #include "kernels/window.h"
 
-namespace litecheck::kernels {
+namespace litecheck::kernels::pool_ops {
 namespace {
 
 // What both runtimes allow between the input's scale and the output's.
@@ -57,9 +57,36 @@ void pool(const Params params, const T* input, T* output) {
   });
 }
 
+Result<Plan> plan_pool(const Node& node, Rounding /*rounding*/) {
+  const auto* options = node.options<schema::Pool2DOptionsT>();
+  LITECHECK_REQUIRE(options != nullptr, "the options table is missing");
+  const Tensor& input = node.input(0);
+  const Tensor& output = node.output();
+
+  LITECHECK_TRY(check_activation(input));
+  LITECHECK_TRY(check_activation_of(output, input.type));
+  LITECHECK_TRY(check_same_quantization(input, output, kScaleTolerance));
+  LITECHECK_REQUIRE(input.rank() == 4 && input.shape[3] > 0,
+                    "the input must be [N,H,W,C] with a channel or more");
+  const Result<Window> window =
+      plan_window(input.shape[0], {input.shape[1], options->filter_height, options->stride_h},
+                  {input.shape[2], options->filter_width, options->stride_w}, options->padding);
+  LITECHECK_TRY(window);
+  LITECHECK_TRY(check_shape(
+      output, {window->batches, window->height.output, window->width.output, input.shape[3]}));
+  const Result<ActivationRange> range =
+      activation_range(options->fused_activation_function, output);
+  LITECHECK_TRY(range);
+  Params params = params_of(node.code(), input, nullptr, nullptr, output);
+  params.clamp = *range;
+  params.window = *window;
+  params.input_channels = params.output_channels = input.shape[3];
+  return Plan{params};
+}
+
 template <template <typename> typename Reduction, typename... Ts>
-Result<Eval> bind_pool(const Node& node) {
-  return bind_eval<Ts...>(node, plan_pool(node, Rounding::kDouble),
+Result<Eval> prepare_pool(const Node& node, Rounding rounding) {
+  return bind_eval<Ts...>(node, plan_pool(node, rounding),
                           []<typename T>(T, const Plan& plan, const Operands& operands) {
                             pool<Reduction<T>>(plan.params, operands.input<T>(0),
                                                operands.output<T>());
@@ -69,43 +96,14 @@ Result<Eval> bind_pool(const Node& node) {
 
 }  // namespace
 
-Result<Plan> plan_pool(const Node& node, Rounding /*rounding*/) {
-  LITECHECK_TRY(check_arity(node, 1, 0, 1));
-  const auto* options = node.options<schema::PoolOptionsT>();
-  LITECHECK_REQUIRE(options != nullptr, "the options table is missing");
-  const Tensor& input = node.input(0);
-  const Tensor& output = node.output();
-  LITECHECK_REQUIRE(node.code() != OpCode::L2_POOL_2D || input.type == DataType::FLOAT32,
-                    "L2 pooling takes only float32");
-  LITECHECK_TRY(check_activation(input));
-  LITECHECK_TRY(check_activation_of(output, input.type));
-  LITECHECK_TRY(check_same_quantization(input, output, kScaleTolerance));
-  LITECHECK_REQUIRE(input.rank() == 4 && input.shape[3] > 0,
-                    "the input must be [N,H,W,C] with a channel or more");
-  const Result<Window> window =
-      plan_window(input.shape[0], {input.shape[1], options->filter_h, options->stride_h},
-                  {input.shape[2], options->filter_w, options->stride_w}, options->padding);
-  LITECHECK_TRY(window);
-  LITECHECK_TRY(check_shape(
-      output, {window->batches, window->height.output, window->width.output, input.shape[3]}));
-  const Result<ActivationRange> range = activation_range(options->activation, output);
-  LITECHECK_TRY(range);
-  Params params = params_of(node.code(), input, nullptr, nullptr, output);
-  params.clamp = *range;
-  params.window = *window;
-  params.input_channels = params.output_channels = input.shape[3];
-  return Plan{params};
+std::vector<Kernel> rows() {
+  return {
+      {OpCode::AVERAGE_POOL_2D, kOneInput, kFloatAndQuantized,
+       prepare_pool<Average, float, uint8_t, int8_t, int16_t>, plan_pool},
+      {OpCode::MAX_POOL_2D, kOneInput, kFloatAndQuantized,
+       prepare_pool<Maximum, float, uint8_t, int8_t, int16_t>, plan_pool},
+      {OpCode::L2_POOL_2D, kOneInput, kFloatOnly, prepare_pool<RootMeanSquare, float>, plan_pool},
+  };
 }
 
-Result<Eval> reference_pool(const Node& node, Rounding /*rounding*/) {
-  switch (node.code()) {
-    case OpCode::AVERAGE_POOL_2D:
-      return bind_pool<Average, float, uint8_t, int8_t, int16_t>(node);
-    case OpCode::MAX_POOL_2D:
-      return bind_pool<Maximum, float, uint8_t, int8_t, int16_t>(node);
-    default:
-      return bind_pool<RootMeanSquare, float>(node);
-  }
-}
-
-}  // namespace litecheck::kernels
+}  // namespace litecheck::kernels::pool_ops

@@ -3,7 +3,7 @@
 #include "kernels/operands.h"
 
 // QUANTIZE and DEQUANTIZE. Here alone, int32 holds quantized codes.
-namespace litecheck::kernels {
+namespace litecheck::kernels::quantize_ops {
 namespace {
 
 struct QuantizeParams {
@@ -18,6 +18,8 @@ struct QuantizeParams {
 };
 
 Status check_side(const Tensor& tensor) {
+  LITECHECK_REQUIRE(kArithmeticTypes.contains(tensor.type), "{} is not supported",
+                    type_name(tensor.type));
   if (tensor.type != DataType::INT32) return check_activation(tensor);
   LITECHECK_TRY(check_scales(tensor.quantization));
   LITECHECK_REQUIRE(tensor.quantization.scales.size() == 1 && tensor.zero_point() == 0,
@@ -26,15 +28,13 @@ Status check_side(const Tensor& tensor) {
 }
 
 Result<QuantizeParams> plan_quantize(const Node& node, Rounding rounding) {
-  LITECHECK_TRY(check_arity(node, 1, 0, 1));
   const Tensor& input = node.input(0);
   const Tensor& output = node.output();
   LITECHECK_TRY(check_side(input));
   LITECHECK_TRY(check_side(output));
   const bool to_float = output.type == DataType::FLOAT32;
-  LITECHECK_REQUIRE(
-      node.code() == OpCode::DEQUANTIZE ? to_float && is_quantized(input.type) : !to_float,
-      "{} to {} is not supported", type_name(input.type), type_name(output.type));
+  LITECHECK_REQUIRE(to_float == (node.code() == OpCode::DEQUANTIZE), "{} to {} is not supported",
+                    type_name(input.type), type_name(output.type));
   LITECHECK_TRY(check_shape(output, input.shape));
   const bool rescales = !to_float && input.type != DataType::FLOAT32;
   return QuantizeParams{element_count(input.shape),
@@ -61,9 +61,7 @@ To convert(const QuantizeParams& params, From value) {
   }
 }
 
-}  // namespace
-
-Result<Eval> reference_quantize(const Node& node, Rounding rounding) {
+Result<Eval> prepare_quantize(const Node& node, Rounding rounding) {
   const Result<QuantizeParams> plan = plan_quantize(node, rounding);
   LITECHECK_TRY(plan);
   return bind_eval<float, uint8_t, int8_t, int16_t, int32_t>(
@@ -78,4 +76,13 @@ Result<Eval> reference_quantize(const Node& node, Rounding rounding) {
       });
 }
 
-}  // namespace litecheck::kernels
+}  // namespace
+
+std::vector<Kernel> rows() {
+  return {
+      {OpCode::QUANTIZE, kOneInput, kArithmeticTypes, prepare_quantize},
+      {OpCode::DEQUANTIZE, kOneInput, kQuantizedTypes, prepare_quantize},
+  };
+}
+
+}  // namespace litecheck::kernels::quantize_ops

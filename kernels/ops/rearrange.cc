@@ -2,7 +2,7 @@
 #include "kernels/operands.h"
 
 // Ops that pick each output element from the input, or pad it.
-namespace litecheck::kernels {
+namespace litecheck::kernels::rearrange_ops {
 namespace {
 
 using Indices = std::vector<int64_t>;
@@ -20,8 +20,8 @@ Result<Indices> asked_shape(const Node& node) {
     return read_indices(node.input(1));
   const auto* options = node.options<schema::ReshapeOptionsT>();
   LITECHECK_REQUIRE(options != nullptr, "no shape is given");
-  if (options->shape == Shape{0}) return Indices{};  // How old files write a scalar.
-  return Indices(options->shape.begin(), options->shape.end());
+  if (options->new_shape == Shape{0}) return Indices{};  // How old files write a scalar.
+  return Indices(options->new_shape.begin(), options->new_shape.end());
 }
 
 struct Slice {
@@ -42,10 +42,7 @@ Slice slice_axis(int64_t extent, std::optional<int64_t> begin, std::optional<int
   return {first, distance <= 0 ? 0 : (distance - 1) / std::abs(stride) + 1};
 }
 
-}  // namespace
-
-Result<Eval> reference_reshape(const Node& node, Rounding /*rounding*/) {
-  LITECHECK_TRY(check_arity(node, 1, 1, 1));
+Result<Eval> prepare_reshape(const Node& node, Rounding /*rounding*/) {
   LITECHECK_TRY(check_moved(node.input(0), node.output()));
   const Result<Indices> asked = asked_shape(node);
   LITECHECK_TRY(asked);
@@ -55,14 +52,10 @@ Result<Eval> reference_reshape(const Node& node, Rounding /*rounding*/) {
                         std::ranges::equal(*asked, stored, fits) &&
                         node.input(0).count() == node.output().count(),
                     "the output's shape is not the one asked for, or does not hold the input");
-  return [bytes = node.output().byte_size()](const Operands& operands) {
-    std::copy_n(operands.input<uint8_t>(0), bytes, operands.output<uint8_t>());
-    return EvalStatus{};
-  };
+  return bind_copy(node);
 }
 
-Result<Eval> reference_transpose(const Node& node, Rounding /*rounding*/) {
-  LITECHECK_TRY(check_arity(node, 2, 0, 1));
+Result<Eval> prepare_transpose(const Node& node, Rounding /*rounding*/) {
   const Tensor& input = node.input(0);
   LITECHECK_TRY(check_moved(input, node.output()));
   const Result<Indices> order = indices_shaped(node.input(1), {input.rank()});
@@ -83,8 +76,7 @@ Result<Eval> reference_transpose(const Node& node, Rounding /*rounding*/) {
   return bind_gather(node, std::move(axes));
 }
 
-Result<Eval> reference_pad(const Node& node, Rounding /*rounding*/) {
-  LITECHECK_TRY(check_arity(node, 2, node.code() == OpCode::PADV2 ? 1 : 0, 1));
+Result<Eval> prepare_pad(const Node& node, Rounding /*rounding*/) {
   const Tensor& input = node.input(0);
   const Tensor& output = node.output();
   LITECHECK_TRY(check_moved(input, output));
@@ -110,14 +102,12 @@ Result<Eval> reference_pad(const Node& node, Rounding /*rounding*/) {
   return bind_gather(node, std::move(axes), /*fill_operand=*/2);
 }
 
-Result<Eval> reference_strided_slice(const Node& node, Rounding /*rounding*/) {
-  LITECHECK_TRY(check_arity(node, 4, 0, 1));
+Result<Eval> prepare_strided_slice(const Node& node, Rounding /*rounding*/) {
   const Tensor& input = node.input(0);
   LITECHECK_TRY(check_moved(input, node.output()));
   const auto options = node.options_or_defaults<schema::StridedSliceOptionsT>();
-  LITECHECK_REQUIRE(
-      options.ellipsis_mask == 0 && options.new_axis_mask == 0 && !options.end_is_offset,
-      "an ellipsis, new axes and offsets are not supported");
+  LITECHECK_REQUIRE(options.ellipsis_mask == 0 && options.new_axis_mask == 0 && !options.offset,
+                    "an ellipsis, new axes and offsets are not supported");
   std::array<Indices, 3> lists;
   for (size_t i = 0; i < lists.size(); ++i) {
     Result<Indices> list = indices_shaped(node.input(i + 1), {input.rank()});
@@ -137,7 +127,7 @@ Result<Eval> reference_strided_slice(const Node& node, Rounding /*rounding*/) {
     LITECHECK_REQUIRE(steps[axis] != 0, "a stride is 0");
     Slice slice = slice_axis(extent, unless_masked(options.begin_mask, begins[axis]),
                              unless_masked(options.end_mask, ends[axis]), steps[axis]);
-    if (is_set(options.shrink_mask)) {
+    if (is_set(options.shrink_axis_mask)) {
       LITECHECK_REQUIRE(steps[axis] > 0 && !is_set(options.begin_mask) && begins[axis] >= -extent &&
                             begins[axis] < extent,
                         "an axis that is dropped needs an index inside it, and a positive stride");
@@ -152,4 +142,24 @@ Result<Eval> reference_strided_slice(const Node& node, Rounding /*rounding*/) {
   return bind_gather(node, std::move(axes));
 }
 
-}  // namespace litecheck::kernels
+}  // namespace
+
+std::vector<Kernel> rows() {
+  constexpr OperandList kPadOperands{
+      kDataOperand, kConstantIndices, {.role = Role::kData, .is_optional = true}};
+  return {
+      {OpCode::RESHAPE,
+       {kDataOperand, {.role = Role::kIndices, .is_optional = true}},
+       kArithmeticTypes,
+       prepare_reshape},
+      {OpCode::TRANSPOSE, kDataAndIndices, kArithmeticTypes, prepare_transpose},
+      {OpCode::PAD, kPadOperands, kArithmeticTypes, prepare_pad},
+      {OpCode::PADV2, kPadOperands, kArithmeticTypes, prepare_pad},
+      {OpCode::STRIDED_SLICE,
+       {kDataOperand, kConstantIndices, kConstantIndices, kConstantIndices},
+       kArithmeticTypes,
+       prepare_strided_slice},
+  };
+}
+
+}  // namespace litecheck::kernels::rearrange_ops

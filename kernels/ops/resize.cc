@@ -4,7 +4,7 @@
 #include "kernels/gather.h"
 #include "kernels/operands.h"
 
-namespace litecheck::kernels {
+namespace litecheck::kernels::resize_ops {
 namespace {
 
 // Where each output position lies on the input's axis, with 0 at the start of the first pixel, or
@@ -18,7 +18,6 @@ struct ResizePlan {
 
 template <typename Options>
 Result<ResizePlan> plan_resize(const Node& node) {
-  LITECHECK_TRY(check_arity(node, 2, 0, 1));
   const auto options = node.options_or_defaults<Options>();
   const Shape& input = node.input(0).shape;
   LITECHECK_TRY(check_moved(node.input(0), node.output()));
@@ -27,14 +26,14 @@ Result<ResizePlan> plan_resize(const Node& node) {
   LITECHECK_REQUIRE(input.size() == 4 && element_count(input) > 0 &&
                         node.input(1).shape == Shape{2} && std::ranges::min(*size) > 0,
                     "it needs an [N,H,W,C] input, and a positive height and width");
-  LITECHECK_REQUIRE(!options.aligns_corners || !options.half_pixel_centers,
+  LITECHECK_REQUIRE(!options.align_corners || !options.half_pixel_centers,
                     "aligned corners and half-pixel centres exclude each other");
   const Shape output{input[0], static_cast<int32_t>((*size)[0]), static_cast<int32_t>((*size)[1]),
                      input[3]};
   LITECHECK_TRY(check_shape(node.output(), output));
   ResizePlan plan{input, {}, options.half_pixel_centers ? 0.5 : 0, codec_of(node.output())};
   for (size_t axis = 1; axis <= 2; ++axis) {
-    const int32_t corner = options.aligns_corners && output[axis] > 1 ? 1 : 0;
+    const int32_t corner = options.align_corners && output[axis] > 1 ? 1 : 0;
     for (int32_t i = 0; i < output[axis]; ++i) {
       plan.positions[axis - 1].push_back((i + plan.centre) * (input[axis] - corner) /
                                          (output[axis] - corner));
@@ -79,12 +78,11 @@ void bilinear(const ResizePlan& plan, const T* input, T* output) {
   }
 }
 
-}  // namespace
-
-Result<Eval> reference_nearest(const Node& node, Rounding /*rounding*/) {
-  const Result<ResizePlan> plan = plan_resize<schema::NearestOptionsT>(node);
+Result<Eval> prepare_nearest(const Node& node, Rounding /*rounding*/) {
+  const Result<ResizePlan> plan = plan_resize<schema::ResizeNearestNeighborOptionsT>(node);
   LITECHECK_TRY(plan);
-  const double nudge = node.options_or_defaults<schema::NearestOptionsT>().aligns_corners ? 0.5 : 0;
+  const double nudge =
+      node.options_or_defaults<schema::ResizeNearestNeighborOptionsT>().align_corners ? 0.5 : 0;
   const std::vector<int64_t> strides = strides_of(plan->input);
   AxisOffsets axes{
       evenly_spaced(plan->input[0], 0, strides[0]), {}, {}, evenly_spaced(plan->input[3], 0, 1)};
@@ -96,15 +94,23 @@ Result<Eval> reference_nearest(const Node& node, Rounding /*rounding*/) {
   return bind_gather(node, std::move(axes));
 }
 
-Result<Eval> reference_bilinear(const Node& node, Rounding /*rounding*/) {
-  Result<ResizePlan> planned = plan_resize<schema::BilinearOptionsT>(node);
-  if (planned) LITECHECK_TRY(check_activation(node.input(0)));
+Result<Eval> prepare_bilinear(const Node& node, Rounding /*rounding*/) {
+  LITECHECK_TRY(check_activation(node.input(0)));
   return bind_eval<float, uint8_t, int8_t, int16_t>(
-      node, std::move(planned),
+      node, plan_resize<schema::ResizeBilinearOptionsT>(node),
       []<typename T>(T, const ResizePlan& plan, const Operands& operands) {
         bilinear(plan, operands.input<T>(0), operands.output<T>());
         return EvalStatus{};
       });
 }
 
-}  // namespace litecheck::kernels
+}  // namespace
+
+std::vector<Kernel> rows() {
+  return {
+      {OpCode::RESIZE_NEAREST_NEIGHBOR, kDataAndIndices, kArithmeticTypes, prepare_nearest},
+      {OpCode::RESIZE_BILINEAR, kDataAndIndices, kFloatAndQuantized, prepare_bilinear},
+  };
+}
+
+}  // namespace litecheck::kernels::resize_ops

@@ -1,7 +1,9 @@
+#include <utility>
+
 #include "kernels/kernel.h"
 #include "kernels/operands.h"
 
-namespace litecheck::kernels {
+namespace litecheck::kernels::split_ops {
 namespace {
 
 // Each row of the input gives one piece to each output.
@@ -12,8 +14,8 @@ struct SplitParams {
 
 Result<SplitParams> plan_split(const Node& node) {
   const auto* options = node.options<schema::SplitOptionsT>();
-  LITECHECK_REQUIRE(options != nullptr && options->parts > 0, "it needs one part or more");
-  LITECHECK_TRY(check_arity(node, 2, 0, static_cast<size_t>(options->parts)));
+  LITECHECK_REQUIRE(options != nullptr && std::cmp_equal(options->num_splits, node.output_count()),
+                    "num_splits must be the number of outputs");
   const Tensor& axis_tensor = node.input(0);
   const Tensor& input = node.input(1);
   LITECHECK_REQUIRE(
@@ -22,11 +24,11 @@ Result<SplitParams> plan_split(const Node& node) {
 
   const Result<size_t> axis = resolve_axis(axis_tensor.data.as<int32_t>()[0], input);
   LITECHECK_TRY(axis);
-  LITECHECK_REQUIRE(input.shape[*axis] % options->parts == 0,
+  LITECHECK_REQUIRE(input.shape[*axis] % options->num_splits == 0,
                     "an extent of {} does not split into {} parts", input.shape[*axis],
-                    options->parts);
+                    options->num_splits);
   Shape part = input.shape;
-  part[*axis] /= options->parts;
+  part[*axis] /= options->num_splits;
   for (size_t i = 0; i < node.output_count(); ++i) {
     LITECHECK_TRY(check_moved(input, node.output(i)));
     LITECHECK_TRY(check_shape(node.output(i), part));
@@ -47,9 +49,7 @@ void split(SplitParams params, const Operands& operands) {
   }
 }
 
-}  // namespace
-
-Result<Eval> reference_split(const Node& node, Rounding /*rounding*/) {
+Result<Eval> prepare_split(const Node& node, Rounding /*rounding*/) {
   const Result<SplitParams> params = plan_split(node);
   LITECHECK_TRY(params);
   return [params = *params](const Operands& operands) {
@@ -58,4 +58,15 @@ Result<Eval> reference_split(const Node& node, Rounding /*rounding*/) {
   };
 }
 
-}  // namespace litecheck::kernels
+}  // namespace
+
+std::vector<Kernel> rows() {
+  return {
+      {OpCode::SPLIT,
+       {{kConstantIndices, kDataOperand}, OperandList::Repeats::kOutput},
+       kArithmeticTypes,
+       prepare_split},
+  };
+}
+
+}  // namespace litecheck::kernels::split_ops

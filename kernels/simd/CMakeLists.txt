@@ -2,6 +2,7 @@
 set(device_c ${PROJECT_SOURCE_DIR}/harness/device/litecheck_device.c)
 add_executable(simd_device EXCLUDE_FROM_ALL stdio_device.cc ${device_c})
 target_link_libraries(simd_device PRIVATE litecheck_kernels)
+set_target_properties(simd_device PROPERTIES C_STANDARD 99)
 
 find_program(LITECHECK_AARCH64_CXX aarch64-linux-gnu-g++)
 find_program(LITECHECK_QEMU_AARCH64 qemu-aarch64)

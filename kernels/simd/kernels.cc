@@ -9,10 +9,10 @@ namespace litecheck::kernels::simd {
 namespace {
 
 Result<Eval> prepare(const Node& node, Rounding rounding) {
-  Result<Plan> planned = find_planner(node.code())(node, rounding);
+  Result<Plan> planned = plan_node(node, rounding);
   LITECHECK_TRY(planned);
   const Routine routine = find_routine(planned->params);
-  if (routine.run == nullptr) return prepare_node(node, kernel_sets().front(), rounding);
+  if (routine.run == nullptr) return Eval{};
   return [plan = std::move(*planned), run = routine.run,
           scratch = std::vector<uint8_t>(routine.scratch_bytes)](
              const Operands& operands) mutable -> EvalStatus {
@@ -33,10 +33,11 @@ Result<Eval> prepare(const Node& node, Rounding rounding) {
 }  // namespace
 
 std::span<const Kernel> kernels() {
-  static constexpr auto kKernels = [] {
-    std::array<Kernel, kOps.size()> list{};
-    for (size_t i = 0; i < list.size(); ++i) list[i] = {static_cast<OpCode>(kOps[i]), prepare};
-    return list;
+  static const std::vector<Kernel> kKernels = [] {
+    std::vector<Kernel> rows;
+    for (const litecheck_op op : kOps)
+      rows.emplace_back(*reference_kernels().find(static_cast<OpCode>(op))).prepare = prepare;
+    return rows;
   }();
   if (instruction_set() == nullptr) return {};
   return kKernels;

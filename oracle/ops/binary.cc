@@ -6,107 +6,274 @@
 #include "oracle/values.h"
 
 // The ops that combine two broadcast operands element by element.
-namespace litecheck::oracle {
+namespace litecheck::oracle::binary_ops {
 namespace {
 
 using enum DataType;
 using Values = std::vector<double>;
+using Steps = std::vector<Requantization>;
 
-bool is_sum(OpCode code) { return code == OpCode::ADD || code == OpCode::SUB; }
-bool is_choice(OpCode code) { return code == OpCode::MINIMUM || code == OpCode::MAXIMUM; }
+// An operand's values, one for each element of the output.
+Values stretched_operand(const Node& node, size_t input, double step) {
+  const Tensor& tensor = node.input(input);
+  if (node.output().count() == 0) return {};
+  return stretched(scaled_values(tensor, step), tensor.shape, node.output().shape);
+}
+Values real_operand(const Node& node, size_t input) {
+  return stretched_operand(node, input, step_of(node.input(input)));
+}
+
+// Types and quantization, given a sound first operand.
+
+Status require_one_type(const Node& node) {
+  LITECHECK_TRY(require_activation(node.input(1), {node.input(0).type}));
+  return require_activation(node.output(), {node.input(0).type});
+}
+
+Status require_one_quantization(const Node& node) {
+  LITECHECK_TRY(require_one_type(node));
+  LITECHECK_TRY(require_equal_quantization(node.input(0), node.input(1)));
+  return require_equal_quantization(node.input(0), node.output());
+}
+
+bool narrows(const Node& node) {
+  return node.input(0).type == INT16 && (node.output().type == INT8 || node.output().type == UINT8);
+}
+
+// LiteRT's kernel from int16 to 8 bits does not broadcast, and takes the scales for granted.
+Status require_mul_types(const Node& node) {
+  if (!narrows(node)) return require_one_type(node);
+  LITECHECK_TRY(require_activation(node.input(1), {INT16}));
+  LITECHECK_TRY(require_activation(node.output()));
+  LITECHECK_REQUIRE(
+      node.input(0).shape == node.input(1).shape &&
+          step_of(node.input(0)) * step_of(node.input(1)) == 0x1p-23 * step_of(node.output()),
+      "{}int16 to 8 bits with a broadcast, or a multiplier other than 2^-23", kNotJudged);
+  return {};
+}
+
+// Both runtimes read the alpha of an int16 PRELU as int8.
+Status require_prelu_types(const Node& node) {
+  if (node.input(0).type != INT16) return require_one_type(node);
+  LITECHECK_REQUIRE(node.input(1).type != INT16, "{}an int16 alpha", kNotJudged);
+  LITECHECK_TRY(require_activation(node.input(1), {INT8}));
+  return require_activation(node.output(), {INT16});
+}
+
+// Quantized sums and differences are formed on a grid: twice the larger scale, made finer by a left
+// shift.
 
 double larger_step(const Node& node) {
   return std::max(step_of(node.input(0)), step_of(node.input(1)));
 }
-
-// Sums and differences are formed on a grid of twice the larger scale, made finer by a left shift.
-double grid_of(const Node& node) {
-  const bool is_int16 = node.output().type == INT16;
-  const int shift = is_sum(node.code()) ? (is_int16 ? 15 : 20) : (is_int16 ? 0 : 7);
-  return std::ldexp(2 * larger_step(node), -shift);
+int sum_shift(const Node& node) { return node.output().type == INT16 ? 15 : 20; }
+double sum_grid(const Node& node) { return std::ldexp(2 * larger_step(node), -sum_shift(node)); }
+double square_grid(const Node& node) {
+  return std::ldexp(2 * larger_step(node), node.output().type == INT16 ? 0 : -7);
 }
 
-Result<Signature> check_binary(const Node& node) {
-  LITECHECK_TRY(require_arity(node, {.inputs = 2}));
-  const Tensor& left = node.input(0);
-  const Tensor& right = node.input(1);
-  LITECHECK_TRY(node.code() == OpCode::SQUARED_DIFFERENCE
-                    ? require_activation(left, {FLOAT32, INT8, INT16, INT32})
-                : node.code() == OpCode::PRELU ? require_activation(left, kFloatAndQuantized)
-                                               : require_activation(left, kAllTypes));
-  // Both runtimes read the alpha of an int16 PRELU as int8.
-  const bool has_int8_alpha = node.code() == OpCode::PRELU && left.type == INT16;
-  LITECHECK_TRY(require_activation(right, {has_int8_alpha ? INT8 : left.type}));
-  LITECHECK_TRY(require_activation(node.output(), {left.type}));
-  if (is_choice(node.code())) {
-    LITECHECK_TRY(require_equal_quantization(left, right));
-    LITECHECK_TRY(require_equal_quantization(left, node.output()));
-  }
-  LITECHECK_TRY(require_clamp(node.arithmetic_activation()));
-  LITECHECK_REQUIRE(std::max(left.rank(), right.rank()) <= 6, "{}a rank above 6", kNotJudged);
-  const Result<Shape> shape = require_broadcast(left.shape, right.shape);
-  LITECHECK_TRY(shape);
-  return Signature{{*shape}};
-}
+// Each operand lands within 0.75 of a grid step, and the one with the larger scale exactly.
+constexpr double kOffGrid = 0.75;
 
-// A zero divisor gives infinity or NaN here, and an int32 overflow a result past 2^31: both
-// extreme.
-double combine(OpCode code, double left, double right) {
-  switch (code) {
-    case OpCode::ADD:
-      return left + right;
-    case OpCode::SUB:
-      return left - right;
-    case OpCode::MUL:
-      return left * right;
-    case OpCode::DIV:
-      return left / right;
-    case OpCode::MINIMUM:
-      return std::min(left, right);
-    case OpCode::MAXIMUM:
-      return std::max(left, right);
-    case OpCode::PRELU:
-      return left < 0 ? left * right : left;
-    default:
-      return (left - right) * (left - right);
-  }
-}
-
-// What bringing quantized operands to the grid costs, in real units.
-Values alignment_errors(const Node& node, const Values& left, const Values& right) {
-  // Each operand lands within 0.75 of a grid step, and the one with the larger scale exactly,
-  // unless there is no left shift to halve into.
-  const double off_grid =
-      grid_of(node) * (is_sum(node.code()) || node.output().type != INT16 ? 0.75 : 1.25);
+Values sum_errors(const Node& node, const Values& left, const Values& right) {
+  const double off_grid = kOffGrid * sum_grid(node);
   // XNNPACK's 8-bit sums have multipliers of 20 bits, counted from the larger one.
-  const double per_code =
-      is_sum(node.code()) && node.output().type != INT16 ? larger_step(node) * 0x1p-21 : 0;
+  const double per_code = node.output().type == INT16 ? 0 : larger_step(node) * 0x1p-21;
   // An operand's multiplier may be rounded to float32. A sum in float32 rounds its product too, and
   // that shows where the terms cancel.
-  const double rounding = (is_sum(node.code()) ? 2 : 1) * kFloatUlp;
-  const double left_share = per_code / step_of(node.input(0)) + rounding;
-  const double right_share = per_code / step_of(node.input(1)) + rounding;
+  const double left_share = per_code / step_of(node.input(0)) + 2 * kFloatUlp;
+  const double right_share = per_code / step_of(node.input(1)) + 2 * kFloatUlp;
+  Values errors(left.size());
+  for (size_t i = 0; i < errors.size(); ++i)
+    errors[i] = off_grid + std::abs(left[i]) * left_share + std::abs(right[i]) * right_share;
+  return errors;
+}
+
+double error_of_square(double difference, double error) {
+  return (2 * std::abs(difference) + error) * error;
+}
+
+Values square_errors(const Node& node, const Values& left, const Values& right) {
+  // int16 has no left shift to halve into, so the operand with the larger scale rounds too.
+  const double off_grid = square_grid(node) * (kOffGrid + (node.output().type == INT16 ? 0.5 : 0));
   Values errors(left.size());
   for (size_t i = 0; i < errors.size(); ++i) {
-    const double error =
-        off_grid + std::abs(left[i]) * left_share + std::abs(right[i]) * right_share;
-    errors[i] = is_sum(node.code()) ? error : (2 * std::abs(left[i] - right[i]) + error) * error;
+    errors[i] = error_of_square(left[i] - right[i],
+                                off_grid + kFloatUlp * (std::abs(left[i]) + std::abs(right[i])));
   }
   return errors;
 }
 
-RealOutputs evaluate_binary(const Node& node) {
-  const Tensor& output = node.output();
-  if (output.count() == 0) return only({});
-  const OpCode code = node.code();
-  RealOutput result{stretched(real_values(node.input(0)), node.input(0).shape, output.shape)};
-  const Values right = stretched(real_values(node.input(1)), node.input(1).shape, output.shape);
-  if (is_quantized(output.type) && (is_sum(code) || code == OpCode::SQUARED_DIFFERENCE)) {
-    result.errors = alignment_errors(node, result.values, right);
+// Quantized allowances.
+
+double product_multiplier(const Node& node) {
+  return step_of(node.input(0)) * step_of(node.input(1)) / step_of(node.output());
+}
+
+Allowance allow_sum(const Node& node) {
+  const double multiplier = sum_grid(node) / step_of(node.output());
+  Allowance allowance = requantized(std::array{multiplier});
+  allowance.standing.extreme_if(multiplier * (1 + kMultiplierError) >= 1,
+                                "an output scale finer than the grid of the sum");
+  return allowance;
+}
+
+Allowance allow_product(const Node& node) {
+  // On its way to 8 bits the product is rounded to Q15, which is 2^-8 of a step.
+  if (narrows(node)) return {{kHalfStep + 0x1p-9}};
+  Allowance allowance = requantized(std::array{product_multiplier(node)});
+  allowance.always_saturates = node.output().type == INT16;
+  return allowance;
+}
+
+// The quotient is kept to about 30 bits until the last shift, so the reciprocal's error and a
+// double rounding come to a few times 2^-30 of y. Forming the multiplier takes at most 2 of the 4
+// ulps, and the rest covers them.
+Allowance allow_quotient(const Node& node) {
+  Allowance allowance = requantized(
+      std::array{step_of(node.input(0)) / step_of(node.input(1)) / step_of(node.output())});
+  allowance.absolute = {kHalfStep};
+  return allowance;
+}
+
+Allowance allow_prelu(const Node& node) {
+  return requantized_by_either(step_of(node.input(0)) / step_of(node.output()),
+                               product_multiplier(node));
+}
+
+Allowance allow_square(const Node& node) {
+  return requantized(std::array{square_grid(node) * square_grid(node) / step_of(node.output())});
+}
+
+// What converting the operands to float16 costs.
+
+double half_sum_error(double left, double right) {
+  return half_conversion_error(left) + half_conversion_error(right);
+}
+
+double half_quotient_error(double left, double right) {
+  const double right_error = half_conversion_error(right);
+  return (half_conversion_error(left) + std::abs(left / right) * right_error) /
+         (std::abs(right) - right_error);
+}
+
+// The difference is stored too, before it is squared.
+double half_square_error(double left, double right) {
+  const double operands = half_sum_error(left, right);
+  return error_of_square(
+      left - right, operands + kFloat16.flush + kFloat16.ulp * (std::abs(left - right) + operands));
+}
+
+// The last step, for the rounding rules.
+
+// Both operands are first brought to the grid by the same rule, which only Q31 kernels do.
+template <int kSign>
+Steps sum_steps(RoundingRule rule, const Node& node, std::span<const double> /*results*/) {
+  if (!rule.is_q31()) return {};
+  const int shift = sum_shift(node);
+  const auto common = static_cast<float>(2 * larger_step(node));
+  const std::array operands{stretched_operand(node, 0, 1), stretched_operand(node, 1, 1)};
+  const auto on_grid = [&](size_t operand, size_t i) {
+    return apply(rule, {static_cast<int64_t>(std::ldexp(operands[operand][i], shift)),
+                        node.input(operand).scale(), 1, common});
+  };
+  Steps steps(operands[0].size());
+  for (size_t i = 0; i < steps.size(); ++i) {
+    steps[i] = {on_grid(0, i) + kSign * on_grid(1, i), common, std::ldexp(1.0F, -shift),
+                node.output().scale()};
   }
+  return steps;
+}
+
+Steps product_steps(RoundingRule /*rule*/, const Node& node, std::span<const double> results) {
+  if (narrows(node)) return {};
+  return steps_behind(results, node.input(0).scale(), node.input(1).quantization.scales,
+                      node.output().scale());
+}
+
+Steps prelu_steps(RoundingRule /*rule*/, const Node& node, std::span<const double> results) {
+  std::vector<float> slopes;
+  slopes.reserve(results.size());
+  for (const double input : real_operand(node, 0))
+    slopes.push_back(input < 0 ? node.input(1).scale() : 1);
+  return steps_behind(results, node.input(0).scale(), slopes, node.output().scale());
+}
+
+// What tells one of these ops from the others.
+struct Operation {
+  // An int32 overflow gives a result past 2^31, and a zero divisor no finite one: both are extreme.
+  double (*combine)(double left, double right);
+  Status (*require_types)(const Node& node) = require_one_type;
+  // IEEE arithmetic rounds once.
+  double float_ulps = 1;
+  bool divides = false;
+  // Null where the result is one of the operands.
+  Allowance (*allow_quantized)(const Node& node) = nullptr;
+  double (*half_error)(double left, double right) = nullptr;
+  // What bringing quantized operands to a grid costs, in real units.
+  Values (*grid_errors)(const Node& node, const Values& left, const Values& right) = nullptr;
+};
+
+constexpr Operation kAdd{.combine = [](double left, double right) { return left + right; },
+                         .allow_quantized = allow_sum,
+                         .half_error = half_sum_error,
+                         .grid_errors = sum_errors};
+constexpr Operation kSub{.combine = [](double left, double right) { return left - right; },
+                         .allow_quantized = allow_sum,
+                         .half_error = half_sum_error,
+                         .grid_errors = sum_errors};
+constexpr Operation kMul{.combine = [](double left, double right) { return left * right; },
+                         .require_types = require_mul_types,
+                         .allow_quantized = allow_product,
+                         .half_error = half_product_error};
+constexpr Operation kDiv{.combine = [](double left, double right) { return left / right; },
+                         .divides = true,
+                         .allow_quantized = allow_quotient,
+                         .half_error = half_quotient_error};
+constexpr Operation kMinimum{
+    .combine = smaller, .require_types = require_one_quantization, .float_ulps = 0};
+constexpr Operation kMaximum{
+    .combine = larger, .require_types = require_one_quantization, .float_ulps = 0};
+constexpr Operation kPrelu{
+    .combine = [](double left, double right) { return left < 0 ? left * right : left; },
+    .require_types = require_prelu_types,
+    .allow_quantized = allow_prelu,
+    .half_error = [](double left,
+                     double right) { return left < 0 ? half_product_error(left, right) : 0; }};
+// The difference's rounding counts twice, and the square's once more.
+constexpr Operation kSquaredDifference{
+    .combine = [](double left, double right) { return (left - right) * (left - right); },
+    .float_ulps = 3.001,
+    .allow_quantized = allow_square,
+    .half_error = half_square_error,
+    .grid_errors = square_errors};
+
+Result<Inferred> check_binary(const Operation& operation, const Node& node) {
+  const Tensor& left = node.input(0);
+  const Tensor& right = node.input(1);
+  LITECHECK_TRY(require_activation(left));
+  LITECHECK_TRY(operation.require_types(node));
+  LITECHECK_TRY(require_clamp(node.arithmetic_activation()));
+  LITECHECK_REQUIRE(std::max(left.rank(), right.rank()) <= 6, "{}a rank above 6", kNotJudged);
+  const Result<Shape> shape = require_broadcast(left.shape, right.shape);
+  LITECHECK_TRY(shape);
+  return Inferred{{*shape}};
+}
+
+Values grid_errors(const Operation& operation, const Node& node, const Values& left,
+                   const Values& right) {
+  const bool has_grid = operation.grid_errors != nullptr && node.output().is_quantized();
+  return has_grid ? operation.grid_errors(node, left, right) : Values{};
+}
+
+template <const Operation& kOperation>
+RealOutputs evaluate_binary(const Node& node) {
+  RealOutput result{real_operand(node, 0)};
+  const Values right = real_operand(node, 1);
+  result.errors = grid_errors(kOperation, node, result.values, right);
   for (size_t i = 0; i < right.size(); ++i)
-    result.values[i] = combine(code, result.values[i], right[i]);
-  if (output.type == INT32) {
+    result.values[i] = kOperation.combine(result.values[i], right[i]);
+  if (node.output().type == INT32) {
     // A quotient of int32s that is not whole is at least 2^-31 of itself from a whole number, so
     // float64 cannot round it onto one.
     for (double& value : result.values) value = std::trunc(value);
@@ -114,68 +281,59 @@ RealOutputs evaluate_binary(const Node& node) {
   return only(std::move(result));
 }
 
-Allowance allow_float(const Node& node) {
-  // IEEE arithmetic rounds once. A difference that is squared counts twice, and the square once
-  // more.
-  const double ulps = node.code() == OpCode::SQUARED_DIFFERENCE ? 3.001
-                      : is_choice(node.code())                  ? 0
-                                                                : 1;
-  Allowance allowance{.absolute = {kFloatFlush}, .relative = ulps * kFloatUlp};
-  allowance.standing.extreme_if(has_denormal(node.input(0)) || has_denormal(node.input(1)),
-                                "a denormal operand, which may be flushed");
-  return allowance;
-}
-
-Allowance allow_quantized(const Node& node) {
-  const double left = step_of(node.input(0));
-  const double right = step_of(node.input(1));
-  const double output = step_of(node.output());
-  switch (node.code()) {
-    case OpCode::MINIMUM:
-    case OpCode::MAXIMUM:
-      return {};
-    case OpCode::MUL:
-      return requantized(std::array{left * right / output});
-    case OpCode::PRELU:
-      return requantized_by_either(left / output, left * right / output);
-    case OpCode::SQUARED_DIFFERENCE:
-      return requantized(std::array{grid_of(node) * grid_of(node) / output});
-    case OpCode::DIV: {
-      // The quotient is kept to about 30 bits until the last shift, so the reciprocal's error and a
-      // double rounding come to a few times 2^-30 of y. Forming the multiplier takes at most 2 of
-      // the 4 ulps, and the rest covers them.
-      Allowance allowance = requantized(std::array{left / right / output});
-      allowance.absolute = {kHalfStep};
-      return allowance;
-    }
-    default: {
-      Allowance allowance = requantized(std::array{grid_of(node) / output});
-      allowance.standing.extreme_if(grid_of(node) * (1 + kMultiplierError) >= output,
-                                    "an output scale finer than the grid of the sum");
-      return allowance;
-    }
+Allowance allow_binary(const Operation& operation, const Node& node) {
+  Allowance allowance;
+  if (is_float(node.output().type)) {
+    allowance.absolute = {kFloatFlush};
+    allowance.relative = operation.float_ulps * kFloatUlp;
+    allowance.standing.extreme_if(has_denormal(node.input(0)) || has_denormal(node.input(1)),
+                                  "a denormal operand, which may be flushed");
+    allowance.standing.extreme_if(
+        operation.divides && std::ranges::contains(node.input(1).data.as<float>(), 0.0F),
+        "a zero divisor");
+  } else if (node.output().is_quantized() && operation.allow_quantized != nullptr) {
+    allowance = operation.allow_quantized(node);
   }
-}
-
-Allowance allow_binary(const Node& node) {
-  const DataType type = node.output().type;
-  Allowance allowance = type == FLOAT32 ? allow_float(node)
-                        : type == INT32 ? Allowance{}
-                                        : allow_quantized(node);
   allowance.activation = node.arithmetic_activation();
-  allowance.always_saturates = type == INT16 && node.code() == OpCode::MUL;
-  for (const Tensor* tensor : {&node.input(0), &node.input(1), &node.output()}) {
-    allowance.standing.extreme_if(type == INT32 && !tensor->quantization.scales.empty(),
-                                  "int32 with quantization");
-  }
   return allowance;
+}
+
+Values half_errors(const Operation& operation, const Node& node) {
+  Values errors = real_operand(node, 0);
+  if (operation.half_error == nullptr) return Values(errors.size());
+  std::ranges::transform(errors, real_operand(node, 1), errors.begin(), operation.half_error);
+  return errors;
+}
+
+template <const Operation& kOperation>
+Rule row(OpCode code, TypeSet types, Traits traits, Requantizer requantizer = {}) {
+  return {code,
+          kTwoInputs,
+          types,
+          [](const Node& node) { return check_binary(kOperation, node); },
+          evaluate_binary<kOperation>,
+          [](const Node& node, size_t /*output*/) { return allow_binary(kOperation, node); },
+          traits,
+          [](const Node& node) { return half_errors(kOperation, node); },
+          requantizer};
 }
 
 }  // namespace
 
-Rule binary_rule(OpCode code) {
+std::vector<Rule> rows() {
+  constexpr Traits kFused{.takes_infinity = true, .may_clamp_infinity = true, .takes_nan = true};
   return {
-      code, check_binary, evaluate_binary, allow_binary, {.shares_quantization = is_choice(code)}};
+      row<kAdd>(OpCode::ADD, kArithmeticTypes, kFused, {kQuantizedTypes, sum_steps<1>}),
+      row<kSub>(OpCode::SUB, kArithmeticTypes, kFused, {kQuantizedTypes, sum_steps<-1>}),
+      row<kMul>(OpCode::MUL, kArithmeticTypes, kFused, {kQuantizedTypes, product_steps}),
+      row<kDiv>(OpCode::DIV, kArithmeticTypes, kFused),
+      row<kMinimum>(OpCode::MINIMUM, kArithmeticTypes, kMovesData),
+      row<kMaximum>(OpCode::MAXIMUM, kArithmeticTypes, kMovesData),
+      // As max(x, 0) + alpha * min(x, 0), an alpha that is not finite spoils positive inputs too.
+      row<kPrelu>(OpCode::PRELU, kFloatAndQuantized, {}, {kQuantizedTypes, prelu_steps}),
+      row<kSquaredDifference>(OpCode::SQUARED_DIFFERENCE, kArithmeticTypes - TypeSet{UINT8},
+                              kTakesAnyFloat),
+  };
 }
 
-}  // namespace litecheck::oracle
+}  // namespace litecheck::oracle::binary_ops

@@ -2,7 +2,7 @@
 #include "oracle/validity.h"
 #include "oracle/values.h"
 
-namespace litecheck::oracle {
+namespace litecheck::oracle::concatenation_ops {
 namespace {
 
 Result<size_t> axis_of(const Node& node) {
@@ -10,13 +10,15 @@ Result<size_t> axis_of(const Node& node) {
                       node.input(0).rank());
 }
 
-Result<Signature> check_concatenation(const Node& node) {
-  LITECHECK_TRY(require_arity(node, {.inputs = std::max<size_t>(node.input_count(), 1)}));
+Result<Inferred> check_concatenation(const Node& node) {
   LITECHECK_REQUIRE(
-      node.options_or_defaults<schema::ConcatenationOptionsT>().activation == Activation::NONE,
+      node.options_or_defaults<schema::ConcatenationOptionsT>().fused_activation_function ==
+          Activation::NONE,
       "concatenation has a fused activation");
   const Tensor& output = node.output();
-  LITECHECK_TRY(require_activation(output, kAllTypes));
+  LITECHECK_TRY(require_activation(output, {node.input(0).type}));
+  // LiteRT joins constant scalars into a vector.
+  LITECHECK_REQUIRE(node.input(0).rank() > 0, "{}this op on scalars", kNotJudged);
   const Result<size_t> axis = axis_of(node);
   LITECHECK_TRY(axis);
   Shape shape = node.input(0).shape;
@@ -24,6 +26,9 @@ Result<Signature> check_concatenation(const Node& node) {
   for (size_t i = 0; i < node.input_count(); ++i) {
     const Tensor& input = node.input(i);
     LITECHECK_TRY(require_activation(input, {output.type}));
+    // The runtimes rescale uint8, refuse to rescale int8, and copy int16 without looking.
+    LITECHECK_REQUIRE(output.type != DataType::INT8 || has_equal_quantization(input, output),
+                      "the op does not rescale int8, but its operands differ in quantization");
     if (output.type != DataType::UINT8) LITECHECK_TRY(require_equal_quantization(input, output));
     LITECHECK_REQUIRE(input.shape.size() == shape.size(), "the inputs differ in rank");
     shape[*axis] = input.shape[*axis];
@@ -32,7 +37,7 @@ Result<Signature> check_concatenation(const Node& node) {
   }
   LITECHECK_REQUIRE(extent <= INT32_MAX, "the joined extent passes int32");
   shape[*axis] = static_cast<int32_t>(extent);
-  return Signature{{shape}};
+  return Inferred{{shape}};
 }
 
 RealOutputs evaluate_concatenation(const Node& node) {
@@ -54,10 +59,10 @@ RealOutputs evaluate_concatenation(const Node& node) {
   return only({std::move(joined)});
 }
 
-Allowance allow_concatenation(const Node& node) {
+Allowance allow_concatenation(const Node& node, size_t /*output*/) {
   double ratio = 0;
   for (size_t i = 0; i < node.input_count(); ++i) {
-    if (require_equal_quantization(node.input(i), node.output())) continue;
+    if (has_equal_quantization(node.input(i), node.output())) continue;
     ratio = std::max(ratio, step_of(node.input(i)) / step_of(node.output()));
   }
   if (ratio == 0) return {};
@@ -72,9 +77,16 @@ Allowance allow_concatenation(const Node& node) {
 
 }  // namespace
 
-Rule concatenation_rule(OpCode code) {
-  return {code, check_concatenation, evaluate_concatenation, allow_concatenation,
-          kSharesQuantization};
+std::vector<Rule> rows() {
+  return {
+      {OpCode::CONCATENATION,
+       {{kDataOperand}, OperandList::Repeats::kLastInput},
+       kArithmeticTypes,
+       check_concatenation,
+       evaluate_concatenation,
+       allow_concatenation,
+       kMovesData},
+  };
 }
 
-}  // namespace litecheck::oracle
+}  // namespace litecheck::oracle::concatenation_ops

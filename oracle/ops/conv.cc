@@ -1,9 +1,11 @@
 #include "oracle/ops/conv.h"
 
 #include "oracle/validity.h"
+#include "oracle/values.h"
 #include "oracle/weighted.h"
+#include "oracle/winograd.h"
 
-namespace litecheck::oracle {
+namespace litecheck::oracle::conv_ops {
 namespace {
 
 using Values = std::vector<double>;
@@ -17,13 +19,14 @@ WeightedSum sum_of(const Node& node, Activation activation) {
   const size_t bias = is_transposed(node) ? 3 : 2;
   return {node.input(is_transposed(node) ? 2 : 0),
           node.input(1),
-          node.has_input(bias) ? &node.input(bias) : nullptr,
+          node.optional_input(bias),
           node.output(),
           static_cast<double>(filter[1]) * filter[2] * (is_depthwise(node) ? 1 : filter[3]),
-          activation};
+          activation,
+          is_depthwise(node) ? 3 : 0};
 }
 
-// A shape that is only known at run time is taken from the file.
+// A shape that is only known at run time is the stored one, which `make_trial` has put right.
 Shape asked_shape(const Node& node) {
   const auto asked = node.input(0).data.as<int32_t>();
   return node.input(0).is_constant ? Shape(asked.begin(), asked.end()) : node.output().shape;
@@ -36,54 +39,79 @@ ConvGeometry geometry_with(const Node& node, const Shape& image, int32_t dilatio
   return {image,
           {{image[1], filter[1], options.stride_h, dilation_h, options.padding},
            {image[2], filter[2], options.stride_w, dilation_w, options.padding}},
-          options.activation};
+          options.fused_activation_function};
 }
 
-Status require_operands(const Node& node) {
-  LITECHECK_TRY(
-      require_arity(node, {.inputs = is_transposed(node) ? 3U : 2U, .optional_inputs = 1}));
-  const bool has_options =
-      is_transposed(node)  ? node.options<schema::TransposeConvOptionsT>() != nullptr
-      : is_depthwise(node) ? node.options<schema::DepthwiseOptionsT>() != nullptr
-                           : node.options<schema::ConvOptionsT>() != nullptr;
-  LITECHECK_REQUIRE(has_options, "there is no options table");
+template <typename Options>
+Result<WeightedSum> require_sum(const Node& node) {
+  const auto* options = node.options<Options>();
+  LITECHECK_REQUIRE(options != nullptr, "there is no options table");
   LITECHECK_REQUIRE(
       node.input(is_transposed(node) ? 2 : 0).rank() == 4 && node.input(1).rank() == 4,
       "an operand is not of rank 4");
-  if (!is_transposed(node)) return {};
-  LITECHECK_REQUIRE(node.input(0).type == DataType::INT32 && node.input(0).shape == Shape{4},
-                    "the shape operand is not four int32s");
-  const Shape asked = asked_shape(node);
-  LITECHECK_REQUIRE(asked.size() == 4 && std::ranges::min(asked) > 0,
-                    "the output would not be an image");
-  return {};
+  const WeightedSum sum = sum_of(node, options->fused_activation_function);
+  LITECHECK_TRY(require_weighted(sum, sum.input.type));
+  return sum;
 }
 
-Result<Signature> check_conv(const Node& node) {
-  LITECHECK_TRY(require_operands(node));
-  const auto [image, slides, activation] = conv_geometry(node);
-  const WeightedSum sum = sum_of(node, activation);
-  LITECHECK_TRY(require_weighted(sum, is_depthwise(node) ? 3 : 0));
-  const Shape& filter = sum.weights.shape;
+Result<Inferred> infer_forward(const Node& node, const WeightedSum& sum) {
   const Result<Shape> shape =
-      require_slides(image, slides, filter[node.code() == OpCode::CONV_2D ? 0 : 3]);
+      require_slides(sum.input.shape, conv_geometry(node).slides,
+                     sum.weights.shape[static_cast<size_t>(sum.channel_axis)]);
   LITECHECK_TRY(shape);
-  if (is_transposed(node)) {
-    LITECHECK_REQUIRE(*shape == sum.input.shape && image[3] == filter[0],
-                      "convolving the output would not give the input's shape");
-    return Signature{{image}, sum.terms};
-  }
-  if (is_depthwise(node)) {
-    LITECHECK_REQUIRE(filter[0] == 1 && filter[3] % image[3] == 0,
-                      "the filter is not [1,H,W,a multiple of the input's channels]");
-    LITECHECK_REQUIRE(sum.input.type != DataType::INT16 || sum.bias == nullptr ||
-                          sum.bias->type != DataType::INT32,
+  return Inferred{{*shape}, sum.terms};
+}
+
+Result<Inferred> check_conv(const Node& node) {
+  const Result<WeightedSum> sum = require_sum<schema::Conv2DOptionsT>(node);
+  LITECHECK_TRY(sum);
+  const Shape& filter = sum->weights.shape;
+  const int32_t depth = sum->input.shape[3];
+  LITECHECK_REQUIRE(depth % filter[3] == 0 && filter[0] % (depth / filter[3]) == 0,
+                    "the channels do not divide into groups");
+  return infer_forward(node, *sum);
+}
+
+Result<Inferred> check_depthwise(const Node& node) {
+  const Result<WeightedSum> sum = require_sum<schema::DepthwiseConv2DOptionsT>(node);
+  LITECHECK_TRY(sum);
+  const Shape& filter = sum->weights.shape;
+  LITECHECK_REQUIRE(filter[0] == 1 && filter[3] % sum->input.shape[3] == 0,
+                    "the filter is not [1,H,W,a multiple of the input's channels]");
+  if (sum->bias != nullptr) {
+    LITECHECK_REQUIRE(sum->bias->rank() == 1, "{}a depthwise bias that is not a vector",
+                      kNotJudged);
+    LITECHECK_REQUIRE(sum->input.type != DataType::INT16 || sum->bias->type != DataType::INT32,
                       "{}an int32 bias in depthwise 16x8", kNotJudged);
-  } else {
-    LITECHECK_REQUIRE(image[3] % filter[3] == 0 && filter[0] % (image[3] / filter[3]) == 0,
-                      "the channels do not divide into groups");
   }
-  return Signature{{*shape}, sum.terms};
+  return infer_forward(node, *sum);
+}
+
+Result<Inferred> check_transposed(const Node& node) {
+  const Result<WeightedSum> sum = require_sum<schema::TransposeConvOptionsT>(node);
+  LITECHECK_TRY(sum);
+  LITECHECK_REQUIRE(node.input(0).type == DataType::INT32 && node.input(0).shape == Shape{4},
+                    "the shape operand is not four int32s");
+  const Shape& filter = sum->weights.shape;
+  const Shape& input = sum->input.shape;
+  LITECHECK_REQUIRE(input[3] == filter[3], "the filter and the input differ in depth");
+  // A stored shape that stands for a run-time one may be anything.
+  const std::string_view leniency = node.input(0).is_constant ? "" : kNotJudged;
+  const Shape image = asked_shape(node);
+  LITECHECK_REQUIRE(image.size() == 4 && std::ranges::min(image) > 0 && image[0] == input[0] &&
+                        image[3] == filter[0],
+                    "{}an output shape without the input's batches and the filter's channels",
+                    leniency);
+  // The runtimes scatter into an image of any height and width, and drop what falls outside it.
+  const Slides slides = conv_geometry(node).slides;
+  const auto fits = [](const Slide& slide) {
+    return slide.padding != Padding::VALID || slide.filter <= slide.input;
+  };
+  const Result<Shape> shape = require_slides(image, slides, filter[3]);
+  if (fits(slides.height) && fits(slides.width)) LITECHECK_TRY(shape);
+  LITECHECK_REQUIRE(shape == input,
+                    "{}an output whose convolution would not give the input's shape", kNotJudged);
+  return Inferred{{image}, sum->terms};
 }
 
 // Output channel c reads input channel c / depth multiplier.
@@ -127,21 +155,62 @@ void accumulate_conv(const Node& node, const Values& input, const Values& filter
   });
 }
 
-RealOutputs evaluate_conv(const Node& node) {
-  return evaluate_weighted(
-      sum_of(node, Activation::NONE),
-      std::bind_front(is_depthwise(node) ? accumulate_depthwise : accumulate_conv, node));
+template <auto Accumulator>
+RealOutputs evaluate_direct(const Node& node) {
+  return only(
+      evaluate_weighted(sum_of(node, Activation::NONE), std::bind_front(Accumulator, node)));
 }
 
-Allowance allow_conv(const Node& node) {
+RealOutputs evaluate_conv(const Node& node) {
+  RealOutputs outputs = evaluate_direct<accumulate_conv>(node);
+  const WeightedSum sum = sum_of(node, Activation::NONE);
+  const Slides slides = conv_geometry(node).slides;
+  if (suits_winograd(sum, slides)) add_winograd_errors(sum, slides, outputs[0].errors);
+  return outputs;
+}
+
+template <auto Accumulator>
+Values half_errors(const Node& node) {
+  return weighted_errors(kFloat16, sum_of(node, Activation::NONE),
+                         std::bind_front(Accumulator, node));
+}
+
+Allowance allow_sliding(const WeightedSum& sum, const Slides& slides) {
+  Allowance allowance = allow_weighted(sum);
+  rate_slides(slides, allowance.standing);
+  allowance.standing.extreme_if(has_nan(sum.weights),
+                                "a NaN weight, which may meet padding or not");
+  return allowance;
+}
+
+Allowance allow_conv(const Node& node, size_t /*output*/) {
   const ConvGeometry geometry = conv_geometry(node);
   const WeightedSum sum = sum_of(node, geometry.activation);
-  Allowance allowance = allow_weighted(sum);
-  allowance.always_saturates = sum.input.type == DataType::INT16 && node.code() == OpCode::CONV_2D;
-  rate_slides(geometry.slides, allowance.standing);
-  allowance.standing.edge_if(sum.bias == nullptr && !is_transposed(node), "no bias");
+  Allowance allowance = allow_sliding(sum, geometry.slides);
+  allowance.always_saturates = sum.input.type == DataType::INT16;
+  allowance.standing.edge_if(sum.bias == nullptr, "no bias");
+  allowance.standing.extreme_if(suits_winograd(sum, geometry.slides) && has_nan(sum.input),
+                                "a NaN input, which may spread over a Winograd tile");
+  return allowance;
+}
+
+Allowance allow_depthwise(const Node& node, size_t /*output*/) {
+  const ConvGeometry geometry = conv_geometry(node);
+  const WeightedSum sum = sum_of(node, geometry.activation);
+  Allowance allowance = allow_sliding(sum, geometry.slides);
+  allowance.standing.edge_if(sum.bias == nullptr, "no bias");
+  // LiteRT goes by the shapes, and TFLite Micro by the option.
+  allowance.standing.extreme_if(node.options<schema::DepthwiseConv2DOptionsT>()->depth_multiplier !=
+                                    sum.weights.shape[3] / sum.input.shape[3],
+                                "a depth_multiplier that disagrees with the shapes");
+  return allowance;
+}
+
+Allowance allow_transposed(const Node& node, size_t /*output*/) {
+  const ConvGeometry geometry = conv_geometry(node);
+  Allowance allowance = allow_sliding(sum_of(node, geometry.activation), geometry.slides);
   allowance.standing.extreme_if(
-      is_transposed(node) && !std::ranges::equal(node.input(0).data.as<int32_t>(), geometry.image),
+      !std::ranges::equal(node.input(0).data.as<int32_t>(), geometry.image),
       "a shape operand that differs from the stored shape");
   return allowance;
 }
@@ -153,17 +222,39 @@ ConvGeometry conv_geometry(const Node& node) {
     return geometry_with(node, asked_shape(node), 1, 1,
                          *node.options<schema::TransposeConvOptionsT>());
   const auto dilated = [&](const auto* options) {
-    return geometry_with(node, node.input(0).shape, options->dilation_h, options->dilation_w,
-                         *options);
+    return geometry_with(node, node.input(0).shape, options->dilation_h_factor,
+                         options->dilation_w_factor, *options);
   };
-  return is_depthwise(node) ? dilated(node.options<schema::DepthwiseOptionsT>())
-                            : dilated(node.options<schema::ConvOptionsT>());
+  return is_depthwise(node) ? dilated(node.options<schema::DepthwiseConv2DOptionsT>())
+                            : dilated(node.options<schema::Conv2DOptionsT>());
 }
 
-Rule conv_rule(OpCode code) {
-  const Traits::Weights weights{code == OpCode::DEPTHWISE_CONV_2D ? 3 : 0,
-                                code == OpCode::TRANSPOSE_CONV ? 3U : 2U};
-  return {code, check_conv, evaluate_conv, allow_conv, {weights}};
+std::vector<Rule> rows() {
+  return {
+      {OpCode::CONV_2D, kDataWeightsAndBias, kFloatAndQuantized, check_conv, evaluate_conv,
+       allow_conv, kSumsProducts, half_errors<accumulate_conv>, kWeightedRequantizer},
+      {OpCode::DEPTHWISE_CONV_2D,
+       kDataWeightsAndBias,
+       kFloatAndQuantized,
+       check_depthwise,
+       evaluate_direct<accumulate_depthwise>,
+       allow_depthwise,
+       {.channel_axis = 3, .sums_products = true, .takes_nan = true},
+       half_errors<accumulate_depthwise>,
+       kWeightedRequantizer},
+      {OpCode::TRANSPOSE_CONV,
+       {{Role::kIndices},
+        {Role::kWeights},
+        kDataOperand,
+        {.role = Role::kBias, .is_optional = true}},
+       kFloatAndQuantized,
+       check_transposed,
+       evaluate_direct<accumulate_conv>,
+       allow_transposed,
+       kSumsProducts,
+       half_errors<accumulate_conv>,
+       kWeightedRequantizer},
+  };
 }
 
-}  // namespace litecheck::oracle
+}  // namespace litecheck::oracle::conv_ops

@@ -2,7 +2,7 @@
 
 #include "oracle/window.h"
 
-namespace litecheck::oracle {
+namespace litecheck::oracle::conv_ops {
 
 // For a valid CONV_2D, DEPTHWISE_CONV_2D or TRANSPOSE_CONV. The last has the window of the
 // convolution that it undoes, which slides over its output.
@@ -13,4 +13,4 @@ struct ConvGeometry {
 };
 ConvGeometry conv_geometry(const Node& node);
 
-}  // namespace litecheck::oracle
+}  // namespace litecheck::oracle::conv_ops

@@ -3,60 +3,52 @@
 #include "oracle/weighted.h"
 
 // FULLY_CONNECTED and BATCH_MATMUL.
-namespace litecheck::oracle {
+namespace litecheck::oracle::matmul_ops {
 namespace {
 
 using Values = std::vector<double>;
 
-// Adds [rows, depth] times [depth, columns] into `sums`.
-void multiply_into(std::span<const double> left, std::span<const double> right, size_t depth,
-                   double* sums) {
-  const size_t columns = right.size() / depth;
-  for (size_t row = 0; row < left.size() / depth; ++row) {
-    for (size_t i = 0; i < depth; ++i)
-      add_scaled(sums + row * columns, left[row * depth + i], &right[i * columns], columns);
-  }
-}
-
 WeightedSum layer_sum(const Node& node) {
   return {node.input(0),
           node.input(1),
-          node.has_input(2) ? &node.input(2) : nullptr,
+          node.optional_input(2),
           node.output(),
           static_cast<double>(node.input(1).shape[1]),
-          node.options_or_defaults<schema::FullyConnectedOptionsT>().activation};
+          node.options_or_defaults<schema::FullyConnectedOptionsT>().fused_activation_function};
 }
 
-Result<Signature> check_fully_connected(const Node& node) {
-  LITECHECK_TRY(require_arity(node, {.inputs = 2, .optional_inputs = 1}));
+Result<Inferred> check_fully_connected(const Node& node) {
   const auto options = node.options_or_defaults<schema::FullyConnectedOptionsT>();
   LITECHECK_REQUIRE(options.weights_format == 0, "{}shuffled weights", kNotJudged);
   const Shape& input = node.input(0).shape;
   const Shape& weights = node.input(1).shape;
-  LITECHECK_REQUIRE(weights.size() == 2 && !input.empty(),
-                    "the weights are no matrix, or the input is a scalar");
-  LITECHECK_TRY(require_weighted(layer_sum(node), 0));
-  const int64_t along = options.keeps_rank ? input.back() : element_count(input);
-  LITECHECK_REQUIRE(options.keeps_rank ? along == weights[1] : along % weights[1] == 0,
+  LITECHECK_REQUIRE(weights.size() == 2, "the weights are no matrix");
+  LITECHECK_REQUIRE(!input.empty(), "{}this op on a scalar", kNotJudged);
+  // LiteRT takes any pair of quantized types, and has a kernel for uint8 to int16.
+  const DataType from = node.input(0).type;
+  const DataType to = node.output().type;
+  const bool is_mixed = from != to && holds_codes(from) && holds_codes(to);
+  LITECHECK_REQUIRE(!is_mixed || (from == DataType::UINT8 && to == DataType::INT16),
+                    "{}this op from {} to {}", kNotJudged, type_name(from), type_name(to));
+  LITECHECK_TRY(require_weighted(layer_sum(node), is_mixed ? to : from));
+  const int64_t along = options.keep_num_dims ? input.back() : element_count(input);
+  LITECHECK_REQUIRE(options.keep_num_dims ? along == weights[1] : along % weights[1] == 0,
                     "the input does not divide into rows of the weights' depth");
   Indices extents =
-      options.keeps_rank ? Indices(input.begin(), input.end() - 1) : Indices{along / weights[1]};
+      options.keep_num_dims ? Indices(input.begin(), input.end() - 1) : Indices{along / weights[1]};
   extents.push_back(weights[0]);
   const Result<Shape> shape = require_extents(extents);
   LITECHECK_TRY(shape);
-  return Signature{{*shape}, static_cast<double>(weights[1])};
+  return Inferred{{*shape}, static_cast<double>(weights[1])};
 }
 
-RealOutputs evaluate_fully_connected(const Node& node) {
+void accumulate_layer(const Node& node, const Values& input, const Values& weights, Values& sums) {
   const Shape& shape = node.input(1).shape;
-  return evaluate_weighted(
-      layer_sum(node), [&](const Values& input, const Values& weights, Values& sums) {
-        multiply_into(input, transposed(weights, static_cast<size_t>(shape[0])),
-                      static_cast<size_t>(shape[1]), sums.data());
-      });
+  multiply_into(input, transposed(weights, static_cast<size_t>(shape[0])),
+                static_cast<size_t>(shape[1]), sums.data());
 }
 
-Allowance allow_fully_connected(const Node& node) {
+Allowance allow_fully_connected(const Node& node, size_t /*output*/) {
   Allowance allowance = allow_weighted(layer_sum(node));
   allowance.always_saturates = node.input(0).type == DataType::INT16;
   allowance.standing.edge_if(
@@ -69,32 +61,33 @@ Allowance allow_fully_connected(const Node& node) {
 Shape oriented(const Node& node, size_t operand) {
   const auto options = node.options_or_defaults<schema::BatchMatMulOptionsT>();
   Shape shape = node.input(operand).shape;
-  if (operand == 0 ? options.transposes_left : options.transposes_right)
-    std::swap(shape.back(), shape.rbegin()[1]);
+  if (operand == 0 ? options.adj_x : options.adj_y) std::swap(shape.back(), shape.rbegin()[1]);
   return shape;
 }
 
 WeightedSum product_sum(const Node& node) {
+  const bool adj_y = node.options_or_defaults<schema::BatchMatMulOptionsT>().adj_y;
   return {node.input(0),
           node.input(1),
           nullptr,
           node.output(),
           static_cast<double>(oriented(node, 0).back()),
-          Activation::NONE};
+          Activation::NONE,
+          node.input(1).rank() - (adj_y ? 2 : 1)};
 }
 
-Result<Signature> check_batch_matmul(const Node& node) {
-  LITECHECK_TRY(require_arity(node, {.inputs = 2}));
+Result<Inferred> check_batch_matmul(const Node& node) {
   const DataType type = node.input(0).type;
-  LITECHECK_TRY(
-      require_activation(node.input(0), {DataType::FLOAT32, DataType::INT8, DataType::INT16}));
-  LITECHECK_REQUIRE(node.input(1).type == type && node.output().type == type,
+  LITECHECK_TRY(require_activation(node.input(0)));
+  const bool is_16x8 = type == DataType::INT16 && node.input(1).type == DataType::INT8;
+  LITECHECK_REQUIRE((node.input(1).type == type || is_16x8) && node.output().type == type,
                     "{}a product of mixed types", kNotJudged);
-  LITECHECK_TRY(require_activation(node.input(1), {type}));
-  LITECHECK_TRY(require_activation(node.output(), {type}));
+  LITECHECK_TRY(require_activation(node.input(1)));
+  LITECHECK_TRY(require_activation(node.output()));
+  LITECHECK_REQUIRE(!is_16x8 || node.input(1).zero_point() == 0, "16x8 weights have a zero point");
   for (const size_t operand : {0U, 1U}) {
-    LITECHECK_REQUIRE(node.input(operand).rank() >= 2 && node.input(operand).count() > 0,
-                      "an operand holds no matrix");
+    LITECHECK_REQUIRE(node.input(operand).rank() >= 2, "an operand holds no matrix");
+    LITECHECK_TRY(require_elements(node.input(operand)));
   }
   const Shape left = oriented(node, 0);
   const Shape right = oriented(node, 1);
@@ -103,7 +96,7 @@ Result<Signature> check_batch_matmul(const Node& node) {
       require_broadcast({left.begin(), left.end() - 2}, {right.begin(), right.end() - 2});
   LITECHECK_TRY(shape);
   shape->insert(shape->end(), {left.rbegin()[1], right.back()});
-  return Signature{{*shape}, static_cast<double>(left.back())};
+  return Inferred{{*shape}, static_cast<double>(left.back())};
 }
 
 // The operand's matrix, as it is multiplied, for one position among the output's batches.
@@ -119,37 +112,53 @@ Values matrix_at(const Node& node, size_t operand, const Values& values, const S
   const auto matrix =
       std::span(values).subspan(static_cast<size_t>(index_of(own, mine)) * size, size);
   const auto options = node.options_or_defaults<schema::BatchMatMulOptionsT>();
-  const bool is_transposed = operand == 0 ? options.transposes_left : options.transposes_right;
+  const bool is_transposed = operand == 0 ? options.adj_x : options.adj_y;
   return is_transposed ? transposed(matrix, rows) : Values(matrix.begin(), matrix.end());
 }
 
-RealOutputs evaluate_batch_matmul(const Node& node) {
+void accumulate_product(const Node& node, const Values& left, const Values& right, Values& sums) {
   const Shape& output = node.output().shape;
   const Shape batches(output.begin(), output.end() - 2);
   const auto depth = static_cast<size_t>(oriented(node, 0).back());
-  return evaluate_weighted(
-      product_sum(node), [&](const Values& left, const Values& right, Values& sums) {
-        for_each_position(batches, [&](const Coordinates& at) {
-          multiply_into(matrix_at(node, 0, left, batches, at),
-                        matrix_at(node, 1, right, batches, at), depth,
-                        sums.data() + index_of(batches, at) * output.back() * output.rbegin()[1]);
-        });
-      });
+  for_each_position(batches, [&](const Coordinates& at) {
+    multiply_into(matrix_at(node, 0, left, batches, at), matrix_at(node, 1, right, batches, at),
+                  depth, sums.data() + index_of(batches, at) * output.back() * output.rbegin()[1]);
+  });
+}
+
+Allowance allow_batch_matmul(const Node& node, size_t /*output*/) {
+  return allow_weighted(product_sum(node));
+}
+
+template <auto SumOf, auto Accumulator>
+Rule row(OpCode code, const OperandList& operands, TypeSet types, Rule::Check check,
+         decltype(Rule::allow) allow) {
+  return {code,
+          operands,
+          types,
+          check,
+          [](const Node& node) {
+            return only(evaluate_weighted(SumOf(node), std::bind_front(Accumulator, node)));
+          },
+          allow,
+          kSumsProducts,
+          [](const Node& node) {
+            return weighted_errors(kFloat16, SumOf(node), std::bind_front(Accumulator, node));
+          },
+          kWeightedRequantizer};
 }
 
 }  // namespace
 
-Rule fully_connected_rule(OpCode code) {
-  return {code,
-          check_fully_connected,
-          evaluate_fully_connected,
-          allow_fully_connected,
-          {Traits::Weights{0, 2}}};
+std::vector<Rule> rows() {
+  return {
+      row<layer_sum, accumulate_layer>(OpCode::FULLY_CONNECTED, kDataWeightsAndBias,
+                                       kFloatAndQuantized, check_fully_connected,
+                                       allow_fully_connected),
+      row<product_sum, accumulate_product>(OpCode::BATCH_MATMUL, kTwoInputs,
+                                           kFloatAndQuantized - TypeSet{DataType::UINT8},
+                                           check_batch_matmul, allow_batch_matmul),
+  };
 }
 
-Rule batch_matmul_rule(OpCode code) {
-  return {code, check_batch_matmul, evaluate_batch_matmul,
-          [](const Node& node) { return allow_weighted(product_sum(node)); }};
-}
-
-}  // namespace litecheck::oracle
+}  // namespace litecheck::oracle::matmul_ops

@@ -5,12 +5,10 @@
 #include "oracle/values.h"
 
 // QUANTIZE and DEQUANTIZE. Here alone, int32 holds quantized codes.
-namespace litecheck::oracle {
+namespace litecheck::oracle::quantize_ops {
 namespace {
 
 using enum DataType;
-
-double scale_of(const Tensor& tensor) { return tensor.type == FLOAT32 ? 1.0 : tensor.scale(); }
 
 Status require_side(const Tensor& tensor) {
   const Quantization& quantization = tensor.quantization;
@@ -26,45 +24,79 @@ Status require_side(const Tensor& tensor) {
   return {};
 }
 
-Result<Signature> check_quantize(const Node& node) {
-  LITECHECK_TRY(require_arity(node, {.inputs = 1}));
+template <bool kGivesFloat>
+Result<Inferred> check_conversion(const Node& node) {
   LITECHECK_TRY(require_side(node.input(0)));
   LITECHECK_TRY(require_side(node.output()));
-  const bool dequantizes = node.code() == OpCode::DEQUANTIZE;
-  LITECHECK_REQUIRE(dequantizes == (node.output().type == FLOAT32),
-                    "the output has the wrong type");
-  if (dequantizes) LITECHECK_TRY(require_activation(node.input(0), {UINT8, INT8, INT16}));
-  return Signature{{node.input(0).shape}};
+  LITECHECK_REQUIRE(kGivesFloat == is_float(node.output().type), "the output has the wrong type");
+  return Inferred{{node.input(0).shape}};
 }
 
-RealOutputs evaluate_quantize(const Node& node) {
-  // Elsewhere an int32 output has steps of 1, so its scale is divided out here.
-  const double unit = node.output().type == INT32 ? scale_of(node.output()) : 1;
-  return only({scaled_values(node.input(0), scale_of(node.input(0)) / unit)});
-}
+RealOutputs evaluate_conversion(const Node& node) { return only({real_values(node.input(0))}); }
 
-Allowance allow_quantize(const Node& node) {
+// One product; or the code and the zero point are each scaled first, and then subtracted.
+Allowance allow_dequantize(const Node& node, size_t /*output*/) {
   const Tensor& input = node.input(0);
-  const double multiplier = scale_of(input) / scale_of(node.output());
-  // One product; or the code and the zero point are each scaled first, and then subtracted.
-  if (node.output().type == FLOAT32)
-    return {{2 * kFloatUlp * std::abs(origin_of(input)) * multiplier}, 2 * kFloatUlp};
-  // A division, or a reciprocal and a product.
+  return {{2 * kFloatUlp * std::abs(origin_of(input)) * step_of(input)}, 2 * kFloatUlp};
+}
+
+Allowance allow_quantize(const Node& node, size_t /*output*/) {
+  const Tensor& input = node.input(0);
+  const double multiplier = step_of(input) / step_of(node.output());
+  // From float: a division, or a reciprocal and a product.
   Allowance allowance = input.type == FLOAT32 ? Allowance{{kHalfStep}, kMultiplierError}
                                               : requantized(std::array{multiplier});
+  // Within one 8-bit type, XNNPACK rounds the mantissa to 15 bits so that it fits a 16-bit lane. It
+  // is at least 2^14, so it is off by up to 2^-15 of itself.
+  if (input.type == node.output().type && element_size(input.type) == 1)
+    allowance.relative += 0x1p-15;
   allowance.standing.extreme_if(largest_magnitude(scaled_values(input, multiplier)) >= 0x1p30,
                                 "a result of 2^30 steps or more");
-  for (const Tensor* tensor : {&input, &node.output()}) {
-    allowance.standing.extreme_if(scale_of(*tensor) < 0x1p-60 || scale_of(*tensor) > 0x1p60,
-                                  "a scale outside 2^-60..2^60");
-  }
   return allowance;
+}
+
+// In either direction the value, the scale, their product and the step by the zero point each round
+// once, on a size of at most |value| + |zero point|. The scale and its reciprocal must fit float16.
+std::vector<double> half_errors(const Node& node) {
+  const Tensor& coded = node.input(0).is_quantized() ? node.input(0) : node.output();
+  const double step = step_of(coded);
+  const bool fits = step >= kFloat16.flush && 1 / step >= kFloat16.flush;
+  std::vector<double> errors = magnitudes(real_values(node.input(0)));
+  for (double& size : errors) {
+    size = fits && size / step < kFloat16.largest
+               ? 4.01 * kFloat16.ulp * (size + std::abs(origin_of(coded)) * step) + kFloat16.flush
+               : kInfinity;
+  }
+  return errors;
+}
+
+std::vector<Requantization> quantize_steps(RoundingRule /*rule*/, const Node& node,
+                                           std::span<const double> results) {
+  return steps_behind(results, node.input(0).scale(), std::array{1.0F}, node.output().scale());
 }
 
 }  // namespace
 
-Rule quantize_rule(OpCode code) {
-  return {code, check_quantize, evaluate_quantize, allow_quantize};
+std::vector<Rule> rows() {
+  return {
+      {OpCode::QUANTIZE,
+       kOneInput,
+       kArithmeticTypes,
+       check_conversion<false>,
+       evaluate_conversion,
+       allow_quantize,
+       {},
+       half_errors,
+       {kArithmeticTypes - kFloatOnly, quantize_steps}},
+      {OpCode::DEQUANTIZE,
+       kOneInput,
+       kQuantizedTypes,
+       check_conversion<true>,
+       evaluate_conversion,
+       allow_dequantize,
+       {},
+       half_errors},
+  };
 }
 
-}  // namespace litecheck::oracle
+}  // namespace litecheck::oracle::quantize_ops

@@ -1,28 +1,12 @@
 #include <numeric>
 
 #include "oracle/coordinates.h"
+#include "oracle/movers.h"
 #include "oracle/validity.h"
-#include "oracle/values.h"
 
 // Ops whose every output element is an input element, or padding. They allow no error.
-namespace litecheck::oracle {
+namespace litecheck::oracle::rearrange_ops {
 namespace {
-
-Allowance allow_nothing(const Node& /*node*/) { return {}; }
-
-// `source(at)` gives the input position for an output position; one outside the input gives `fill`.
-template <typename Source>
-RealOutputs gather(const Node& node, Source source, double fill = 0) {
-  const std::vector<double> input = real_values(node.input(0));
-  const Shape& shape = node.input(0).shape;
-  std::vector<double> values;
-  values.reserve(node.output().count());
-  for_each_position(node.output().shape, [&](const Coordinates& at) {
-    const int64_t index = index_of(shape, source(at));
-    values.push_back(index < 0 ? fill : input[static_cast<size_t>(index)]);
-  });
-  return only({std::move(values)});
-}
 
 Result<Indices> require_table(const Tensor& tensor, const Shape& shape, bool may_be_int64 = false) {
   Result<Indices> indices = require_indices(tensor, may_be_int64);
@@ -31,25 +15,22 @@ Result<Indices> require_table(const Tensor& tensor, const Shape& shape, bool may
   return indices;
 }
 
-Status require_mover(const Node& node, Arity arity) {
-  LITECHECK_TRY(require_arity(node, arity));
-  return require_moved(node.input(0), node.output());
-}
-
-Result<Signature> signature_of(const Indices& extents) {
+Result<Inferred> inferred_from(const Indices& extents) {
   const Result<Shape> shape = require_extents(extents);
   LITECHECK_TRY(shape);
-  return Signature{{*shape}};
+  return Inferred{{*shape}};
 }
 
-Result<Signature> check_reshape(const Node& node) {
-  LITECHECK_TRY(require_mover(node, {.inputs = 1, .optional_inputs = 1}));
-  Result<Indices> extents = fail("no new shape is given");
+Result<Inferred> check_reshape(const Node& node) {
+  LITECHECK_TRY(require_moved(node.input(0), node.output()));
+  // TFLite Micro then takes the stored one.
+  Result<Indices> extents = fail("{}a reshape that gives no new shape", kNotJudged);
   if (node.has_input(1) && node.input(1).type == DataType::INT32 && node.input(1).rank() == 1) {
     extents = require_indices(node.input(1));
   } else if (const auto* options = node.options<schema::ReshapeOptionsT>()) {
-    extents = options->shape == Shape{0} ? Indices{}
-                                         : Indices(options->shape.begin(), options->shape.end());
+    extents = options->new_shape == Shape{0}
+                  ? Indices{}
+                  : Indices(options->new_shape.begin(), options->new_shape.end());
   }
   LITECHECK_TRY(extents);
   LITECHECK_REQUIRE(extents->size() <= kMaxRank, "{}a rank above 8", kNotJudged);
@@ -62,10 +43,10 @@ Result<Signature> check_reshape(const Node& node) {
     LITECHECK_TRY(rest);
     *open = count / std::max<int64_t>(element_count(*rest), 1);
   }
-  Result<Signature> signature = signature_of(*extents);
-  LITECHECK_REQUIRE(!signature || element_count(signature->output_shapes[0]) == count,
+  Result<Inferred> inferred = inferred_from(*extents);
+  LITECHECK_REQUIRE(!inferred || element_count(inferred->output_shapes[0]) == count,
                     "the new shape holds another number of elements");
-  return signature;
+  return inferred;
 }
 
 // The input axis behind each output axis.
@@ -83,26 +64,25 @@ Result<std::vector<size_t>> order_of(const Node& node) {
   return order;
 }
 
-Result<Signature> check_transpose(const Node& node) {
-  LITECHECK_TRY(require_mover(node, {.inputs = 2}));
+Result<Inferred> check_transpose(const Node& node) {
+  LITECHECK_TRY(require_moved(node.input(0), node.output()));
   const Result<std::vector<size_t>> order = order_of(node);
   LITECHECK_TRY(order);
   Shape shape;
   for (const size_t axis : *order) shape.push_back(node.input(0).shape[axis]);
-  return Signature{{shape}};
+  return Inferred{{shape}};
 }
 
-RealOutputs evaluate_transpose(const Node& node) {
-  return gather(node, [order = *order_of(node)](const Coordinates& at) {
+Sources map_transpose(const Node& node, size_t /*output*/) {
+  return sources_by_position(node, [order = *order_of(node)](const Coordinates& at) {
     Coordinates from{};
     for (size_t axis = 0; axis < order.size(); ++axis) from[order[axis]] = at[axis];
     return from;
   });
 }
 
-Result<Signature> check_pad(const Node& node) {
-  LITECHECK_TRY(require_mover(
-      node, {.inputs = 2, .optional_inputs = node.code() == OpCode::PADV2 ? 1U : 0U}));
+Result<Inferred> check_pad(const Node& node) {
+  LITECHECK_TRY(require_moved(node.input(0), node.output()));
   if (node.has_input(2)) {
     LITECHECK_TRY(require_moved(node.output(), node.input(2)));
     LITECHECK_REQUIRE(node.input(2).count() == 1, "the fill is not one value");
@@ -116,15 +96,16 @@ Result<Signature> check_pad(const Node& node) {
                       "a padding is negative, or past int32");
     extents[i / 2] += (*pads)[i];
   }
-  return signature_of(extents);
+  return inferred_from(extents);
 }
 
-RealOutputs evaluate_pad(const Node& node) {
+Sources map_pad(const Node& node, size_t /*output*/) {
   const auto source = [pads = to_integers(node.input(1))](Coordinates at) {
     for (size_t axis = 0; 2 * axis < pads.size(); ++axis) at[axis] -= pads[2 * axis];
     return at;
   };
-  return gather(node, source, node.has_input(2) ? real_values(node.input(2))[0] : 0);
+  return sources_by_position(node, source,
+                             node.has_input(2) ? element_count(node.input(0).shape) : kZero);
 }
 
 struct Walk {
@@ -137,7 +118,7 @@ struct Walk {
 // A backward walk is worked out as a forward one over the mirrored axis.
 Result<std::vector<Walk>> walks_of(const Node& node) {
   const auto options = node.options_or_defaults<schema::StridedSliceOptionsT>();
-  LITECHECK_REQUIRE((options.ellipsis_mask | options.new_axis_mask) == 0 && !options.end_is_offset,
+  LITECHECK_REQUIRE((options.ellipsis_mask | options.new_axis_mask) == 0 && !options.offset,
                     "{}an ellipsis, a new axis or offsets", kNotJudged);
   const Shape& shape = node.input(0).shape;
   for (size_t operand = 1; operand <= 3; ++operand) {
@@ -159,7 +140,7 @@ Result<std::vector<Walk>> walks_of(const Node& node) {
     const int64_t first = (options.begin_mask & bit) != 0 ? 0 : forward(begin);
     const int64_t last =
         (options.end_mask & bit) != 0 ? extent : forward(node.input(2).data.as<int32_t>()[axis]);
-    const bool is_dropped = (options.shrink_mask & bit) != 0;
+    const bool is_dropped = (options.shrink_axis_mask & bit) != 0;
     LITECHECK_REQUIRE(!is_dropped || (stride > 0 && (options.begin_mask & bit) == 0 &&
                                       begin < extent && begin + extent >= 0),
                       "{}a dropped axis without a plain index", kNotJudged);
@@ -170,19 +151,19 @@ Result<std::vector<Walk>> walks_of(const Node& node) {
   return walks;
 }
 
-Result<Signature> check_strided_slice(const Node& node) {
-  LITECHECK_TRY(require_mover(node, {.inputs = 4}));
+Result<Inferred> check_strided_slice(const Node& node) {
+  LITECHECK_TRY(require_moved(node.input(0), node.output()));
   const Result<std::vector<Walk>> walks = walks_of(node);
   LITECHECK_TRY(walks);
   Indices extents;
   for (const Walk& walk : *walks) {
     if (!walk.is_dropped) extents.push_back(walk.steps);
   }
-  return signature_of(extents);
+  return inferred_from(extents);
 }
 
-RealOutputs evaluate_strided_slice(const Node& node) {
-  return gather(node, [walks = *walks_of(node)](const Coordinates& at) {
+Sources map_strided_slice(const Node& node, size_t /*output*/) {
+  return sources_by_position(node, [walks = *walks_of(node)](const Coordinates& at) {
     Coordinates from{};
     size_t kept = 0;
     for (size_t axis = 0; axis < walks.size(); ++axis) {
@@ -195,11 +176,11 @@ RealOutputs evaluate_strided_slice(const Node& node) {
 
 // SPACE_TO_BATCH_ND pads, then deals the cells of each block out to batches. BATCH_TO_SPACE_ND
 // gathers them back, then crops.
-Result<Signature> check_blocks(const Node& node) {
-  LITECHECK_TRY(require_mover(node, {.inputs = 3}));
+Result<Inferred> check_blocks(const Node& node) {
+  LITECHECK_TRY(require_moved(node.input(0), node.output()));
   const Shape& input = node.input(0).shape;
-  LITECHECK_REQUIRE((input.size() == 3 || input.size() == 4) && element_count(input) > 0,
-                    "the input is empty, or not of rank 3 or 4");
+  LITECHECK_REQUIRE(input.size() == 3 || input.size() == 4, "the input is not of rank 3 or 4");
+  LITECHECK_TRY(require_elements(node.input(0)));
   const int32_t axes = node.input(0).rank() - 2;
   const Result<Indices> blocks = require_table(node.input(1), {axes});
   LITECHECK_TRY(blocks);
@@ -219,16 +200,17 @@ Result<Signature> check_blocks(const Node& node) {
                       "an extent is not a whole number of blocks");
     divided /= block;
     multiplied = multiplied * block - (to_batch ? 0 : margin);
-    LITECHECK_REQUIRE(multiplied > 0, "the crops leave nothing");
+    LITECHECK_REQUIRE(multiplied >= 0, "the crops are larger than the image");
+    LITECHECK_REQUIRE(multiplied > 0, "{}crops that leave nothing", kNotJudged);
   }
-  return signature_of(extents);
+  return inferred_from(extents);
 }
 
-RealOutputs evaluate_blocks(const Node& node) {
+Sources map_blocks(const Node& node, size_t /*output*/) {
   const Indices blocks = to_integers(node.input(1));
   const Indices margins = to_integers(node.input(2));
   if (node.code() == OpCode::SPACE_TO_BATCH_ND) {
-    return gather(node, [&, batches = node.input(0).shape[0]](Coordinates at) {
+    return sources_by_position(node, [&, batches = node.input(0).shape[0]](Coordinates at) {
       int64_t cell = at[0] / batches;
       at[0] %= batches;
       for (size_t i = blocks.size(); i-- > 0; cell /= blocks[i])
@@ -236,7 +218,7 @@ RealOutputs evaluate_blocks(const Node& node) {
       return at;
     });
   }
-  return gather(node, [&, batches = node.output().shape[0]](Coordinates at) {
+  return sources_by_position(node, [&, batches = node.output().shape[0]](Coordinates at) {
     int64_t cell = 0;
     for (size_t i = 0; i < blocks.size(); ++i) {
       cell = cell * blocks[i] + (at[i + 1] + margins[2 * i]) % blocks[i];
@@ -249,21 +231,27 @@ RealOutputs evaluate_blocks(const Node& node) {
 
 }  // namespace
 
-Rule reshape_rule(OpCode code) {
-  return {code, check_reshape, [](const Node& node) { return only({real_values(node.input(0))}); },
-          allow_nothing, kSharesQuantization};
-}
-Rule transpose_rule(OpCode code) {
-  return {code, check_transpose, evaluate_transpose, allow_nothing, kSharesQuantization};
-}
-Rule pad_rule(OpCode code) {
-  return {code, check_pad, evaluate_pad, allow_nothing, kSharesQuantization};
-}
-Rule strided_slice_rule(OpCode code) {
-  return {code, check_strided_slice, evaluate_strided_slice, allow_nothing, kSharesQuantization};
-}
-Rule blocks_rule(OpCode code) {
-  return {code, check_blocks, evaluate_blocks, allow_nothing, kSharesQuantization};
+std::vector<Rule> rows() {
+  // The runtimes have one kernel for both ops, so either may have a fill.
+  constexpr OperandList kPadOperands{
+      kDataOperand, kConstantIndices, {.role = Role::kData, .is_optional = true}};
+  return {
+      mover<in_order>(OpCode::RESHAPE,
+                      {kDataOperand, {.role = Role::kIndices, .is_optional = true}},
+                      kArithmeticTypes, check_reshape),
+      mover<map_transpose>(OpCode::TRANSPOSE, kDataAndIndices, kArithmeticTypes, check_transpose),
+      mover<map_pad>(OpCode::PAD, kPadOperands, kArithmeticTypes, check_pad),
+      mover<map_pad>(OpCode::PADV2, kPadOperands, kArithmeticTypes, check_pad),
+      mover<map_strided_slice>(OpCode::STRIDED_SLICE,
+                               {kDataOperand, kConstantIndices, kConstantIndices, kConstantIndices},
+                               kArithmeticTypes, check_strided_slice),
+      mover<map_blocks>(OpCode::SPACE_TO_BATCH_ND,
+                        {kDataOperand, kConstantIndices, kConstantIndices}, kArithmeticTypes,
+                        check_blocks),
+      mover<map_blocks>(OpCode::BATCH_TO_SPACE_ND,
+                        {kDataOperand, kConstantIndices, kConstantIndices}, kArithmeticTypes,
+                        check_blocks),
+  };
 }
 
-}  // namespace litecheck::oracle
+}  // namespace litecheck::oracle::rearrange_ops

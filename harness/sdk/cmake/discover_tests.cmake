@@ -17,6 +17,6 @@ foreach(line IN LISTS lines)
     ${litecheck} check --target ${target} --ops ${op} --types ${type} --jobs 1 ${options})
   # A runtime declares nothing, so it may lack an op. A declared kernel that refuses all has failed.
   if(level STREQUAL "model")
-    set_tests_properties(${name}.${op}.${type} PROPERTIES SKIP_REGULAR_EXPRESSION "\nNOTHING CHECKED:")
+    set_tests_properties(${name}.${op}.${type} PROPERTIES SKIP_REGULAR_EXPRESSION "no value was judged")
   endif()
 endforeach()

@@ -1,4 +1,4 @@
-#include "harness/sdk/tests/plugin_fixture.h"
+#include "plugin_fixture.h"
 
 namespace litecheck::harness {
 namespace {
@@ -19,20 +19,20 @@ class Boards : public PluginFixture {
   // Returns the command that runs it.
   std::string flash(Board board, std::string_view plugin, std::string_view flags = "") {
     must_run(
-        fmt::format("arm-none-eabi-gcc {} -O2 -mcpu={} -mfloat-abi=hard -nostartfiles "
+        std::format("arm-none-eabi-gcc {} -O2 -mcpu={} -mfloat-abi=hard -nostartfiles "
                     "--specs=nosys.specs {} -T {} {} "
                     "{} {} {} -o board.elf",
                     kStrictC, board.core, include(), source("harness/device/qemu_board.ld"),
                     source("harness/device/qemu_board.c"),
                     source("harness/device/litecheck_device.c"), source(plugin), flags));
-    return fmt::format(
+    return std::format(
         "qemu-system-arm -M {} -display none -serial none -monitor none -semihosting -kernel "
         "board.elf",
         board.machine);
   }
 
   CliResult check(const std::string& command, const std::string& options) {
-    return litecheck(fmt::format("check --target 'exec:exec {}' --jobs 1 {}", command, options));
+    return litecheck(std::format("check --target 'exec:exec {}' --jobs 1 {}", command, options));
   }
 };
 

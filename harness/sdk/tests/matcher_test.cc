@@ -11,35 +11,35 @@ using Codes = std::vector<int8_t>;
 using testing::Not;
 
 // Halves its input, so an odd code falls on a tie.
-Model halving_relu(const Codes& input) {
+Subgraph halving_relu(const Codes& input) {
   const auto tensor = [&](float scale) {
     return Tensor{
         DataType::INT8, {static_cast<int32_t>(input.size())}, Quantization::per_tensor(scale, 0)};
   };
-  Model model = single_op_model({.code = OpCode::RELU}, {tensor(1)}, {tensor(2)});
-  model.tensors[0].data = Buffer::copy_of(input);
-  return model;
+  Subgraph graph = single_op_graph({.code = OpCode::RELU}, {tensor(1)}, {tensor(2)});
+  graph.tensors[0].data = Buffer::copy_of(input);
+  return graph;
 }
 
 TEST(Matcher, AllowsEitherSideOfATieAndNothingElse) {
   const Codes input{-8, 4, 5};
   const Buffer file = write_model(halving_relu(input));
-  const ByteSpan model = file.bytes();
-  EXPECT_THAT((Codes{0, 2, 2}), IsAllowedOutputOf(model, input));
-  EXPECT_THAT((Codes{0, 2, 3}), IsAllowedOutputOf(model, input));
-  EXPECT_THAT((Codes{0, 2}), Not(IsAllowedOutputOf(model, input)));
-  EXPECT_NONFATAL_FAILURE(EXPECT_THAT((Codes{0, 3, 3}), IsAllowedOutputOf(model, input)),
+  const ByteSpan graph = file.bytes();
+  EXPECT_THAT((Codes{0, 2, 2}), IsAllowedOutputOf(graph, input));
+  EXPECT_THAT((Codes{0, 2, 3}), IsAllowedOutputOf(graph, input));
+  EXPECT_THAT((Codes{0, 2}), Not(IsAllowedOutputOf(graph, input)));
+  EXPECT_NONFATAL_FAILURE(EXPECT_THAT((Codes{0, 3, 3}), IsAllowedOutputOf(graph, input)),
                           "element 1: got 3, allowed 2..2");
 }
 
 TEST(Matcher, TakesTheInputsOfACaseFile) {
-  const Buffer file = write_case({halving_relu({6})});
+  const Buffer file = write_case(case_of(halving_relu({6})));
   EXPECT_THAT(Codes{3}, IsAllowedOutputOf(file.bytes()));
   EXPECT_THAT(Codes{6}, Not(IsAllowedOutputOf(file.bytes())));
 }
 
 TEST(Matcher, WhatItCannotJudgeFailsEvenWhenNegated) {
-  const Buffer file = write_case({halving_relu({6})});
+  const Buffer file = write_case(case_of(halving_relu({6})));
   EXPECT_NONFATAL_FAILURE(EXPECT_THAT(Codes{3}, Not(IsAllowedOutputOf(file.bytes()).AtIndex(1))),
                           "no output 1");
   EXPECT_NONFATAL_FAILURE(EXPECT_THAT(Codes{3}, Not(IsAllowedOutputOf(std::string("text")))),

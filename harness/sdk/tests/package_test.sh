@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Usage: package_test.sh SOURCE WORK CLANG CLANG++
+# Usage: package_test.sh SOURCE WORK
 # Builds the starter project against a git URL with g++, installs and packages that litecheck, and
 # builds two projects against the installed one with Clang. WORK keeps the long build between runs.
 set -euo pipefail
 source=$1 work=$2
-clang=(-G Ninja "-DCMAKE_C_COMPILER=$3" "-DCMAKE_CXX_COMPILER=$4")
+clang=(-G Ninja -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22)
 mkdir -p "$work"
 cd "$work"
 rm -rf prefix 'moved prefix' starter planted deb findings ./*.deb
@@ -35,9 +35,13 @@ expect 0 '' cmake --build fetched --parallel "$(nproc)"
 expect 0 'my_kernels.DEPTHWISE_CONV_2D.int8 .* Passed' ctest --test-dir fetched
 
 expect 0 'package: .*\.deb generated' cpack --config fetched/_deps/litecheck-build/CPackConfig.cmake
-expect 0 'Depends: .*libfmt' dpkg-deb --info litecheck_*.deb
+expect 0 'Depends: .*libpugixml' dpkg-deb --info litecheck_*.deb
 dpkg-deb --extract litecheck_*.deb deb
-expect 0 PASSED deb/usr/bin/litecheck check --ops RELU --cases 10
+# Users have Debian's C++ library, which is older than the compiler's.
+LD_LIBRARY_PATH=/usr/lib/$(dpkg-architecture --query DEB_HOST_MULTIARCH)
+export LD_LIBRARY_PATH
+expect 0 "libstdc.* => $LD_LIBRARY_PATH/" ldd deb/usr/bin/litecheck
+expect 0 PASSED env LD_BIND_NOW=1 deb/usr/bin/litecheck check --ops RELU --cases 10
 
 expect 0 '' cmake --install fetched/_deps/litecheck-build --prefix "$work/prefix"
 mv prefix 'moved prefix'
@@ -51,7 +55,7 @@ expect 2 "pip install .*moved prefix/share/litecheck/shims/requirements.txt" \
 expect 0 '' cmake "${clang[@]}" -S "$source/docs/starter" -B starter "-DCMAKE_PREFIX_PATH=$prefix"
 expect failure 'my_kernels.loads' ctest --test-dir starter
 expect 0 '' cmake --build starter
-expect 0 '100% tests passed, 0 tests failed out of 1' ctest --test-dir starter
+expect 0 '1/1 Test .*my_kernels.DEPTHWISE_CONV_2D.int8 .* Passed' ctest --test-dir starter
 expect 0 'Done 500 runs' starter/my_kernels_fuzz_conformance -seed=1 -runs=500
 
 expect 0 '' cmake "${clang[@]}" -S "$source/harness/sdk/tests/project" -B planted "-DCMAKE_PREFIX_PATH=$prefix"

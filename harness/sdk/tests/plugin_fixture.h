@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/tests/cli.h"
+#include "harness/cli/tests/cli.h"
 
 namespace litecheck::harness {
 
@@ -13,10 +13,10 @@ inline constexpr const char* kStrictC = "-std=c99 -Wall -Wextra -Wconversion -Wp
 class PluginFixture : public Cli {
  protected:
   // A file of the project, as a shell word.
-  static std::string source(std::string_view path) { return fmt::format("'{}/{}'", kSource, path); }
+  static std::string source(std::string_view path) { return std::format("'{}/{}'", kSource, path); }
   static std::string include() { return "-I" + source("kernels/include"); }
   static std::string planting(std::string_view fault) {
-    return fmt::format(" '-DPLANTED_FAULT=\"{}\"' ", fault);
+    return std::format(" '-DPLANTED_FAULT=\"{}\"' ", fault);
   }
 
   void must_run(const std::string& command) {
@@ -26,7 +26,7 @@ class PluginFixture : public Cli {
 
   // Makes plugin.so, without sanitizers unless `flags` has them.
   void build(std::string_view path, std::string_view flags = "") {
-    must_run(fmt::format("gcc {} -O1 -shared -fPIC {} {} {} -lm -o plugin.so", kStrictC, include(),
+    must_run(std::format("gcc {} -O1 -shared -fPIC {} {} {} -lm -o plugin.so", kStrictC, include(),
                          source(path), flags));
   }
 

@@ -1,4 +1,4 @@
-#include "harness/sdk/tests/plugin_fixture.h"
+#include "plugin_fixture.h"
 
 namespace litecheck::harness {
 namespace {
@@ -12,7 +12,7 @@ class Plugins : public PluginFixture {
  protected:
   CliResult check(const std::string& options = "", int cases = 200) {
     return litecheck(
-        fmt::format("check --target plugin:plugin.so --cases {} --jobs 1 {}", cases, options));
+        std::format("check --target plugin:plugin.so --cases {} --jobs 1 {}", cases, options));
   }
 
   void write_plugin(const std::string& body) {
@@ -69,9 +69,8 @@ TEST_F(Plugins, EachMemoryFaultIsItsOwnKindAndReplays) {
 
 TEST_F(Plugins, UnderAsanAStrayReadComesWithItsStack) {
   // With the compiler that built litecheck, whose runtime it then shares.
-  must_run(fmt::format("{} -g -fsanitize=address -shared -fPIC {} {} {} -o plugin.so",
-                       LITECHECK_C_COMPILER, include(), source(kPlanted),
-                       planting("aligned-load")));
+  must_run(std::format("{} -g -fsanitize=address -shared -fPIC {} {} {} -o plugin.so", "gcc",
+                       include(), source(kPlanted), planting("aligned-load")));
   const CliResult result = check("", 12);
   ASSERT_THAT(kinds(result), Contains("overrun")) << result.out;
   EXPECT_THAT(result.out, HasSubstr("before the start of the input: a read"));
@@ -79,8 +78,8 @@ TEST_F(Plugins, UnderAsanAStrayReadComesWithItsStack) {
 }
 
 TEST_F(Plugins, AReportThatUbsanWouldGoOnFromIsAFinding) {
-  must_run(fmt::format("{} -fsanitize=undefined -shared -fPIC {} {} {} -o plugin.so",
-                       LITECHECK_C_COMPILER, include(), source(kPlanted), planting("overflows")));
+  must_run(std::format("{} -fsanitize=undefined -shared -fPIC {} {} {} -o plugin.so", "gcc",
+                       include(), source(kPlanted), planting("overflows")));
   const CliResult result = check("", 2);
   EXPECT_THAT(kinds(result), Contains("crash"));
   EXPECT_THAT(result.out, HasSubstr("signed integer overflow"));
@@ -94,6 +93,15 @@ TEST_F(Plugins, RefusingEverythingIsNoPassWhateverTheTiers) {
   must_run("litecheck export --ops TANH --tiers all --out test.c");
   must_run("gcc test.c ./plugin.so -lm -o test");
   EXPECT_EQ(shell("./test").status, 2);
+}
+
+TEST_F(Plugins, AnExportedTestNeedsAPassInEachNamedOp) {
+  build(kPlanted);
+  for (const auto& [ops, status] : {std::pair{"RELU", 0}, {"RELU,ADD", 2}, {"RELU,RELU6", 2}}) {
+    must_run(std::format("litecheck export --ops {} --cases 2 --out test.c", ops));
+    must_run("gcc test.c ./plugin.so -lm -o test");
+    EXPECT_EQ(shell("./test").status, status) << ops;
+  }
 }
 
 TEST_F(Plugins, TheReproducerRecordsTheOneOffsetThatMatters) {

@@ -1,5 +1,5 @@
-#include "harness/sdk/tests/plugin_fixture.h"
 #include "model/text.h"
+#include "plugin_fixture.h"
 
 namespace litecheck::harness {
 namespace {
@@ -15,9 +15,9 @@ class Rounding : public PluginFixture {
   }
 
   // From "OP type" to the rule's full name, or to the verdict where there is no one rule.
-  std::map<std::string, std::string> named(const std::string& options) {
+  std::map<std::string, std::string> named(const std::string& options, int status = 0) {
     const CliResult result = litecheck("rounding --cases 150 " + options);
-    EXPECT_EQ(result.status, 0) << result.errors;
+    EXPECT_EQ(result.status, status) << result.out << result.errors;
     std::map<std::string, std::string> rules;
     for (const Json& cell : result.report.at("cells")) {
       rules[cell["op"].get<std::string>() + ' ' + cell["type"].get<std::string>()] =
@@ -72,7 +72,7 @@ TEST_F(Rounding, AMultiplierFormedInFloatIsToldApartAndReplays) {
 TEST_F(Rounding, TheBuiltInKernelsFollowTheRuleThatTheyAreGiven) {
   for (const std::string rule : {"double", "single"}) {
     const CliResult held =
-        litecheck(fmt::format("check --cases 40 --rounding {0} --match {0}", rule));
+        litecheck(std::format("check --cases 40 --rounding {0} --match {0}", rule));
     EXPECT_EQ(held.status, 0) << held.out;
     EXPECT_EQ(named("--ops ADD --types int8 --rounding " + rule)["ADD int8"], rule);
     const CliResult paired = litecheck(
@@ -83,11 +83,13 @@ TEST_F(Rounding, TheBuiltInKernelsFollowTheRuleThatTheyAreGiven) {
 
 TEST_F(Rounding, TheRealRuntimesAreNamed) {
   const std::string cells = " --ops FULLY_CONNECTED,DEPTHWISE_CONV_2D --types int8,int16";
-  auto rules = named("--target tflm" + cells);
+  auto rules = named("--target tflm --known " + source("harness/known/tflm.toml") + cells);
   EXPECT_EQ(rules["DEPTHWISE_CONV_2D int8"], "double");
   EXPECT_EQ(rules["DEPTHWISE_CONV_2D int16"], "multiplier16");
-  EXPECT_EQ(named("--target tflm --ops RELU6 --types int16")["RELU6 int16"], "none");
-  EXPECT_EQ(named("--target litert:xnnpack" + cells)["DEPTHWISE_CONV_2D int8"], "float32");
+  EXPECT_EQ(named("--target tflm --ops RELU6 --types int16", 1)["RELU6 int16"], "none");
+  EXPECT_EQ(named("--target litert:xnnpack --ops DEPTHWISE_CONV_2D --types int8 --known " +
+                  source("harness/known/litert-xnnpack.toml"))["DEPTHWISE_CONV_2D int8"],
+            "float32");
 }
 
 TEST_F(Rounding, ATargetIsHeldToAnotherWhereThatOneIsRight) {
@@ -102,7 +104,9 @@ TEST_F(Rounding, ATargetIsHeldToAnotherWhereThatOneIsRight) {
 TEST_F(Rounding, WhatCannotBeComparedIsNoPass) {
   expect_usage_error("check --match triple", "--match takes");
   expect_usage_error("check --match exec:false --ops RELU", "did not start");
-  expect_usage_error("check --match double --ops RESHAPE --cases 5", "compared no case");
+  const CliResult unmatched = litecheck("check --match double --ops RESHAPE --cases 5");
+  EXPECT_EQ(unmatched.status, 2);
+  EXPECT_THAT(unmatched.out, HasSubstr("compared no case"));
   EXPECT_THAT(litecheck("check --match double --ops RELU,TANH --types int8 --cases 5").out,
               HasSubstr("not matched: TANH int8"));
   expect_usage_error("rounding --ops RESHAPE", "nothing to name");

@@ -46,7 +46,7 @@ static const char* relu(const litecheck_params* p, const litecheck_buffers* b) {
   }
   if (has("refuses-odd") && count % 2 == 1) return "an odd count";
   if (has("traps") && count > 20) __builtin_trap();
-  if (has("aligned-load")) input -= (uintptr_t)input % 16 / sizeof(float);
+  if (has("aligned-load")) input -= (uintptr_t)input % 16 / (16 / kLanes);
   if (has("clears-output-first")) memset(output, 0, sizeof(float) * (size_t)count);
 
   const int32_t loaded = has("loads-tail") ? whole_vectors(count) : count;
@@ -68,6 +68,7 @@ static const char* relu(const litecheck_params* p, const litecheck_buffers* b) {
   if (has("overflows")) {
     volatile int32_t large = INT32_MAX;
     large += count;
+    (void)large;
   }
   assert(!has("asserts"));
   if (has("stores-before") && count > 0) output[-1] = 0;

@@ -1,0 +1,158 @@
+#include "cases/generate/build.h"
+
+#include <cmath>
+
+#include "cases/generate/comparands.h"
+#include "cases/spec/quantization_spec.h"
+
+namespace litecheck::cases {
+namespace {
+
+constexpr int64_t kMaxValues = 4'000'000;
+constexpr double kMaxTerms = 2e8;
+// From here on, a sum of 8-bit values can pass 16 bits.
+constexpr double kLongSum = 128;
+
+// The operator with the shapes of its outputs, and room for its data.
+Result<Subgraph> assemble(Layout& layout) {
+  for (Tensor& input : layout.inputs) {
+    // A file cannot mark a tensor without bytes as a constant.
+    if (input.count() == 0) input.is_constant = false;
+    LITECHECK_REQUIRE(element_count(input.shape) <= kMaxValues, "an input is too large");
+  }
+  std::vector<int32_t> operands = std::exchange(layout.op.inputs, {});
+  Subgraph graph =
+      single_op_graph(std::move(layout.op), std::move(layout.inputs), std::move(layout.outputs));
+  graph.operators.front().inputs = std::move(operands);
+  const Result<oracle::Inferred> inferred = oracle::infer_shapes(graph, 0);
+  LITECHECK_TRY(inferred);
+  layout.terms = std::max(layout.terms, inferred->terms);
+  const int64_t outputs = element_count(inferred->output_shapes[0]);
+  LITECHECK_REQUIRE(
+      outputs <= kMaxValues && static_cast<double>(outputs) * inferred->terms <= kMaxTerms,
+      "the output is too large");
+  return graph;
+}
+
+void set_bias_scales(Subgraph& graph, std::span<const Content> contents) {
+  const auto operand = [&](Content content) -> Tensor& {
+    return graph
+        .tensors[static_cast<size_t>(std::ranges::find(contents, content) - contents.begin())];
+  };
+  if (std::ranges::count(contents, Content::kBias) == 0) return;
+  const Tensor& input = operand(Content::kActivation);
+  if (!input.is_quantized()) return;
+  Quantization& bias = operand(Content::kBias).quantization;
+  bias.scales = operand(Content::kWeights).quantization.scales;
+  for (float& scale : bias.scales) scale *= input.scale();
+  bias.zero_points.assign(bias.scales.size(), 0);
+  if (bias.scales.size() > 1) bias.axis = operand(Content::kBias).rank() - 1;
+}
+
+// The range that a converter would calibrate: all results, and 0.
+oracle::Interval calibrated_range(std::span<const double> values, Activation activation) {
+  oracle::Interval range{0, 0};
+  for (const double value : values) {
+    if (!std::isfinite(value)) continue;
+    range.low = std::min(range.low, value);
+    range.high = std::max(range.high, value);
+  }
+  const oracle::Interval limits = oracle::activation_limits(activation);
+  return {std::max(range.low, limits.low), std::min(range.high, limits.high)};
+}
+
+double snapped(double multiplier, Fit::Snap snap) {
+  if (snap == Fit::Snap::kNone) return multiplier;
+  const double power = std::ldexp(1, std::ilogb(multiplier));
+  return snap == Fit::Snap::kPowerOfTwo ? power : power * (1 - 0x1p-20);
+}
+
+void fit_output(const Spec& spec, const Layout& layout, Fit fit, std::span<const double> values,
+                Tensor& output) {
+  const auto [low, high] =
+      calibrated_range(values, fit.is_after_activation ? layout.activation : Activation::NONE);
+  if (!(high > low) || !std::isfinite(high - low)) return;
+  const auto [min, max] = code_range(output.type);
+  auto zero_point = static_cast<double>(output.zero_point());
+  if (spec.get(kOutputZeroPoint) == kFitted && output.type != DataType::INT16) {
+    zero_point = min + std::round(-low / (high - low) * (max - min));
+  }
+  // A drawn zero point near one end leaves little room on that side. It moves to the other end if
+  // the larger results need that room; the smaller ones may saturate.
+  const double least_room = (max - min) / 8.0;
+  if ((high > -low ? max - zero_point : zero_point - min) < least_room)
+    zero_point = min + max - zero_point;
+  // Cutting off the outermost of only a few results would leave nothing to check.
+  if (values.size() < 4 && fit.gain >= 0.5) fit.gain = std::max(fit.gain, 1.0);
+  const double scale = fit.gain * std::max(high / std::max(max - zero_point, least_room),
+                                           -low / std::max(zero_point - min, least_room));
+  const double multiplier = snapped(layout.unit_scale / scale, fit.snap);
+  output.quantization.scales[0] = static_cast<float>(layout.unit_scale / multiplier);
+  output.quantization.zero_points[0] = static_cast<int64_t>(zero_point);
+}
+
+}  // namespace
+
+Result<Trial> build(const Spec& spec, const DataPlan& plan) {
+  Layout layout = find_op(spec.op())->lay_out(spec);
+  Result<Subgraph> graph = assemble(layout);
+  LITECHECK_TRY(graph);
+  Random random(plan.seed);
+  const Pattern pattern =
+      layout.terms >= kLongSum ? plan.long_pattern.value_or(plan.pattern) : plan.pattern;
+  for (size_t i = 0; i < layout.contents.size(); ++i) {
+    fill(graph->tensors[i], layout.contents[i], pattern, random);
+    if (layout.contents[i] == Content::kComparand)
+      bring_together(graph->tensors[i - 1], graph->tensors[i], graph->tensors.back().shape, random);
+  }
+  put_unusual_values(plan.unusual, spec.criteria(), layout.contents, *graph, random);
+  set_bias_scales(*graph, layout.contents);
+
+  // The real results of an op with a multiplier do not depend on the output's quantization, so one
+  // evaluation serves both the fit and the judge.
+  const Node node = only_node(*graph);
+  oracle::RealOutputs real = oracle::find_rule(spec.op())->evaluate(node);
+  if (spec.get(kMultiplier) == kFitted && layout.unit_scale > 0) {
+    fit_output(spec, layout, plan.fit, real[0].values, graph->tensors.back());
+  }
+  set_version(*graph);
+  oracle::Expectation expectation = oracle::expect(node, std::move(real), spec.criteria());
+  return Trial{std::move(*graph), std::move(expectation), spec.criteria()};
+}
+
+Result<Trial> rebuild(const Spec& spec, const Subgraph& donor, Carry carry) {
+  Layout layout = find_op(spec.op())->lay_out(spec);
+  Result<Subgraph> graph = assemble(layout);
+  LITECHECK_TRY(graph);
+  const Node old = only_node(donor);
+  Random random(0);
+  for (size_t i = 0; i < layout.contents.size(); ++i) {
+    Tensor& tensor = graph->tensors[i];
+    if (old.has_input(i) && old.input(i).type == tensor.type && old.input(i).count() > 0) {
+      carry_over(old.input(i), tensor, layout.contents[i], carry);
+    } else {
+      fill(tensor, layout.contents[i], Pattern::kSmall, random);
+    }
+  }
+  set_bias_scales(*graph, layout.contents);
+  set_version(*graph);
+  return oracle::make_trial(std::move(*graph), spec.criteria());
+}
+
+Result<Subgraph> build_without_data(const Spec& spec) {
+  Layout layout = find_op(spec.op())->lay_out(spec);
+  Result<Subgraph> graph = assemble(layout);
+  if (graph) set_version(*graph);
+  return graph;
+}
+
+size_t input_values(const Subgraph& graph) {
+  const Node node = only_node(graph);
+  size_t values = 0;
+  for (size_t i = 0; i < node.input_count(); ++i) {
+    if (node.has_input(i)) values += node.input(i).count();
+  }
+  return values;
+}
+
+}  // namespace litecheck::cases

@@ -1,0 +1,77 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "cases/generate/build.h"
+
+// The parameters that every op has, beside those of its row.
+namespace litecheck::cases {
+namespace {
+
+// The magnitudes of the finite exact results, in output steps, before any clamp.
+constexpr Parameter kSmallestResult = real_parameter("smallest_result", Use::kData);
+constexpr Parameter kLargestResult = real_parameter("largest_result", Use::kData);
+constexpr Parameter kSaturates = flag_parameter("saturates", Use::kData);
+
+// Whether any input or output has no elements.
+constexpr Parameter kEmptyOperand = flag_parameter("empty_operand", Use::kData);
+// Of all float inputs, constants included. The magnitude is the largest finite one.
+constexpr Parameter kLargestInput = real_parameter("largest_input", Use::kData);
+constexpr Parameter kInfiniteInput = flag_parameter("infinite_input", Use::kData);
+constexpr Parameter kNanInput = flag_parameter("nan_input", Use::kData);
+constexpr Parameter kLowestWeight = flag_parameter("weight_minus_128", Use::kData);
+
+void describe_inputs(const Node& node, const OperandList& operands, Spec& spec) {
+  bool is_empty = node.output().count() == 0;
+  float largest = 0;
+  bool has_infinity = false;
+  bool has_nan = false;
+  for (size_t i = 0; i < node.input_count(); ++i) {
+    if (!node.has_input(i)) continue;
+    const Tensor& input = node.input(i);
+    is_empty |= input.count() == 0;
+    if (operands[i].role == Role::kWeights && input.type == DataType::INT8)
+      spec.set(kLowestWeight, std::ranges::contains(input.data.as<int8_t>(), INT8_MIN));
+    if (input.type != DataType::FLOAT32) continue;
+    for (const float value : input.data.as<float>()) {
+      has_infinity |= std::isinf(value);
+      has_nan |= std::isnan(value);
+      if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
+    }
+  }
+  spec.set(kEmptyOperand, is_empty);
+  if (spec.type() != DataType::FLOAT32) return;
+  spec.set(kLargestInput, largest);
+  spec.set(kInfiniteInput, has_infinity);
+  spec.set(kNanInput, has_nan);
+}
+
+void describe_results(const oracle::Expectation& expectation, Spec& spec) {
+  double smallest = std::numeric_limits<double>::infinity();
+  double largest = 0;
+  for (const oracle::ExpectedOutput& output : expectation.outputs) {
+    for (const double exact : output.exact) {
+      if (!std::isfinite(exact)) continue;
+      smallest = std::min(smallest, std::abs(exact - output.origin));
+      largest = std::max(largest, std::abs(exact - output.origin));
+    }
+  }
+  spec.set(kSmallestResult, std::min(smallest, largest));
+  spec.set(kLargestResult, largest);
+  if (spec.is_quantized()) spec.set(kSaturates, expectation.saturated > 0);
+}
+
+}  // namespace
+
+Spec describe(const Trial& trial) {
+  const Node node = trial.node();
+  Spec spec(node.code(), oracle::type_of(node), trial.criteria);
+  const OpCases* op = find_op(node.code());
+  if (op == nullptr || !trial.expectation.is_valid()) return spec;
+  op->describe(node, spec);
+  describe_inputs(node, op->operands(), spec);
+  describe_results(trial.expectation, spec);
+  return spec;
+}
+
+}  // namespace litecheck::cases

@@ -1,0 +1,21 @@
+#include "cases/named/named_case.h"
+
+namespace litecheck::cases {
+namespace {
+
+const PinnedDigest kQuantizeDigest(OpCode::QUANTIZE, 0x89d293070e771e98);
+const PinnedDigest kDequantizeDigest(OpCode::DEQUANTIZE, 0xf91c247851db5197);
+
+TEST_P(NamedCase, QuantizeRoundsAndSaturates) {
+  expect_outputs({OpCode::QUANTIZE}, {real({3}, {0.9, -0.3, 99})},
+                 {coded(INT8, {3}, {5, 2, 127}, 0.5, 3)});
+  expect_outputs({OpCode::QUANTIZE}, {coded(INT8, {2}, {-128, 127})},
+                 {coded(UINT8, {2}, {0, 255}, 1, 128)});
+  expect_outputs({OpCode::QUANTIZE}, {coded(INT16, {1}, {30000})},
+                 {coded(INT32, {1}, {120000}, 0.25)});
+  expect_outputs({OpCode::DEQUANTIZE}, {coded(UINT8, {2}, {0, 255}, 0.5, 5)},
+                 {real({2}, {-2.5, 125})});
+}
+
+}  // namespace
+}  // namespace litecheck::cases

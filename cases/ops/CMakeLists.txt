@@ -1,0 +1,2 @@
+litecheck_library(USES litecheck_cases_spec)
+litecheck_list_families(litecheck_cases_ops cases OpCases ${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "cases/shrink/failure_sample.h"
+#include "cases/shrink/shrink.h"
+#include "cases/spec/condition.h"
+
+namespace litecheck::cases {
+
+struct Cause {
+  // Each was confirmed by a variant that passes without it, and every member meets all of them.
+  Conditions conditions;
+  // Empty for the failures that are left unexplained, as when they do not happen again.
+  std::optional<Trial> smallest;
+  // Indices of failures. Each failure has one cause.
+  std::vector<size_t> members;
+};
+
+// Shrinks a failure, learns from variants of the result which conditions it needs, and repeats
+// with a failure that does not meet them, kept away from what is already explained. Two results
+// that need the same kinds of thing are one cause. There must be a failure.
+std::vector<Cause> find_causes(const FailureSample& sample);
+
+}  // namespace litecheck::cases

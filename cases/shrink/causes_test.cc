@@ -1,0 +1,122 @@
+#include "cases/shrink/causes.h"
+
+#include <gmock/gmock.h>
+
+#include "cases/generate/generator.h"
+
+namespace litecheck::cases {
+namespace {
+
+using testing::ElementsAre;
+using testing::UnorderedElementsAre;
+
+struct Fault {
+  std::string conditions;
+  VariantResult result = VariantResult::kFailsGrossly;
+};
+
+// The conditions of each cause that is found for a target which has exactly these faults.
+std::vector<std::string> causes_for(OpCode op, const std::vector<Fault>& faults) {
+  const Series series{1, op, DataType::INT8};
+  const Spec example = describe(generate(series, 0).value());
+  std::vector<std::pair<Conditions, VariantResult>> rules;
+  rules.reserve(faults.size());
+  for (const Fault& fault : faults) {
+    rules.emplace_back(parse_conditions(fault.conditions, example).value(), fault.result);
+  }
+  std::vector<uint64_t> failed;
+  std::vector<Spec> passes;
+  FailureSample sample{
+      .failures = {},
+      .passes = {},
+      .recreate = [&](size_t failure) { return generate(series, failed[failure]).value(); },
+      .run =
+          [&](const Trial& trial) {
+            const Spec spec = describe(trial);
+            for (const auto& [conditions, result] : rules) {
+              if (all_hold(conditions, spec)) return result;
+            }
+            return VariantResult::kPasses;
+          }};
+  for (uint64_t index = 0; index < 600; ++index) {
+    const Trial trial = generate(series, index).value();
+    const VariantResult result = sample.run(trial);
+    if (result == VariantResult::kPasses) {
+      passes.push_back(describe(trial));
+    } else {
+      failed.push_back(index);
+      sample.failures.push_back({describe(trial), result == VariantResult::kFailsGrossly});
+    }
+  }
+  sample.passes = passes;
+
+  std::vector<std::string> texts;
+  size_t members = 0;
+  for (const Cause& cause : find_causes(sample)) {
+    texts.push_back(to_text(cause.conditions));
+    members += cause.members.size();
+    for (const size_t member : cause.members) {
+      EXPECT_TRUE(all_hold(cause.conditions, sample.failures[member].spec));
+    }
+    EXPECT_TRUE(cause.smallest && sample.run(*cause.smallest) != VariantResult::kPasses &&
+                input_values(cause.smallest->graph) <= 40);
+  }
+  EXPECT_EQ(members, failed.size());
+  return texts;
+}
+
+constexpr OpCode kDepthwise = OpCode::DEPTHWISE_CONV_2D;
+
+TEST(Causes, NamesATailThoughTheSimplestCaseHasOne) {
+  EXPECT_THAT(causes_for(OpCode::MAX_POOL_2D, {{"channels % 16 != 0"}}),
+              ElementsAre("channels % 16 != 0"));
+}
+
+TEST(Causes, NamesTheConditionsOfOneFault) {
+  for (const char* conditions :
+       {"padding = SAME and dilation_w > 1", "activation != NONE", "bias != present",
+        "padding = VALID", "batch > 1 and input_zero_point < 0",
+        "channels > 8 and channels % 8 != 0", "depth_multiplier = 1 and stride_h > 1",
+        "per_channel = true", "multiplier > 1"}) {
+    EXPECT_THAT(causes_for(kDepthwise, {{conditions}}), ElementsAre(conditions));
+  }
+}
+
+TEST(Causes, AFaultOnEitherAxisIsOneCause) {
+  EXPECT_THAT(causes_for(kDepthwise, {{"padding = SAME and dilation_h > 1 and filter_h > 1"},
+                                      {"padding = SAME and dilation_w > 1 and filter_w > 1"}}),
+              ElementsAre("padding = SAME and dilation > 1 and filter_size > 1"));
+}
+
+TEST(Causes, AFaultWithSeveralSmallestFormsIsOneCause) {
+  EXPECT_THAT(causes_for(OpCode::RELU6, {{"rescales = true"}}), ElementsAre("rescales = true"));
+  EXPECT_THAT(causes_for(OpCode::DIV, {{"broadcast = true"}}), ElementsAre("broadcast = true"));
+}
+
+TEST(Causes, TwoFaultsAreTwoCauses) {
+  const std::vector<std::pair<std::string, std::string>> pairs{
+      {"activation != NONE", "padding = SAME and dilation_w > 1"},
+      {"batch > 1", "depth_multiplier > 1"},
+      {"stride_w > 1", "output_zero_point != 0"},
+      {"padding = SAME and input_zero_point != 0", "padding = SAME and dilation_h > 1"},
+      {"padding = VALID", "batch > 1"},
+      {"channels > 8 and channels % 8 != 0", "batch > 1"},
+      {"input_zero_point != 0", "output_zero_point != 0"},
+      {"depth_multiplier = 1 and channels % 8 = 0", "activation = RELU6"}};
+  for (const auto& [first, second] : pairs) {
+    EXPECT_THAT(causes_for(kDepthwise, {{first}, {second}}), UnorderedElementsAre(first, second));
+  }
+}
+
+TEST(Causes, AFaultInValuesDoesNotHideOneInShapes) {
+  EXPECT_THAT(causes_for(OpCode::DIV, {{"smallest_result < 0.5"}, {"right_broadcast = true"}}),
+              UnorderedElementsAre("smallest_result < 0.5", "right_broadcast = true"));
+}
+
+TEST(Causes, ARoundingFaultEverywhereDoesNotHideAGrossOne) {
+  EXPECT_THAT(causes_for(kDepthwise, {{"stride_h > 1"}, {"", VariantResult::kFailsSubtly}}),
+              UnorderedElementsAre("stride_h > 1", ""));
+}
+
+}  // namespace
+}  // namespace litecheck::cases

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "cases/generate/build.h"
+
+namespace litecheck::cases {
+
+// How the target took a variant.
+enum class VariantResult : uint8_t {
+  kPasses,
+  kFailsSubtly,  // By no more than a fault in rounding could explain.
+  kFailsGrossly,
+  kUnknown,  // It was refused, failed in another way or could not be run.
+};
+
+constexpr bool is_failure(VariantResult result, bool must_be_gross) {
+  return result == VariantResult::kFailsGrossly ||
+         (result == VariantResult::kFailsSubtly && !must_be_gross);
+}
+
+struct FailingSpec {
+  Spec spec;
+  bool is_gross;
+};
+
+// The cases of one op and type that failed with one symptom, and those that passed.
+struct FailureSample {
+  std::vector<FailingSpec> failures;
+  std::span<const Spec> passes;
+  std::function<Trial(size_t failure)> recreate;
+  std::function<VariantResult(const Trial&)> run;
+  // If the simplest case fails too, there are then no conditions to look for.
+  bool nothing_passed = false;
+};
+
+}  // namespace litecheck::cases

@@ -1,0 +1,73 @@
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "cases/shrink/digits.h"
+#include "cases/shrink/shrink.h"
+
+namespace litecheck::cases {
+namespace {
+
+// Larger tensors are only simplified as a whole.
+constexpr size_t kMaxValuesOneByOne = 64;
+
+// Distances from the origin that are plainer than `distance`, plainest first.
+std::vector<double> plainer_values(double distance, DataType type) {
+  std::vector<double> values{0, 1};
+  if (type != DataType::BOOL) {
+    values.insert(values.end(), {-1, 2, 4, 8});
+    if (std::isfinite(distance)) values.push_back(to_digits(distance, 1));
+    if (!is_float(type)) values.push_back(std::trunc(distance / 2));
+  }
+  values.erase(std::ranges::find(values, distance), values.end());
+  return values;
+}
+
+// The other elements keep their bytes: a double would round an int64, and change a NaN's payload.
+Buffer with_elements_set(const Tensor& tensor, size_t first, size_t count, double value) {
+  const Buffer element = from_doubles(tensor.type, {&value, 1});
+  return Buffer::make<uint8_t>(tensor.data.size(), [&](std::span<uint8_t> bytes) {
+    std::ranges::copy(tensor.data.bytes(), bytes.begin());
+    for (size_t i = first; i < first + count; ++i) {
+      std::ranges::copy(element.bytes(), &bytes[i * element.size()]);
+    }
+  });
+}
+
+void shrink_tensor(DescribedTrial& failing, int32_t index, const StillFails& still_fails) {
+  const Tensor original = failing.trial.graph.tensor(index);
+  if (!is_numeric(original.type) || original.data.empty()) return;
+  const std::vector<double> values = to_doubles(original.type, original.data);
+  const double origin = oracle::origin_of(original);
+  const auto attempt = [&](size_t first, size_t count, double distance) {
+    Subgraph graph = failing.trial.graph;
+    Tensor& tensor = graph.tensor(index);
+    tensor.data = with_elements_set(tensor, first, count, origin + distance);
+    if (tensor.data == failing.trial.graph.tensor(index).data) return true;
+    DescribedTrial variant(oracle::make_trial(std::move(graph), failing.trial.criteria));
+    if (!still_fails(variant)) return false;
+    failing = std::move(variant);
+    return true;
+  };
+  if (attempt(0, values.size(), 0) || attempt(0, values.size(), 1)) return;
+  if (values.size() > kMaxValuesOneByOne) return;
+  for (size_t i = 0; i < values.size(); ++i) {
+    for (const double plain : plainer_values(values[i] - origin, original.type)) {
+      if (attempt(i, 1, plain)) break;
+    }
+  }
+}
+
+}  // namespace
+
+DescribedTrial shrink_values(DescribedTrial failing, const StillFails& still_fails) {
+  const std::vector<Content> contents = find_op(failing.spec.op())->lay_out(failing.spec).contents;
+  const std::vector<int32_t> operands = failing.trial.graph.operators[0].inputs;
+  for (const auto [content, operand] : std::views::zip(contents, operands)) {
+    if (content != Content::kFixed && operand != kAbsent)
+      shrink_tensor(failing, operand, still_fails);
+  }
+  return failing;
+}
+
+}  // namespace litecheck::cases

@@ -1,0 +1,1 @@
+litecheck_library(USES litecheck_oracle)

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "kernels/fixed_point.h"
+#include "model/validate.h"
+#include "oracle/criteria.h"
+
+namespace litecheck::harness {
+
+// The arguments as typed. Names in them have not been looked up yet.
+struct CommandLine {
+  std::string command;
+
+  std::string target = "reference";
+  kernels::Rounding rounding = kernels::Rounding::kDouble;
+  Limits limits;
+  double timeout = 10;
+  double startup_timeout = 60;
+  bool refusals_fail = false;
+  bool allows_unchecked = false;
+  oracle::Criteria criteria;
+  std::optional<std::string> match;
+  std::optional<std::string> known;
+  std::optional<std::string> out;
+  std::optional<std::string> json;
+  std::optional<std::string> junit;
+  std::optional<std::string> html;
+
+  // check and export
+  std::vector<std::string> ops;
+  std::vector<std::string> types;
+  std::vector<std::string> tiers{"typical", "edge"};
+  std::string cases = "2000";
+  std::string seed = "1";
+  std::string shard = "1/1";
+  size_t jobs = 1;
+
+  // replay, show and export
+  std::vector<std::string> paths;
+
+  // model
+  std::string model;
+  std::vector<std::string> inputs;
+
+  // export
+  std::optional<std::string> c_file;
+  std::optional<std::string> embed;
+  std::string level = "both";
+  uint64_t max_case_bytes = UINT64_MAX;
+};
+
+// The help or the version.
+struct TextToShow {
+  std::string text;
+};
+
+Result<std::variant<CommandLine, TextToShow>> parse_command_line(int count,
+                                                                 const char* const* words);
+
+}  // namespace litecheck::harness

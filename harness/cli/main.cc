@@ -1,0 +1,131 @@
+#include <cstdlib>
+
+#include "harness/cli/plans.h"
+#include "harness/commands/list.h"
+#include "harness/commands/rounding.h"
+#include "harness/commands/serve.h"
+#include "harness/commands/show.h"
+#include "harness/support/console.h"
+#include "harness/support/destinations.h"
+#include "harness/support/guarded_main.h"
+#include "harness/support/interrupt.h"
+#include "model/text.h"
+
+namespace litecheck::harness {
+namespace {
+
+Result<Report> run_check(const CommandLine& line, const RunSettings& settings) {
+  const Result<CheckPlan> plan = check_plan(line, settings.criteria);
+  LITECHECK_TRY(plan);
+  const uint64_t seed = plan->selection.series[0].seed;
+  Result<Report> report = check(*plan, settings, [&] {
+    print(stdout, std::format("litecheck: {} cases for each op and type on {}, seed {}{}\n\n",
+                              plan->selection.cases, printable_line(settings.target.name), seed,
+                              plan->shard.count > 1 ? ", shard " + line.shard : ""));
+  });
+  if (report) report->seed = seed;
+  return report;
+}
+
+Result<Report> run_rounding(const CommandLine& line, const RunSettings& settings) {
+  const Result<Selection> selection = selection_of(line, settings.criteria);
+  LITECHECK_TRY(selection);
+  Result<Report> report = name_rounding(*selection, settings);
+  if (report) report->seed = selection->series[0].seed;
+  return report;
+}
+
+Result<Report> run_command(const CommandLine& line, const RunSettings& settings) {
+  if (line.command == "check") return run_check(line, settings);
+  if (line.command == "rounding") return run_rounding(line, settings);
+  if (line.command == "model")
+    return model_plan(line).and_then(
+        [&](const ModelPlan& plan) { return check_model(plan, settings); });
+  return replay_plan(line).and_then([&](const ReplayPlan& plan) { return replay(plan, settings); });
+}
+
+Result<int> run_and_report(const CommandLine& line) {
+  LITECHECK_TRY(check_destinations(line));
+  catch_interrupts();
+  const auto start = std::chrono::steady_clock::now();
+  const Result<RunSettings> settings = run_settings(line);
+  Result<Report> result = settings.and_then(std::bind_front(run_command, std::cref(line)));
+  // A run that could not start gets its report files too, or those of an earlier run would stay.
+  Report report = result ? std::move(*result) : Report{};
+  if (!result) report.errors.add(result.error());
+  report.command = line.command;
+  report.target = line.target;
+  report.match = line.match;
+  if (settings) report.criteria = joined(options_for(settings->criteria), " ");
+  report.allows_unchecked = line.allows_unchecked;
+  report.seconds = Seconds(std::chrono::steady_clock::now() - start).count();
+  report.interrupted = is_interrupted();
+
+  std::vector<ReportFile> files;
+  for (const auto& [path, format] :
+       {std::pair(line.json, &to_json), {line.junit, &to_junit}, {line.html, &to_html}}) {
+    if (path) files.push_back({*path, std::bind_front(format, std::cref(report))});
+  }
+  save_reports(std::move(files), [&](std::string error) { report.errors.add(std::move(error)); });
+  print(stdout, to_text(report));
+  for (const std::string& error : report.errors.lines()) print_error(error);
+  return report.exit_status();
+}
+
+Result<int> run_export(const CommandLine& line) {
+  LITECHECK_TRY(check_destinations(line));
+  ignore_write_signals();
+  const Result<RunSettings> settings = run_settings(line);
+  LITECHECK_TRY(settings);
+  const Result<ExportPlan> plan = export_plan(line, settings->criteria);
+  LITECHECK_TRY(plan);
+  return export_cases(*plan, *settings);
+}
+
+Status run_list(const CommandLine& line) {
+  ignore_write_signals();
+  const Result<RunSettings> settings = run_settings(line);
+  LITECHECK_TRY(settings);
+  return list_kernels(selection_of(line, {}).value(), settings->target);
+}
+
+Status run_serve(const CommandLine& line) {
+  if (const std::optional<std::string> path = plugin_path(line.target))
+    return serve_plugin(*path, line.limits);
+  const kernels::KernelSet* set = find_kernel_set(line.target);
+  LITECHECK_REQUIRE(set != nullptr,
+                    "serve takes a built-in target, such as reference, or plugin:PATH");
+  return serve_kernels({set, line.rounding, line.limits});
+}
+
+// Left to itself UBSan prints a report and goes on, which would be a pass. Later options win.
+void make_ubsan_halt_in_targets() {
+  const char* own = std::getenv("UBSAN_OPTIONS");
+  const std::string options =
+      std::format("halt_on_error=1:print_stacktrace=1:{}", own == nullptr ? "" : own);
+  setenv("UBSAN_OPTIONS", options.c_str(), /*replace=*/1);
+}
+
+Result<int> run(int count, const char* const* words) {
+  make_ubsan_halt_in_targets();
+  const auto parsed = parse_command_line(count, words);
+  LITECHECK_TRY(parsed);
+  if (const auto* shown = std::get_if<TextToShow>(&*parsed)) {
+    print(stdout, shown->text);
+    return 0;
+  }
+  const auto& line = std::get<CommandLine>(*parsed);
+  if (line.command == "show") return show_cases(line.paths, line.limits, line.criteria);
+  if (line.command == "export") return run_export(line);
+  if (line.command != "list" && line.command != "serve") return run_and_report(line);
+  LITECHECK_TRY(line.command == "list" ? run_list(line) : run_serve(line));
+  return 0;
+}
+
+}  // namespace
+}  // namespace litecheck::harness
+
+int main(int count, char** words) {
+  using namespace litecheck::harness;
+  return guarded_main("litecheck", [&] { return run(count, words); });
+}

@@ -1,0 +1,253 @@
+#include "harness/cli/tests/cli.h"
+#include "harness/commands/npy.h"
+#include "model/writer.h"
+
+namespace litecheck::harness {
+namespace {
+
+using namespace std::string_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+constexpr const char* kHostileName = "../<script>x</script>\x1b[0m";
+
+Tensor activation(int32_t channels, std::string name = "") {
+  return {.type = DataType::INT8,
+          .shape = {1, 4, 4, channels},
+          .quantization = Quantization::per_tensor(0.25F, 0),
+          .name = std::move(name)};
+}
+
+// RELU, then a 1x1 depthwise layer with RELU6 that doubles the channels, then RELU.
+Subgraph three_layers() {
+  Subgraph graph{
+      .tensors = {activation(2),
+                  activation(2),
+                  activation(4, kHostileName),
+                  activation(4),
+                  {DataType::INT8,
+                   {1, 1, 1, 4},
+                   Quantization::per_tensor(0.3F, 0),
+                   Buffer::copy_of("\1\3\5\7"s),
+                   true,
+                   false,
+                   "weights"},
+                  {DataType::INT32,
+                   {4},
+                   Quantization::per_tensor(0.075F, 0),
+                   Buffer::copy_of(std::array{1, 2, 3, 4}),
+                   true,
+                   false,
+                   "bias"}},
+      .operators = {{.code = OpCode::RELU, .inputs = {0}, .outputs = {1}},
+                    {.code = OpCode::DEPTHWISE_CONV_2D, .inputs = {1, 4, 5}, .outputs = {2}},
+                    {.code = OpCode::RELU, .inputs = {2}, .outputs = {3}}},
+      .inputs = {0},
+      .outputs = {3}};
+  graph.operators[1].options.Set(
+      schema::DepthwiseConv2DOptionsT{.stride_w = 1,
+                                      .stride_h = 1,
+                                      .depth_multiplier = 2,
+                                      .fused_activation_function = Activation::RELU6});
+  return graph;
+}
+
+std::vector<std::string> verdicts(const CliResult& result) {
+  std::vector<std::string> list;
+  for (const Json& layer : result.report["layers"]) list.push_back(layer["verdict"]);
+  return list;
+}
+
+class ModelCommand : public Cli {
+ protected:
+  CliResult check(const Subgraph& graph, const std::string& more = "") {
+    folder_.write("m.tflite", write_model(graph).bytes());
+    return litecheck("model m.tflite " + more);
+  }
+};
+
+TEST_F(ModelCommand, NamesTheWrongLayerAndShrinksIt) {
+  EXPECT_EQ(check(three_layers()).status, 0);
+  const CliResult result = check(three_layers(), planted("ignores-activation"));
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(verdicts(result), ElementsAre("ok", "wrong", "ok"));
+  ASSERT_EQ(result.findings().size(), 1U);
+  const Json& finding = result.findings()[0];
+  EXPECT_EQ(finding["layer"], 1);
+  EXPECT_EQ(finding["input_values"], 3);
+  EXPECT_THAT(finding["reproducer"].get<std::string>(),
+              testing::MatchesRegex("findings/depthwise_conv_2d-int8-[0-9a-f]+.tflite"));
+  EXPECT_EQ(shell(finding["replay"]).status, 1);
+}
+
+TEST_F(ModelCommand, AFaultOnlyInTheWholeModelIsToldApart) {
+  const CliResult result = check(three_layers(), planted("shares-live-tensors"));
+  EXPECT_THAT(verdicts(result), ElementsAre("ok", "ok", "ok"));
+  ASSERT_EQ(result.findings().size(), 1U);
+  EXPECT_EQ(result.findings()[0]["kind"], "whole-model");
+  EXPECT_EQ(shell(result.findings()[0]["replay"]).status, 1);
+}
+
+TEST_F(ModelCommand, LayersAfterAnUncheckedOneAreStillChecked) {
+  Subgraph graph = three_layers();
+  graph.operators[0].code = OpCode::CUSTOM;
+  graph.operators[0].custom_name = "Mine";
+  const CliResult result = check(graph);
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(verdicts(result), ElementsAre("unchecked", "ok", "ok"));
+  const CliResult allowed = check(graph, "--allow-unchecked");
+  EXPECT_EQ(allowed.status, 0);
+  EXPECT_THAT(allowed.out, testing::AllOf(HasSubstr("PARTLY CHECKED, 1 of 3"),
+                                          testing::Not(HasSubstr("PASSED"))));
+  EXPECT_EQ(check(graph, planted("ignores-activation")).status, 1);
+}
+
+TEST_F(ModelCommand, ALayerWithoutAnAnswerDoesNotSpoilTheNext) {
+  const Tensor vector{.shape = {4}};
+  const Subgraph graph{
+      .tensors = {vector,
+                  {.shape = {}, .data = Buffer::copy_of(std::array{0.0F}), .is_constant = true},
+                  vector,
+                  vector},
+      .operators = {{.code = OpCode::DIV, .inputs = {0, 1}, .outputs = {2}},
+                    {.code = OpCode::RELU, .inputs = {2}, .outputs = {3}}},
+      .inputs = {0},
+      .outputs = {3}};
+  EXPECT_THAT(verdicts(check(graph)), ElementsAre("unchecked", "ok"));
+}
+
+TEST_F(ModelCommand, ACrashOnDriftedInputsIsAFinding) {
+  // Quartering rounds differently, so the second layer is run on clean and on drifted inputs.
+  Subgraph graph = three_layers();
+  graph.tensors[1].quantization.scales = {1};
+  graph.operators.pop_back();
+  graph.outputs = {2};
+  EXPECT_GT(check(graph, planted("rounds-once")).report["layers"][0]["drift"], 0);
+  const CliResult result = check(graph, planted("rounds-once dies-on-third-case"));
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(verdicts(result), ElementsAre("ok", "wrong"));
+}
+
+TEST_F(ModelCommand, RuleWarningsNameTheTensorAndDoNotFail) {
+  Subgraph graph = three_layers();
+  graph.tensors[5].quantization.scales = {1};
+  const CliResult result = check(graph);
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(result.out, HasSubstr("layer 1, 'bias': the bias scale of channel 0 is 1"));
+
+  graph.tensors[4].data = Buffer::copy_of("\x80\1\1\1"s);
+  graph.tensors[4].quantization = {{1, 1, 1, 1}, {0, 0, 0, 1}, 0};
+  graph.tensors[5].data = Buffer::copy_of(std::array{INT32_MAX, 0, 0, 0});
+  graph.operators[2].code = OpCode::MAX_POOL_2D;
+  graph.tensors[3].quantization.zero_points = {1};
+  const std::string out = check(graph).out;
+  for (const char* rule : {"along axis 0", "zero point of int8 weights", "are -128", "no headroom",
+                           "must be shared"}) {
+    EXPECT_THAT(out, HasSubstr(rule));
+  }
+}
+
+TEST_F(ModelCommand, TakesTheUsersInput) {
+  folder_.write("zeros.bin", std::string(32, '\0'));
+  EXPECT_EQ(check(three_layers(), planted("ignores-activation") + "--input zeros.bin").status, 0);
+  folder_.write("short.bin", "abc");
+  expect_usage_error("model m.tflite --input short.bin",
+                     "has 3 bytes, but the input, int8 [1,4,4,2], takes 32");
+  expect_usage_error("model m.tflite --input zeros.bin --input zeros.bin", "once for each");
+  expect_usage_error("model m.tflite --json m.tflite", "named twice");
+  expect_usage_error("model zeros.bin", "not a .tflite file");
+}
+
+std::string npy(const std::string& header, const std::string& data) {
+  return "\x93NUMPY\1\0"s + static_cast<char>(header.size()) + '\0' + header + data;
+}
+
+TEST(Npy, ReadsEitherOrderAndSaysWhatDoesNotFit) {
+  const Tensor input{DataType::INT16, {1, 2, 2}, Quantization::per_tensor(0.5, 0)};
+  const auto read = [&](const std::string& file) { return read_input_data(as_bytes(file), input); };
+  const Buffer expected = Buffer::copy_of(std::array<int16_t, 4>{1, 2, 3, 4});
+  EXPECT_EQ(read(npy("{'descr': '<i2', 'fortran_order': False, 'shape': (2, 2), }\n",
+                     "\1\0\2\0\3\0\4\0"s)),
+            expected);
+  EXPECT_EQ(read(npy("{'descr': '>i2', 'fortran_order': True, 'shape': (1, 2, 2), }\n",
+                     "\0\1\0\3\0\2\0\4"s)),
+            expected);
+  EXPECT_THAT(read(npy("{'descr': '<f4', 'shape': (2, 2)}", "")),
+              FailsWith("quantize it by scale 0.5"));
+  EXPECT_THAT(read(npy("{'descr': '<i2', 'shape': (4,)}", "")), FailsWith("has shape [4]"));
+  EXPECT_THAT(read(npy("{'descr': '<i2', 'shape': (2, 2)}", "abc")), FailsWith("3 bytes of data"));
+}
+
+TEST_F(ModelCommand, TheHtmlReportShowsNamesAsTextInABrowser) {
+  const CliResult result =
+      check(three_layers(), planted("ignores-activation") + "--html page.html");
+  EXPECT_THAT(result.out, testing::Not(HasSubstr("\x1b")));
+  EXPECT_THAT(folder_.read("page.html"),
+              testing::Not(testing::ContainsRegex("<script|src=|href=|url\\(")));
+  if (shell("command -v chromium").status != 0) GTEST_SKIP() << "`./dev test` installs Chromium";
+  const CliResult page = shell(
+      "chromium --headless --no-sandbox --disable-gpu --disable-background-networking "
+      "--host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir=profile --dump-dom "
+      "\"file://$PWD/page.html\"");
+  for (const char* part :
+       {"../&lt;script&gt;x&lt;/script&gt;\\x1b[0m", "activation != NONE", "<i class=\"x\"></i>",
+        "Error against the bound", "<td>WRONG</td>", "1 FAIL"}) {
+    EXPECT_THAT(page.out, HasSubstr(part));
+  }
+}
+
+class RealModel : public Cli {
+ protected:
+  void SetUp() override {
+    if (data_folder("models").empty()) GTEST_SKIP() << kNoData;
+  }
+  CliResult check(const std::string& name, const std::string& more = "") {
+    return litecheck(
+        std::format("model '{}' {}", (data_folder("models") / (name + ".tflite")).string(), more));
+  }
+};
+
+TEST_F(RealModel, OnesOfSupportedOpsPass) {
+  for (const char* name : {"ad01_int8", "kws_ref_model", "micro_speech_quantized", "person_detect",
+                           "pretrainedResnet", "pretrainedResnet_quant"}) {
+    const CliResult result = check(name);
+    EXPECT_EQ(result.status, 0) << name << result.out << result.errors;
+    EXPECT_THAT(result.out, HasSubstr("agrees with its layers"));
+  }
+}
+
+TEST_F(RealModel, TheRestListTheirUncheckedLayers) {
+  for (const auto& [name, reason] : {std::pair{"audio_preprocessor_int8", "custom ops"},
+                                     {"kws_ref_model_float32", "int8 weights on a float32"},
+                                     {"trained_lstm_int8", "LSTM"}}) {
+    const CliResult result = check(name);
+    EXPECT_EQ(result.status, 2);
+    EXPECT_GT(result.report["checked"], 0);
+    EXPECT_THAT(result.out, HasSubstr(reason));
+  }
+}
+
+TEST_F(RealModel, AFaultInOneLayerNamesExactlyThatLayer) {
+  const CliResult result = check("vww_96_int8", planted("drops-bias-at-64-by-2"));
+  ASSERT_EQ(result.findings().size(), 1U) << result.out;
+  EXPECT_EQ(result.findings()[0]["layer"], 11);
+}
+
+TEST_F(RealModel, AnotherRoundingIsDriftAndNoFault) {
+  const CliResult result = check("vww_96_int8", "--rounding single");
+  EXPECT_EQ(result.status, 0) << result.out;
+  EXPECT_GT(result.report["layers"][20]["drift"], 0);
+}
+
+TEST_F(RealModel, RecordedLayersPassOnTheirRecordAndOnTheReference) {
+  for (const char* target : {"recorded", "reference"}) {
+    const CliResult result =
+        litecheck(std::format("replay '{}' --target {}", data_folder("recorded").string(), target));
+    EXPECT_EQ(result.status, 0) << result.out << result.errors;
+    EXPECT_EQ(result.report["checked"], 66);
+    EXPECT_EQ(result.report["tiers"]["extreme"], 0);
+  }
+}
+
+}  // namespace
+}  // namespace litecheck::harness

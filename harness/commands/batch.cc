@@ -1,0 +1,156 @@
+#include "harness/commands/batch.h"
+
+#include "cases/generate/ties.h"
+
+namespace litecheck::harness {
+namespace {
+
+constexpr uint64_t kMaxFailures = 5000;
+
+struct RestartAllowance {
+  uint64_t restarts;
+  uint64_t timeouts;
+};
+constexpr RestartAllowance kAllowance{40, 5};
+constexpr RestartAllowance kAllowanceWithoutAnAnswer{12, 3};
+// In each batch, for each known-failures entry.
+constexpr RestartAllowance kAllowanceWhenKnown{5, 1};
+
+// Whether the batch should skip what a known crash or hang describes. An entry that describes much
+// more than its fault gets the larger allowance, as skipping would leave good cases unchecked.
+bool is_spent(const KnownFailure& entry, uint64_t hits, uint64_t described) {
+  if (!takes_target_down(entry.kind)) return false;
+  const RestartAllowance allowance = 4 * hits > 3 * described ? kAllowanceWhenKnown : kAllowance;
+  return hits >= (entry.kind == FailureKind::kTimeout ? allowance.timeouts : allowance.restarts);
+}
+
+class BatchRun {
+ public:
+  BatchRun(const Batch& batch, std::vector<cases::Conditions> avoided, Tester& tester,
+           const RunSettings& settings)
+      : batch_(batch),
+        avoided_(std::move(avoided)),
+        tester_(tester),
+        settings_(settings),
+        described_(settings.known.size()) {}
+
+  Result<Results> run() && {
+    bool uses_worker = suits_a_worker();
+    while (position_ < batch_.count && !reason_to_stop(results_)) {
+      std::optional<Outcome> seen;
+      if (uses_worker) uses_worker = run_up_to_a_failure(seen);
+      if (position_ == batch_.count) break;
+      const uint64_t index = batch_.index(position_++);
+      const Result<Trial> trial = case_at(batch_.series, index, settings_);
+      // One case that cannot be made must not take the results of the others with it.
+      if (!trial && results_.tally.cases > 0) {
+        ++results_.tally.skipped;
+        continue;
+      }
+      LITECHECK_TRY(trial);
+      if (!test(index, *trial, std::move(seen))) break;
+    }
+    return std::move(results_);
+  }
+
+ private:
+  // A worker knows neither conditions nor rules.
+  [[nodiscard]] bool suits_a_worker() const {
+    const auto may_be_skipped = [&](const KnownFailure& entry) {
+      return entry.op == batch_.series.op && entry.type == batch_.series.type &&
+             takes_target_down(entry.kind);
+    };
+    const bool is_worker = settings_.target.origin == TargetChoice::Origin::kBuiltIn ||
+                           tester_.declaration().host == Declaration::Host::kPluginWorker;
+    return is_worker && !settings_.is_matched() && avoided_.empty() &&
+           std::ranges::none_of(settings_.known, may_be_skipped);
+  }
+
+  // Returns whether the worker could do it.
+  bool run_up_to_a_failure(std::optional<Outcome>& failure) {
+    if (const Result<Trial> first = cases::generate(batch_.series, batch_.index(position_)))
+      tester_.note_case(*first);
+    std::optional<WorkerRun> run =
+        run_in_worker(tester_.target(), batch_.from(position_), settings_.target.timeout);
+    if (!run) return false;
+    results_.tally += run->tally;
+    results_.coverage |= run->coverage;
+    for (uint64_t right = 0; right < run->right; ++right)
+      results_.book_pass(batch_.index(position_++));
+    failure = std::move(run->next);
+    return true;
+  }
+
+  // Runs the case, unless its outcome has been `seen`. Returns whether the batch can go on.
+  bool test(uint64_t index, const Trial& trial, std::optional<Outcome> seen) {
+    const bool needs_spec = !avoided_.empty() || !settings_.known.empty();
+    const cases::Spec spec =
+        needs_spec ? cases::describe(trial) : cases::Spec(batch_.series.op, batch_.series.type);
+    if (std::ranges::any_of(avoided_,
+                            [&](const auto& one) { return cases::all_hold(one, spec); })) {
+      ++results_.tally.skipped;
+      return true;
+    }
+    if (seen && tester_.declaration().host == Declaration::Host::kPluginWorker)
+      seen->layout = layout_for(trial.graph);
+    const TestResult result = seen ? TestResult{*seen, judge(trial, *seen)} : tester_.test(trial);
+    if (result.outcome.kind == Outcome::Kind::kNotRun) return false;
+    results_.book(index, trial, result, settings_);
+    if (result.judgement.verdict == Verdict::kPassed)
+      results_.coverage.add(trial, batch_.series.type);
+    avoid_spent_entries(spec);
+    return true;
+  }
+
+  void avoid_spent_entries(const cases::Spec& spec) {
+    for (size_t i = 0; i < settings_.known.size(); ++i) {
+      const KnownFailure& entry = settings_.known[i];
+      if (!entry.describes(spec)) continue;
+      const auto hits = results_.known_hits.find(i);
+      ++described_[i];
+      if (hits != results_.known_hits.end() && is_spent(entry, hits->second, described_[i]))
+        avoided_.push_back(entry.conditions);
+    }
+  }
+
+  const Batch& batch_;
+  std::vector<cases::Conditions> avoided_;
+  Tester& tester_;
+  const RunSettings& settings_;
+  // For each known failure, the cases that it describes.
+  std::vector<uint64_t> described_;
+  uint64_t position_ = 0;
+  Results results_;
+};
+
+}  // namespace
+
+Result<Trial> case_at(const cases::Series& series, uint64_t index, const RunSettings& settings) {
+  // By a hash, so that every shard has both kinds.
+  const bool aims_at_ties = settings.is_matched() && Random(index).below(2) == 0;
+  return aims_at_ties ? cases::generate_near_ties(series, index, settings.rule)
+                      : cases::generate(series, index);
+}
+
+std::optional<std::string> reason_to_stop(const Results& results) {
+  const Tally& tally = results.tally;
+  if (tally.failed == 0) return std::nullopt;
+  const bool has_answered = tally.checked + tally.refused + tally.fell_back > 0;
+  const RestartAllowance allowance = has_answered ? kAllowance : kAllowanceWithoutAnAnswer;
+  const uint64_t restarts = results.count(FailureKind::kCrash) +
+                            results.count(FailureKind::kProtocol) +
+                            results.count(FailureKind::kOverrun);
+  const uint64_t timeouts = results.count(FailureKind::kTimeout);
+  if (restarts >= allowance.restarts)
+    return std::format("{} crashes, overruns or garbled replies", restarts);
+  if (timeouts >= allowance.timeouts) return std::format("{} timeouts", timeouts);
+  if (tally.failed >= kMaxFailures) return std::format("{} failures", tally.failed);
+  return std::nullopt;
+}
+
+Result<Results> run_batch(const Batch& batch, const std::vector<cases::Conditions>& avoided,
+                          Tester& tester, const RunSettings& settings) {
+  return BatchRun(batch, avoided, tester, settings).run();
+}
+
+}  // namespace litecheck::harness

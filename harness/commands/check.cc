@@ -1,0 +1,292 @@
+#include "harness/commands/check.h"
+
+#include <atomic>
+#include <deque>
+#include <thread>
+
+#include "harness/commands/batch.h"
+#include "harness/commands/summary.h"
+#include "harness/support/interrupt.h"
+#include "harness/support/progress.h"
+#include "harness/targets/device.h"
+#include "harness/triage/triage.h"
+
+namespace litecheck::harness {
+namespace {
+
+constexpr uint64_t kBatchSize = 500;
+// A cell that crashes too often stops. Once the crashes' conditions are known it goes on around
+// them, in another round.
+constexpr int kMaxRounds = 3;
+
+// The findings for one symptom, and how many failures there were when they were made.
+struct Triaged {
+  size_t failures = 0;
+  std::vector<TriagedFinding> findings;
+};
+
+// One op and type. Batches are booked in order, whichever job finishes first, so that where it
+// stops does not depend on the number of jobs.
+struct Cell {
+  cases::Series series;
+  // Of the rounds that have ended.
+  Results results{};
+  std::map<Symptom, Triaged> triaged{};
+  std::vector<cases::Conditions> avoided{};
+  std::optional<std::string> stopped{};
+
+  struct Round {
+    Results results;
+    uint64_t next_batch = 0;
+    std::map<uint64_t, Results> early_batches;
+  } round{};
+
+  [[nodiscard]] uint64_t cases_done() const { return results.tally.cases + results.tally.skipped; }
+
+  void book(uint64_t batch, Results result) {
+    round.early_batches.emplace(batch, std::move(result));
+    while (!stopped && round.early_batches.contains(round.next_batch)) {
+      const Results next = std::move(round.early_batches.extract(round.next_batch++).mapped());
+      stopped = reason_to_stop(next);
+      round.results.append(next);
+      if (!stopped) stopped = reason_to_stop(round.results);
+    }
+  }
+
+  void end_round() { results.append(std::exchange(round, {}).results); }
+
+  // Possible if every crash and hang has conditions that other cases can miss.
+  bool resume() {
+    std::vector<cases::Conditions> conditions;
+    for (const auto& [symptom, result] : triaged) {
+      if (!takes_target_down(symptom.kind)) continue;
+      for (const TriagedFinding& finding : result.findings)
+        conditions.push_back(finding.conditions);
+    }
+    const bool can_avoid = std::ranges::none_of(conditions, &cases::Conditions::empty);
+    if (!stopped || !can_avoid || conditions == avoided) return false;
+    avoided = std::move(conditions);
+    stopped.reset();
+    return true;
+  }
+};
+
+class Campaign {
+ public:
+  Campaign(const CheckPlan& plan, const RunSettings& settings)
+      : selection_(plan.selection),
+        shard_(plan.shard),
+        settings_(settings),
+        cases_per_cell_((plan.selection.cases + shard_.count - 1 - shard_.remainder) /
+                        shard_.count),
+        batches_per_cell_((cases_per_cell_ + kBatchSize - 1) / kBatchSize) {
+    for (const cases::Series& series : plan.selection.series) cells_.push_back({series});
+    const uint64_t jobs = std::clamp<uint64_t>(batches_per_cell_ * cells_.size(), 1, plan.jobs);
+    while (testers_.size() < jobs) testers_.emplace_back(settings);
+  }
+
+  Result<Report> run(const std::function<void()>& on_start) && {
+    LITECHECK_TRY(start_targets());
+    if (!is_interrupted()) LITECHECK_TRY(suit_target(testers_[0].declaration()));
+    on_start();
+    for (int round = 1;; ++round) {
+      run_round();
+      find_causes();
+      if (round == kMaxRounds || is_cut_short()) break;
+      if (std::ranges::count_if(cells_, [](Cell& cell) { return cell.resume(); }) == 0) break;
+    }
+    for (Cell& cell : cells_) summarize(cell);
+    stop_targets();
+    for (Tester& tester : testers_) close_target(report_, tester, settings_);
+    note_gaps();
+    return std::move(report_);
+  }
+
+ private:
+  // Each job takes the next task, until none is left or its last one returned false.
+  template <typename Run>
+  void in_parallel(uint64_t tasks, Run run) {
+    std::atomic<uint64_t> next = 0;
+    std::vector<std::jthread> jobs;
+    jobs.reserve(testers_.size());
+    for (Tester& tester : testers_) {
+      jobs.emplace_back([&] {
+        for (uint64_t task = next++; task < tasks && run(task, tester); task = next++) {
+        }
+      });
+    }
+  }
+
+  [[nodiscard]] Trial recreate(const Cell& cell, uint64_t index) const {
+    return case_at(cell.series, index, settings_).value();
+  }
+
+  [[nodiscard]] bool is_cut_short() const { return is_interrupted() || !report_.errors.empty(); }
+
+  Status start_targets() {
+    std::vector<Status> starts(testers_.size());
+    in_parallel(testers_.size(), [&](uint64_t job, Tester&) {
+      starts[job] = testers_[job].start();
+      return true;
+    });
+    if (is_interrupted()) return {};
+    for (const Status& start : starts) LITECHECK_TRY(start);
+    return {};
+  }
+
+  // Leaves out what a kernel library cannot be asked, and sizes cases for a device.
+  Status suit_target(const Declaration& declaration) {
+    if (!declaration.is_kernel_level()) return {};
+    const size_t undeclared = std::erase_if(cells_, [&](const Cell& cell) {
+      return !declaration.covers(cell.series.op, cell.series.type);
+    });
+    LITECHECK_REQUIRE(!cells_.empty(),
+                      "nothing to check: the target has no kernel for those ops and types; "
+                      "`litecheck list` shows what it has");
+    if (undeclared > 0)
+      report_.remarks.add(std::format(
+          "the target has no kernel for {} of the ops and types, which were left out", undeclared));
+
+    const oracle::TierSet asked = cells_[0].series.tiers;
+    oracle::TierSet tiers{};
+    size_t valid_tiers = 0;
+    for (const oracle::Tier tier : std::span(oracle::kTiers).first(3)) {
+      if (asked.contains(tier)) tiers.add(tier);
+      valid_tiers += asked.contains(tier);
+    }
+    constexpr std::string_view kOnlyValid = "a kernel gets only valid calls, and no malformed case";
+    LITECHECK_REQUIRE(valid_tiers > 0, "nothing to check: {}", kOnlyValid);
+    if (asked.contains(oracle::Tier::kMalformed)) report_.remarks.add(std::string(kOnlyValid));
+    for (Cell& cell : cells_) {
+      cell.series.tiers = tiers;
+      cell.series.max_bytes = max_case_bytes(declaration);
+    }
+    return {};
+  }
+
+  void stop_targets() {
+    in_parallel(testers_.size(), [&](uint64_t job, Tester&) {
+      testers_[job].stop();
+      return true;
+    });
+  }
+
+  // A batch of every cell, then the next, so that an interrupted run has covered them evenly.
+  void run_round() {
+    in_parallel(batches_per_cell_ * cells_.size(), [&](uint64_t task, Tester& tester) {
+      return run_task(cells_[task % cells_.size()], task / cells_.size(), tester);
+    });
+    for (Cell& cell : cells_) cell.end_round();
+    stop_targets();
+  }
+
+  bool run_task(Cell& cell, uint64_t number, Tester& tester) {
+    const auto start_of = [&](const Cell& one) { return one.cases_done() + number * kBatchSize; };
+    {
+      const std::scoped_lock lock(mutex_);
+      const auto is_over = [&](const Cell& one) {
+        return one.stopped || start_of(one) >= cases_per_cell_;
+      };
+      if (is_cut_short()) return false;
+      if (is_over(cell)) return !std::ranges::all_of(cells_, is_over);
+    }
+    const Batch batch{cell.series, shard_.remainder + start_of(cell) * shard_.count, shard_.count,
+                      std::min(kBatchSize, cases_per_cell_ - start_of(cell))};
+    Result<Results> result = run_batch(batch, cell.avoided, tester, settings_);
+
+    const std::scoped_lock lock(mutex_);
+    if (!tester.fatal_error().empty()) report_.errors.add(tester.fatal_error());
+    if (!result) {
+      cell.stopped = result.error();
+      return true;
+    }
+    so_far_ += result->tally;
+    cell.book(number, std::move(*result));
+    progress_.show(std::format("{} of {} cases run, {} failing", so_far_.cases,
+                               cases_per_cell_ * cells_.size(), so_far_.failed));
+    return true;
+  }
+
+  void find_causes() {
+    std::vector<std::pair<FailureSet, Triaged*>> work;
+    for (Cell& cell : cells_) {
+      const Tally& tally = cell.results.tally;
+      for (const auto& [symptom, group] : cell.results.failures) {
+        Triaged& result = cell.triaged[symptom];
+        if (std::exchange(result.failures, group.cases.size()) == group.cases.size()) continue;
+        work.emplace_back(
+            FailureSet{symptom, group, cell.results.passes,
+                       [this, &cell](uint64_t index) { return recreate(cell, index); },
+                       cell.series.tiers,
+                       /*nothing_passed=*/tally.checked == 0 && group.cases.size() == tally.cases},
+            &result);
+      }
+    }
+    in_parallel(work.size(), [&](uint64_t task, Tester& tester) {
+      progress_.show(std::format("shrinking failure {} of {}", task + 1, work.size()));
+      work[task].second->findings = triage(work[task].first, tester, settings_);
+      return true;
+    });
+  }
+
+  void summarize(Cell& cell) {
+    add_cell(report_, cell.series.op, cell.series.type, cell.results, settings_.known,
+             [&](uint64_t index) { return cases::describe(recreate(cell, index)); });
+    if (cell.results.tally.checked > 0) {
+      auto [reached, reachable, missed] =
+          cell.results.coverage.summary(cell.series.op, cell.series.type);
+      report_.cells.back().pairs = {reached, reachable, std::move(missed)};
+    }
+    if (cell.cases_done() < cases_per_cell_)
+      report_.cells.back().stopped = cell.stopped.value_or("");
+    for (auto& [symptom, result] : cell.triaged) {
+      for (TriagedFinding& triaged : result.findings)
+        add_finding(report_, std::move(triaged.finding), settings_);
+    }
+  }
+
+  void note_gaps() {
+    const oracle::TierSet tiers = selection_.series[0].tiers;
+    const bool expects_values =
+        tiers.contains(oracle::Tier::kTypical) || tiers.contains(oracle::Tier::kEdge);
+    // Refusing the cases that have no answer is no evidence, if it refuses all others too.
+    const auto has_values = [](const Tally& tally) {
+      return tally.values + tally.failed + tally.known > 0;
+    };
+    const auto has_verdict = [](const Tally& tally) {
+      return tally.checked + tally.failed + tally.known > 0;
+    };
+    note_uncovered(selection_, expects_values ? +has_values : +has_verdict, "no case was judged",
+                   report_);
+    if (settings_.is_matched()) {
+      const auto is_compared = [](const Tally& tally) { return tally.compared > 0; };
+      note_uncovered(selection_, is_compared, "--match compared no case", report_);
+    }
+    note_what_was_judged(report_, expects_values, settings_);
+  }
+
+  const Selection& selection_;
+  Shard shard_;
+  const RunSettings& settings_;
+  uint64_t cases_per_cell_;
+  uint64_t batches_per_cell_;
+  std::deque<Tester> testers_;
+  Progress progress_;
+
+  std::mutex mutex_;
+  std::vector<Cell> cells_;
+  Tally so_far_;
+  Report report_;
+};
+
+}  // namespace
+
+Result<Report> check(const CheckPlan& plan, const RunSettings& settings,
+                     const std::function<void()>& on_start) {
+  LITECHECK_REQUIRE(
+      settings.target.origin != TargetChoice::Origin::kRecorded,
+      "generated cases have no recorded outputs; use 'recorded' with `litecheck replay`");
+  return Campaign(plan, settings).run(on_start);
+}
+
+}  // namespace litecheck::harness

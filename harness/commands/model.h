@@ -1,0 +1,20 @@
+#pragma once
+
+#include "harness/report/report.h"
+#include "harness/triage/settings.h"
+
+namespace litecheck::harness {
+
+struct ModelPlan {
+  std::filesystem::path file;
+  // A file for each graph input, or none to generate them.
+  std::vector<std::string> inputs;
+  uint64_t seed;
+};
+
+// Judges each layer alone on the target, with the inputs that it has in a clean run. Then runs the
+// layers on the target's own outputs, one by one and as a whole model: the two must agree, and how
+// far they are from the clean run is the drift.
+Result<Report> check_model(const ModelPlan& plan, const RunSettings& settings);
+
+}  // namespace litecheck::harness

@@ -1,0 +1,106 @@
+#include "harness/commands/npy.h"
+
+#include "model/file_io.h"
+#include "model/text.h"
+#include "oracle/coordinates.h"
+
+namespace litecheck::harness {
+namespace {
+
+constexpr std::string_view kMagic = "\x93NUMPY";
+
+// The header is a Python dict: {'descr': '<f4', 'fortran_order': False, 'shape': (1, 3), }
+std::string_view value_of(std::string_view header, std::string_view key, std::string_view opening,
+                          std::string_view closing) {
+  const size_t place = header.find(key);
+  const size_t start = header.find_first_of(opening, header.find(':', place));
+  if (place == std::string_view::npos || start == std::string_view::npos) return {};
+  const std::string_view rest = header.substr(start + 1);
+  return trimmed(rest.substr(0, rest.find_first_of(closing)));
+}
+
+Result<Shape> parse_shape(std::string_view text) {
+  Shape shape;
+  while (!trimmed(text).empty()) {
+    const std::string_view item = text.substr(0, text.find(','));
+    const std::optional<int32_t> extent = parse_number<int32_t>(trimmed(item));
+    LITECHECK_REQUIRE(extent && *extent >= 0 && shape.size() < 64,
+                      "the .npy header has a shape that cannot be read");
+    shape.push_back(*extent);
+    text.remove_prefix(std::min(item.size() + 1, text.size()));
+  }
+  return shape;
+}
+
+Shape squeezed(Shape shape) {
+  std::erase(shape, 1);
+  return shape;
+}
+
+// As numpy writes it, without the byte order: "f4", "i1", "u1".
+std::string numpy_code(DataType type) {
+  const std::string name = type_name(type);
+  return std::format("{}{}", type == DataType::BOOL ? 'b' : name[0], element_size(type));
+}
+
+// "<i8" reads like int8, and is int64.
+std::string name_of_code(std::string_view code) {
+  for (const DataType type : schema::EnumValuesDataType()) {
+    if (code.size() > 1 && code.substr(1) == numpy_code(type)) return type_name(type);
+  }
+  return std::format("'{}'", printable_line(code.substr(0, 20)));
+}
+
+Buffer in_native_order(ByteSpan data, const Shape& shape, size_t size, bool is_fortran,
+                       bool is_big_endian) {
+  const Shape reversed(shape.rbegin(), shape.rend());
+  return Buffer::make<uint8_t>(data.size(), [&](std::span<uint8_t> bytes) {
+    auto next = bytes.begin();
+    oracle::for_each_position(shape, [&](oracle::Coordinates at) {
+      if (is_fortran) std::reverse(at.begin(), at.begin() + std::ssize(shape));
+      const ByteSpan element = data.subspan(
+          static_cast<size_t>(oracle::index_of(is_fortran ? reversed : shape, at)) * size, size);
+      next = is_big_endian ? std::reverse_copy(element.begin(), element.end(), next)
+                           : std::copy(element.begin(), element.end(), next);
+    });
+  });
+}
+
+}  // namespace
+
+Result<Buffer> read_input_data(ByteSpan file, const Tensor& input) {
+  const std::string wanted = std::format("{} {}", type_name(input.type), shape_text(input.shape));
+  if (!as_text(file).starts_with(kMagic)) {
+    LITECHECK_REQUIRE(file.size() == input.byte_size(),
+                      "it has {} bytes, but the input, {}, takes {}; give raw bytes or a .npy file",
+                      file.size(), wanted, input.byte_size());
+    return Buffer::copy_of(file);
+  }
+  // Version 1 gives the header's length in 2 bytes, and later ones in 4.
+  const size_t start = file.size() > 6 && file[6] == 1 ? 10 : 12;
+  LITECHECK_REQUIRE(file.size() >= start, "the .npy file is truncated");
+  size_t length = 0;
+  for (size_t i = start; i-- > 8;) length = length * 256 + file[i];
+  LITECHECK_REQUIRE(length <= file.size() - start, "the .npy file is truncated");
+  const std::string_view header = as_text(file.subspan(start, length));
+  const std::string_view type = value_of(header, "descr", "'\"", "'\"");
+  LITECHECK_REQUIRE(type.size() > 1 && type.substr(1) == numpy_code(input.type),
+                    "it holds {}, but the input is {}; {}save it with .astype(numpy.{})",
+                    name_of_code(type), wanted,
+                    input.is_quantized()
+                        ? std::format("quantize it by scale {} and zero point {}, and ",
+                                      input.scale(), input.zero_point())
+                        : "",
+                    type_name(input.type));
+  const Result<Shape> shape = parse_shape(value_of(header, "shape", "(", ")"));
+  LITECHECK_TRY(shape);
+  LITECHECK_REQUIRE(squeezed(*shape) == squeezed(input.shape),
+                    "it has shape {}, but the input is {}", shape_text(*shape), wanted);
+  const ByteSpan data = file.subspan(start + length);
+  LITECHECK_REQUIRE(data.size() == input.byte_size(), "the .npy file has {} bytes of data, not {}",
+                    data.size(), input.byte_size());
+  return in_native_order(data, squeezed(*shape), element_size(input.type),
+                         value_of(header, "fortran_order", ":", ",}") == "True", type[0] == '>');
+}
+
+}  // namespace litecheck::harness

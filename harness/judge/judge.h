@@ -1,0 +1,21 @@
+#pragma once
+
+#include "harness/judge/verdict.h"
+#include "oracle/trial.h"
+
+namespace litecheck::harness {
+
+using oracle::Trial;
+
+// What the case's tier asks for: the right values, survival or a refusal. Whether a refusal of a
+// case that has an answer counts against the target is left to the caller.
+Judgement judge(const Trial& trial, const Outcome& outcome);
+
+inline Judgement not_judged(std::string reason) {
+  return {.verdict = Verdict::kNotJudged, .detail = std::move(reason)};
+}
+
+// For an outcome without an answer, where the model has one.
+Judgement judge_breakdown(const Outcome& outcome);
+
+}  // namespace litecheck::harness

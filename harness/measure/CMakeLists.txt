@@ -1,0 +1,3 @@
+# Nothing here is installed, or linked into anything that is.
+add_subdirectory(bench)
+add_subdirectory(power)

@@ -1,0 +1,139 @@
+#include <cmath>
+#include <cstring>
+#include <print>
+
+#include "harness/measure/bench/layers.h"
+#include "harness/measure/bench/suites.h"
+#include "harness/targets/exec_target.h"
+#include "kernels/interpreter.h"
+#include "kernels/sets/kernel_sets.h"
+#include "kernels/simd/routine.h"
+#include "model/file_io.h"
+
+namespace litecheck::bench {
+namespace {
+
+constexpr std::array kResolvers{"litert:ref", "litert:builtin", "litert:xnnpack"};
+constexpr size_t kCacheLine = 64;
+
+std::string label_of(const Layer& layer) { return layer.name + ", " + type_name(layer.type); }
+std::string name_of(const Layer& layer, std::string_view runner) {
+  return std::format("kernel/{}/{}", label_of(layer), runner);
+}
+
+// Starts on a cache line, as LiteRT's arena does.
+std::span<uint8_t> aligned_part(std::vector<uint8_t>& memory, size_t size) {
+  memory.assign(size + kCacheLine, 1);
+  const size_t excess = reinterpret_cast<uintptr_t>(memory.data()) % kCacheLine;
+  return std::span(memory).subspan(kCacheLine - excess, size);
+}
+
+void time_kernel(benchmark::State& state, const Layer& layer, const kernels::KernelSet& set) {
+  const Subgraph graph = model_of(layer);
+  kernels::Interpreter interpreter = kernels::Interpreter::prepare(graph, {&set}).value();
+  std::vector<uint8_t> memory;
+  const std::span<uint8_t> arena = aligned_part(memory, interpreter.arena_size());
+  for (const int32_t input : graph.inputs)
+    std::ranges::copy(graph.tensor(input).data.bytes(), interpreter.bytes_of(input, arena).begin());
+  while (state.KeepRunning()) {
+    if (!interpreter.invoke(arena)) state.SkipWithError("the kernel refuses its input");
+  }
+}
+
+// Moves as many bytes as the kernel must: half of them are read, and half written.
+void time_copy(benchmark::State& state, const Layer& layer) {
+  size_t bytes = 0;
+  for (const Tensor& tensor : model_of(layer).tensors) bytes += tensor.byte_size();
+  const size_t half = bytes / 2 / kCacheLine * kCacheLine;
+  std::vector<uint8_t> memory;
+  const std::span<uint8_t> both = aligned_part(memory, 2 * half);
+  while (state.KeepRunning()) {
+    std::memcpy(both.data(), both.data() + half, half);
+    benchmark::ClobberMemory();
+  }
+}
+
+// LiteRT's shim, with the timer in place of its script.
+class LiteRtTimer {
+ public:
+  explicit LiteRtTimer(const std::string& resolver)
+      : choice_(harness::choose_target(resolver, kernels::Rounding::kDouble, {}).value()) {
+    choice_.command[1] = LITECHECK_SOURCE_DIR "/harness/measure/bench/time_litert.py";
+    choice_.command.insert(
+        choice_.command.begin(),
+        {"env", "PYTHONDONTWRITEBYTECODE=1", "PYTHONPATH=" LITECHECK_SOURCE_DIR "/harness/shims"});
+  }
+
+  Result<Measurement> measure(const Layer& layer) {
+    LITECHECK_TRY(target_.start());
+    const Outcome timed =
+        target_.call(harness::run_request(model_of(layer)), 1 << 16, {}, harness::from_reply);
+    LITECHECK_REQUIRE(timed.kind == Outcome::Kind::kDone, "{}", timed.detail);
+    return Measurement{timed.outputs.at(0).as<double>()[0]};
+  }
+
+ private:
+  harness::TargetChoice choice_;
+  harness::ExecTarget target_{choice_};
+};
+
+void print_table(const Measurements& measurements, std::string_view title,
+                 std::span<const Layer> layers) {
+  const char* instruction_set = kernels::simd::instruction_set();
+  Table table(std::format("{}: microseconds on one thread, simd in {}", title,
+                          instruction_set == nullptr ? "no instruction set" : instruction_set),
+              {"Layer", "reference", "simd", "copy", kResolvers[0], kResolvers[1], kResolvers[2],
+               "Fastest LiteRT / simd"});
+  std::vector<std::pair<double, std::string>> ratios;
+  for (const Layer& layer : layers) {
+    const auto microseconds = [&](std::string_view runner) -> Table::Figure {
+      const std::optional<Measurement> found = measurements.find(name_of(layer, runner));
+      return found ? Table::Figure(found->seconds * 1e6) : std::nullopt;
+    };
+    const Table::Figure simd = microseconds("simd");
+    std::vector figures{microseconds("reference"), simd, microseconds("copy")};
+    Table::Figure ratio;
+    for (const char* resolver : kResolvers) {
+      const Table::Figure time = figures.emplace_back(microseconds(resolver));
+      if (time && simd) ratio = std::min(*time / *simd, ratio.value_or(INFINITY));
+    }
+    figures.push_back(ratio);
+    table.add_row(label_of(layer), figures);
+    if (ratio) ratios.emplace_back(*ratio, label_of(layer));
+  }
+  table.print();
+  if (ratios.empty()) return;
+  double logarithms = 0;
+  for (const auto& [ratio, label] : ratios) logarithms += std::log(ratio);
+  const auto [worst, label] = std::ranges::min(ratios);
+  std::print("\nGeometric mean of {} rows: {:.2f}. Worst: {:.2f}, {}.\n", ratios.size(),
+             std::exp(logarithms / static_cast<double>(ratios.size())), worst, label);
+}
+
+}  // namespace
+
+void add_kernel_benchmarks() {
+  std::map<std::string, std::shared_ptr<LiteRtTimer>> timers;
+  for (const char* resolver : kResolvers)
+    timers[resolver] = std::make_shared<LiteRtTimer>(resolver);
+  for (const std::span<const Layer> layers : {common_layers(), odd_layers()}) {
+    for (const Layer& layer : layers) {
+      for (const kernels::KernelSet& set : kernels::kernel_sets()) {
+        add_timed(name_of(layer, set.name),
+                  [&](benchmark::State& state) { time_kernel(state, layer, set); });
+      }
+      add_timed(name_of(layer, "copy"), [&](benchmark::State& state) { time_copy(state, layer); });
+      for (const auto& entry : timers) {
+        add_measured(name_of(layer, entry.first), kRepetitions,
+                     [&layer, timer = entry.second] { return timer->measure(layer); });
+      }
+    }
+  }
+}
+
+void print_kernel_tables(const Measurements& measurements) {
+  print_table(measurements, "Common layers", common_layers());
+  print_table(measurements, "Small and odd layers", odd_layers());
+}
+
+}  // namespace litecheck::bench

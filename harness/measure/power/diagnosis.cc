@@ -1,0 +1,81 @@
+#include "harness/measure/power/diagnosis.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <print>
+
+#include "harness/commands/check.h"
+#include "harness/measure/power/search.h"
+#include "harness/targets/serve.h"
+#include "model/text.h"
+
+namespace litecheck::harness::power {
+
+bool are_true(const std::vector<cases::Conditions>& reported, const Fault& fault,
+              cases::Series series, uint64_t cases) {
+  series.seed = ~series.seed;
+  const cases::Conditions needs =
+      cases::parse_conditions(fault.needs, cases::example_spec(series.op, series.type)).value();
+  double failing = 0;
+  double missed = 0;
+  double covered = 0;
+  double needless = 0;
+  for (uint64_t index = 0; index < cases; ++index) {
+    const oracle::Trial trial = default_trial(fault, series, index);
+    if (!trial.expectation.is_valid()) continue;
+    const cases::Spec spec = cases::describe(trial);
+    const bool is_covered = std::ranges::any_of(
+        reported, [&](const cases::Conditions& one) { return cases::all_hold(one, spec); });
+    const bool fails = shows(fault, trial);
+    failing += fails;
+    missed += fails && !is_covered;
+    covered += is_covered;
+    needless += is_covered && !cases::all_hold(needs, spec);
+  }
+  return missed <= 0.05 * failing && needless <= 0.05 * covered;
+}
+
+Result<Diagnosis> diagnose(const Fault& fault, const cases::Series& series, uint64_t cases,
+                           const std::string& program) {
+  const TemporaryFolder folder;
+  const RunSettings settings{.target = {.name = std::string(fault.id),
+                                        .command = {program, "serve", std::string(fault.id)}},
+                             .rule = oracle::parse_rule(fault.rule),
+                             .refusals_fail = fault.setting == Setting::kFailOnRefusal,
+                             .reproducer_folder = folder.path()};
+  const Result<Report> report = check({{{series}, cases}}, settings, [] {});
+  LITECHECK_TRY(report);
+  LITECHECK_REQUIRE(report->errors.empty(), "{}", report->errors.lines().front());
+  Diagnosis diagnosis;
+  for (const Finding& finding : report->findings) {
+    diagnosis.input_values.push_back(finding.input_values);
+    diagnosis.conditions.push_back(
+        cases::parse_conditions(joined(finding.conditions, " and "),
+                                cases::example_spec(series.op, series.type))
+            .value());
+  }
+  return diagnosis;
+}
+
+Status serve_planted(const Fault& fault) {
+  const Runner run = [&](const Subgraph& graph) {
+    Outcome outcome = run_planted(fault, graph);
+    if (outcome.kind != Outcome::Kind::kCrash) return outcome;
+    std::print(stderr, "runtime error: {}\n", outcome.detail);
+    std::_Exit(1);
+  };
+  return serve_frames([&](const Frame& request) { return answer(request, run); });
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = std::filesystem::temp_directory_path() / "litecheck-power-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make a temporary folder");
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace litecheck::harness::power

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+
+#include "cases/generate/generator.h"
+#include "cases/spec/condition.h"
+#include "harness/measure/power/fault.h"
+
+// What a whole campaign says about a planted fault, and whether that is true.
+namespace litecheck::harness::power {
+
+struct Diagnosis {
+  // For each finding.
+  std::vector<size_t> input_values;
+  std::vector<cases::Conditions> conditions;
+};
+
+// Runs `check` on the series, against `program serve ID` through the exec: protocol.
+Result<Diagnosis> diagnose(const Fault& fault, const cases::Series& series, uint64_t cases,
+                           const std::string& program);
+
+// On the cases of another seed, the conditions must take in 95% of the failures, and 95% of what
+// they take in must have what the fault needs.
+bool are_true(const std::vector<cases::Conditions>& reported, const Fault& fault,
+              cases::Series series, uint64_t cases);
+
+// Speaks the exec: protocol. A trap ends the process.
+Status serve_planted(const Fault& fault);
+
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace litecheck::harness::power

@@ -1,0 +1,81 @@
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+
+#include "harness/measure/power/diagnosis.h"
+#include "harness/measure/power/search.h"
+
+namespace litecheck::harness::power {
+namespace {
+
+constexpr uint64_t kDefaultCases = 2000;
+
+const Fault& fault_named(std::string_view id) {
+  return *std::ranges::find(catalog().faults, id, &Fault::id);
+}
+
+// Otherwise a fault would seem found when only its plain kernel is wrong.
+TEST(Power, ThePlainKernelsRaiseNoAlarmInAnyTier) {
+  EXPECT_THAT(false_alarms(1, 6000, oracle::TierSet::all()), testing::IsEmpty());
+}
+
+TEST(Power, ADefaultRunFindsEveryFaultWhereItIsExpected) {
+  for (const Fault& fault : catalog().faults) {
+    SCOPED_TRACE(fault.id);
+    const std::optional<Sighting> sighting = search_by_default(fault, 1, kDefaultCases);
+    ASSERT_TRUE(sighting);
+    const std::vector<cases::Series> all = series_of(fault, 1);
+    const cases::Series& series = all[sighting->series];
+    const oracle::Trial trial = default_trial(fault, series, (sighting->cases - 1) / all.size());
+    const cases::Conditions needs =
+        cases::parse_conditions(fault.needs, cases::example_spec(series.op, series.type)).value();
+    EXPECT_TRUE(cases::all_hold(needs, cases::describe(trial)));
+  }
+}
+
+TEST(Power, LegalRoundingIsNoFindingUntilARuleIsNamed) {
+  for (const Fault& fault : catalog().faults) {
+    if (fault.rule.empty()) continue;
+    EXPECT_FALSE(search_by_default(held_to({}, fault), 1, 150)) << fault.id;
+  }
+}
+
+TEST(Power, ThePlainKernelsFollowTheRulesThatTheirFaultsBreak) {
+  for (const auto& [plain, faulty] :
+       {std::pair("weighted", "F37"), {"weighted", "F38"}, {"unary", "S08"}}) {
+    Fault mended = fault_named(faulty);
+    mended.make = std::ranges::find(catalog().plain, plain, &Fault::id)->make;
+    EXPECT_FALSE(search_by_default(mended, 1, 300)) << faulty;
+  }
+  EXPECT_FALSE(search_by_default(held_to("multiplier16", fault_named("F39")), 1, 300));
+}
+
+TEST(Power, TheUniformBaselineFindsAGrossFaultButPassesOneStep) {
+  EXPECT_TRUE(search_uniformly(fault_named("F19"), 1, 100));
+  EXPECT_FALSE(search_uniformly(fault_named("F18"), 1, 100));
+}
+
+TEST(Power, ACampaignGivesASmallReproducerAndTheTrueConditions) {
+  const Fault& fault = fault_named("F05");
+  const cases::Series series = series_of(fault, 1)[0];
+  const Diagnosis diagnosis = diagnose(fault, series, 300, LITECHECK_POWER).value();
+  EXPECT_THAT(diagnosis.input_values, testing::ElementsAre(testing::Le(16)));
+  EXPECT_TRUE(are_true(diagnosis.conditions, fault, series, 300));
+  // Too wide, and too narrow.
+  EXPECT_FALSE(are_true({cases::Conditions{}}, fault, series, 300));
+  EXPECT_FALSE(are_true({}, fault, series, 300));
+}
+
+TEST(Power, TheProgramFailsWhenAFaultIsMissed) {
+  const auto status = [](const std::string& arguments) {
+    // NOLINTNEXTLINE(bugprone-command-processor): the line is our own.
+    const int ending = std::system(("'" LITECHECK_POWER "' --seeds 1 " + arguments).c_str());
+    return WEXITSTATUS(ending);
+  };
+  EXPECT_EQ(status("--cases 100 F22"), 0);
+  EXPECT_EQ(status("--cases 1 X16"), 1);
+  EXPECT_EQ(status("F99"), 2);
+}
+
+}  // namespace
+}  // namespace litecheck::harness::power

@@ -1,0 +1,141 @@
+#include "harness/targets/plugin.h"
+
+#include <dlfcn.h>
+
+#include "harness/targets/kernel_call.h"
+#include "harness/targets/serve.h"
+#include "model/text.h"
+
+namespace litecheck::harness {
+namespace {
+
+constexpr size_t kRuntimeAlignment = 16;
+// What a runtime is told of a model whose tensors cannot be added up.
+constexpr size_t kUnknownTensorBytes = 1 << 16;
+constexpr size_t kUnknownTensorCount = 64;
+
+Outcome outcome_of(const char* reason) {
+  if (reason == nullptr) return {Outcome::Kind::kDone};
+  return {.kind = Outcome::Kind::kRefused, .detail = printable_line(reason)};
+}
+
+class LoadedKernels final : public KernelLibrary {
+ public:
+  explicit LoadedKernels(const litecheck_kernel* kernels) : kernels_(kernels) {}
+
+  Memory& memory() override { return fenced_memory(); }
+
+  std::expected<size_t, Outcome> scratch_bytes(size_t kernel,
+                                               const kernels::Params& params) override {
+    return kernels_[kernel].scratch_bytes(&params);
+  }
+
+  Outcome call(size_t kernel, const kernels::Params& params,
+               std::span<uint8_t* const> at) override {
+    const litecheck_buffers buffers{at[0],
+                                    at[1],
+                                    at[2],
+                                    reinterpret_cast<const int32_t*>(at[3]),
+                                    reinterpret_cast<const int32_t*>(at[4]),
+                                    reinterpret_cast<const float*>(at[5]),
+                                    at[6],
+                                    at[7]};
+    return outcome_of(kernels_[kernel].run(&params, &buffers));
+  }
+
+ private:
+  const litecheck_kernel* kernels_;
+};
+
+void add_output(const litecheck_request* request, const int32_t* shape, size_t rank,
+                const void* data, size_t size) {
+  auto& outcome = *static_cast<Outcome*>(request->context);
+  outcome.shapes.emplace_back(shape, shape + rank);
+  outcome.outputs.push_back(Buffer::copy_of(ByteSpan(static_cast<const uint8_t*>(data), size)));
+}
+
+size_t arena_bytes(const litecheck_target& target, const Subgraph* graph) {
+  if (target.arena_bytes == nullptr) return 0;
+  if (graph == nullptr) return target.arena_bytes(kUnknownTensorBytes, kUnknownTensorCount);
+  size_t bytes = 0;
+  for (const Tensor& tensor : graph->tensors) bytes += tensor.byte_size();
+  return target.arena_bytes(bytes, graph->tensors.size());
+}
+
+}  // namespace
+
+Result<Plugin> Plugin::adopt(const litecheck_target& target) {
+  Result<Declaration> declaration = declaration_of(target);
+  LITECHECK_TRY(declaration);
+  return Plugin(target, std::move(*declaration));
+}
+
+Result<Plugin> Plugin::load(const std::filesystem::path& path) {
+  // A bare name would be looked for among the system's libraries.
+  void* library = dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW | RTLD_LOCAL);
+  LITECHECK_REQUIRE(library != nullptr, "it cannot be loaded: {}", dlerror());
+  const void* target = dlsym(library, "litecheck_plugin");
+  LITECHECK_REQUIRE(target != nullptr,
+                    "it does not export litecheck_plugin, which LITECHECK_KERNELS or "
+                    "LITECHECK_RUNTIME defines");
+  return adopt(*static_cast<const litecheck_target*>(target));
+}
+
+Outcome Plugin::run(const Subgraph& graph, const BufferLayout& layout) const {
+  if (declaration_.is_kernel_level()) {
+    LoadedKernels kernels(target_->kernels);
+    return run_kernel(graph, layout, declaration_, kernels);
+  }
+  const Frame request = run_request(graph);
+  return run_runtime(request.blobs[0].bytes(), std::span(request.blobs).subspan(1),
+                     validate(graph, {}) ? &graph : nullptr, layout);
+}
+
+Outcome Plugin::run(ByteSpan file, std::span<const Buffer> inputs, const BufferLayout& layout,
+                    const Limits& limits) const {
+  const Result<Subgraph> graph = graph_with_inputs(file, inputs, limits);
+  if (!declaration_.is_kernel_level()) {
+    return run_runtime(file, inputs, graph ? &*graph : nullptr, layout);
+  }
+  return graph ? run(*graph, layout)
+               : Outcome{.kind = Outcome::Kind::kNotTried, .detail = graph.error()};
+}
+
+Outcome Plugin::run_runtime(ByteSpan file, std::span<const Buffer> inputs, const Subgraph* graph,
+                            const BufferLayout& layout) const {
+  const size_t arena_size = arena_bytes(*target_, graph);
+  std::vector<Piece> pieces{Piece::input("model", BufferLayout::kOutput, file, kRuntimeAlignment),
+                            Piece::scratch("arena", arena_size, kRuntimeAlignment)};
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const size_t element =
+        graph == nullptr ? 8 : element_size(graph->tensor(graph->inputs[i]).type);
+    pieces.push_back(Piece::input("input", BufferLayout::input_slot(i), inputs[i].bytes(),
+                                  std::max<size_t>(element, 1)));
+  }
+  std::vector<litecheck_bytes> placed(inputs.size());
+  const auto call = [&](std::span<uint8_t* const> at) {
+    for (size_t i = 0; i < inputs.size(); ++i) placed[i] = {at[2 + i], inputs[i].size()};
+    Outcome answer{Outcome::Kind::kDone};
+    const litecheck_request request{{at[0], file.size()}, placed.data(), placed.size(), at[1],
+                                    arena_size,           add_output,    &answer};
+    const char* reason = target_->run_model(&request);
+    return reason == nullptr ? std::move(answer) : outcome_of(reason);
+  };
+  return run_guarded(graph, pieces, {}, layout, fenced_memory(), std::cref(call));
+}
+
+Frame Plugin::answer(const Frame& request, const Limits& limits) const {
+  if (request.tag == kHelloTag) return hello_reply(declaration_);
+  std::span blobs(request.blobs);
+  Result<BufferLayout> layout = BufferLayout{};
+  if (request.tag == kPlacedRunTag && !blobs.empty()) {
+    layout = parse_layout(blobs.back().bytes());
+    blobs = blobs.first(blobs.size() - 1);
+  } else if (request.tag != kRunTag) {
+    return refusal("unknown tag");
+  }
+  if (!layout || blobs.empty()) return refusal("the request has no model or no layout");
+  return to_reply(run(blobs[0].bytes(), blobs.subspan(1), *layout, limits));
+}
+
+}  // namespace litecheck::harness

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+
+#include "harness/targets/declaration.h"
+#include "model/validate.h"
+
+namespace litecheck::harness {
+
+// A user's kernels or runtime, in this process.
+class Plugin {
+ public:
+  static Result<Plugin> adopt(const litecheck_target& target);
+  // The library stays loaded.
+  static Result<Plugin> load(const std::filesystem::path& path);
+
+  [[nodiscard]] const Declaration& declaration() const { return declaration_; }
+
+  [[nodiscard]] Outcome run(const Subgraph& graph, const BufferLayout& layout) const;
+  // A runtime gets the file as it is, whether or not litecheck can read it.
+  [[nodiscard]] Outcome run(ByteSpan file, std::span<const Buffer> inputs,
+                            const BufferLayout& layout, const Limits& limits) const;
+
+  // The reply to one request of the exec: protocol.
+  [[nodiscard]] Frame answer(const Frame& request, const Limits& limits) const;
+
+ private:
+  Plugin(const litecheck_target& target, Declaration declaration)
+      : target_(&target), declaration_(std::move(declaration)) {}
+
+  // `model` is null for a file that litecheck cannot read.
+  [[nodiscard]] Outcome run_runtime(ByteSpan file, std::span<const Buffer> inputs,
+                                    const Subgraph* graph, const BufferLayout& layout) const;
+
+  const litecheck_target* target_;
+  Declaration declaration_;
+};
+
+}  // namespace litecheck::harness

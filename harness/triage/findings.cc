@@ -1,0 +1,95 @@
+#include "harness/triage/findings.h"
+
+#include "cases/generate/case_text.h"
+#include "model/file_io.h"
+#include "model/text.h"
+#include "oracle/compare.h"
+
+namespace litecheck::harness {
+
+CellMap map_of(std::string_view what, const Trial& trial, const Outcome& outcome) {
+  constexpr size_t kMaxColumns = 48;
+  constexpr size_t kMaxRows = 16;
+  const oracle::Comparison worst = oracle::compare(trial.expectation, outcome.outputs);
+  const oracle::ExpectedOutput& expected = trial.expectation.outputs[worst.output];
+  const size_t count = expected.exact.size();
+  const auto width = static_cast<size_t>(expected.shape.empty() ? 1 : expected.shape.back());
+  const size_t columns = std::min(width, kMaxColumns);
+  const size_t rows = std::min(count / width, kMaxRows);
+  const size_t first_row = std::min(worst.index / width / rows * rows, count / width - rows);
+  const size_t first_column = std::min(worst.index % width / columns * columns, width - columns);
+  CellMap map{
+      std::format("{} {}: {} of {} wrong; the last axis runs across, from element {}", what,
+                  shape_text(expected.shape), worst.wrong, count, first_row * width + first_column),
+      columns,
+      {}};
+  for (size_t cell = 0; cell < rows * columns; ++cell) {
+    const size_t i = (first_row + cell / columns) * width + first_column + cell % columns;
+    map.wrong.push_back(!oracle::allows(expected, outcome.outputs[worst.output], i));
+  }
+  return map;
+}
+
+Finding finding_of(const Trial& trial, const TestResult& result) {
+  const auto& [outcome, judgement] = result;
+  const FailureKind kind = judgement.symptom.kind;
+  Finding finding{.op = trial.node().code(),
+                  .type = oracle::type_of(trial.node()),
+                  .kind = kind,
+                  .tier = trial.expectation.tier,
+                  .detail = judgement.detail,
+                  .log = printable(outcome.log),
+                  .words = {},
+                  .input_values = cases::input_values(trial.graph),
+                  .ops = {trial.node().code()},
+                  .smallest = case_of(trial.graph),
+                  .is_extreme = trial.expectation.tier == oracle::Tier::kExtreme};
+  for (cases::Line& line : cases::case_text(trial.graph))
+    finding.words.emplace_back(std::move(line.label), std::move(line.text));
+  Invocation& invocation = finding.smallest->invocations.front();
+  if (kind == FailureKind::kMismatch || kind == FailureKind::kInexact)
+    invocation.recorded = outcome.outputs;
+  invocation.wanted = judgement.wanted;
+  if (kind == FailureKind::kMismatch) finding.maps = {map_of("the reproducer", trial, outcome)};
+  if (outcome.fell_back)
+    finding.words.emplace_back("ran on", "the kernels that the target falls back to");
+  finding.smallest->layout = outcome.layout;
+  if (outcome.layout && (kind >= FailureKind::kOverrun ||
+                         outcome.layout != BufferLayout{.fill = outcome.layout->fill}))
+    finding.words.emplace_back("buffers", to_text(*outcome.layout));
+  return finding;
+}
+
+void set_reproducer(Finding& finding, const std::filesystem::path& path,
+                    const RunSettings& settings, std::span<const std::string> command) {
+  finding.reproducer = path.string();
+  finding.smallest.reset();
+  std::vector<std::string> words{"litecheck"};
+  words.append_range(command);
+  if (command.empty()) words.emplace_back("replay");
+  words.insert(words.end(), {"--target", settings.target.name});
+  words.append_range(settings.replay_options);
+  if (finding.is_extreme) words.emplace_back("--tiers=extreme");
+  words.push_back(finding.reproducer.starts_with('-') ? "./" + finding.reproducer
+                                                      : finding.reproducer);
+  finding.replay = joined(words | std::views::transform(shell_word), " ");
+}
+
+Result<std::filesystem::path> save_case_file(const Finding& finding, const Buffer& file,
+                                             const RunSettings& settings) {
+  std::filesystem::path path = settings.reproducer_folder /
+                               std::format("{}-{}-{:.8}.tflite", lower_case(op_name(finding.op)),
+                                           type_name(finding.type), content_name(file.bytes()));
+  const Status written = write_file_atomically(path, file.bytes());
+  LITECHECK_REQUIRE(written, "cannot write {}: {}; choose another --out",
+                    printable_line(path.string()), written.error());
+  return path;
+}
+
+Status save_reproducer(Finding& finding, const RunSettings& settings) {
+  return save_case_file(finding, write_case(*finding.smallest), settings)
+      .transform(
+          [&](const std::filesystem::path& path) { set_reproducer(finding, path, settings); });
+}
+
+}  // namespace litecheck::harness

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "harness/judge/finding.h"
+#include "harness/judge/judge.h"
+#include "harness/triage/settings.h"
+
+namespace litecheck::harness {
+
+// A finding of one case as it is. The result must be a failure or a refusal.
+Finding finding_of(const Trial& trial, const TestResult& result);
+
+// For a mismatch: from the row of the worst element on, as far as fits a page.
+CellMap map_of(std::string_view what, const Trial& trial, const Outcome& outcome);
+
+// Writes a case file for the finding into the settings' folder, under a name made from its content.
+Result<std::filesystem::path> save_case_file(const Finding& finding, const Buffer& file,
+                                             const RunSettings& settings);
+// The same with the finding's own case, which it then drops.
+Status save_reproducer(Finding& finding, const RunSettings& settings);
+// Points the finding at a file. `command` is what runs it again, with any options of its own.
+void set_reproducer(Finding& finding, const std::filesystem::path& path,
+                    const RunSettings& settings, std::span<const std::string> command = {});
+
+}  // namespace litecheck::harness

@@ -1,0 +1,70 @@
+#include "harness/triage/tester.h"
+
+#include <ranges>
+
+#include "harness/judge/match.h"
+#include "model/text.h"
+
+namespace litecheck::harness {
+namespace {
+
+// Each costs a whole timeout, and the run is already only partly checked.
+constexpr int kMaxPeerTimeouts = 5;
+
+}  // namespace
+
+Tester::Tester(const RunSettings& settings) : settings_(settings), target_(settings.target) {
+  if (settings.peer) peer_.emplace(*settings.peer);
+}
+
+Status Tester::start() {
+  if (peer_) LITECHECK_TRY(peer_->start());
+  return target_.start();
+}
+
+const std::string& Tester::fatal_error() const {
+  return peer_ && target_.fatal_error().empty() ? peer_->fatal_error() : target_.fatal_error();
+}
+
+void Tester::note_case(const Trial& trial) {
+  if (!failed_exit_)
+    first_cases_.try_emplace({trial.node().code(), oracle::type_of(trial.node())}, trial);
+}
+
+TestResult Tester::test(const Trial& trial, const RunOptions& options) {
+  note_case(trial);
+  Outcome outcome = target_.run(trial.graph, options);
+  Judgement judgement = judge(trial, outcome);
+  TestResult result{std::move(outcome), std::move(judgement)};
+  if (settings_.rule) match_rule(*settings_.rule, trial, result);
+  if (peer_) match_peer(trial, options, result);
+  return result;
+}
+
+// A case that the peer itself does not run, or gets wrong, is left to its bounds.
+void Tester::match_peer(const Trial& trial, const RunOptions& options, TestResult& result) {
+  if (!can_be_matched(trial, result.judgement) || peer_timeouts_ == kMaxPeerTimeouts) return;
+  const Outcome theirs = peer_->run(trial.graph, {.file = options.file});
+  const Judgement judgement = judge(trial, theirs);
+  if (judgement.verdict == Verdict::kPassed) {
+    match_answer(printable_line(settings_.peer->name), theirs.outputs, trial, result);
+  } else if (judgement.verdict == Verdict::kFailed && takes_target_down(judgement.symptom.kind)) {
+    peer_timeouts_ += judgement.symptom.kind == FailureKind::kTimeout;
+    peer_breakdowns_.try_emplace(
+        std::format("{} on {} {}", kind_name(judgement.symptom.kind), op_name(trial.node().code()),
+                    type_name(oracle::type_of(trial.node()))),
+        judgement.detail);
+  }
+}
+
+std::optional<Outcome> Tester::stop() {
+  if (const std::optional<Outcome> ending = peer_ ? peer_->stop() : std::nullopt)
+    peer_breakdowns_.try_emplace("as it ended", ending->detail);
+  std::optional<Outcome> ending = target_.stop();
+  if (ending && !failed_exit_)
+    failed_exit_ = {*ending, std::views::values(first_cases_) | std::ranges::to<std::vector>()};
+  first_cases_.clear();
+  return ending;
+}
+
+}  // namespace litecheck::harness

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "harness/judge/judge.h"
+#include "harness/targets/exec_target.h"
+#include "harness/triage/settings.h"
+
+namespace litecheck::harness {
+
+// A process that went wrong as it ended.
+struct FailedExit {
+  Outcome outcome;
+  // The first case of each op and type that it had run.
+  std::vector<Trial> cases;
+};
+
+// A target, and what it is held to. It forgets nothing that went wrong between cases.
+class Tester {
+ public:
+  explicit Tester(const RunSettings& settings);
+
+  Status start();
+  [[nodiscard]] const Declaration& declaration() const { return target_.declaration(); }
+  // For what is no single case: a whole model, or a batch.
+  ExecTarget& target() { return target_; }
+
+  TestResult test(const Trial& trial, const RunOptions& options = {});
+  // For a case that went to `target()`.
+  void note_case(const Trial& trial);
+
+  // The next case gets a fresh process. Returns what went wrong as this one ended, if anything did.
+  std::optional<Outcome> stop();
+
+  // Why a process could not be started again, if that has happened.
+  [[nodiscard]] const std::string& fatal_error() const;
+  // The first there was.
+  [[nodiscard]] const std::optional<FailedExit>& failed_exit() const { return failed_exit_; }
+  // How the --match peer went down, once for each op, type and kind.
+  [[nodiscard]] const std::map<std::string, std::string>& peer_breakdowns() const {
+    return peer_breakdowns_;
+  }
+
+ private:
+  void match_peer(const Trial& trial, const RunOptions& options, TestResult& result);
+
+  const RunSettings& settings_;
+  ExecTarget target_;
+  std::optional<ExecTarget> peer_;
+  std::map<std::pair<OpCode, DataType>, Trial> first_cases_;
+  std::optional<FailedExit> failed_exit_;
+  std::map<std::string, std::string> peer_breakdowns_;
+  int peer_timeouts_ = 0;
+};
+
+}  // namespace litecheck::harness

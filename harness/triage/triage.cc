@@ -1,0 +1,181 @@
+#include "harness/triage/triage.h"
+
+#include "harness/support/interrupt.h"
+#include "harness/triage/findings.h"
+#include "harness/triage/prober.h"
+
+namespace litecheck::harness {
+namespace {
+
+// Puts back each buffer that the failure does not need moved.
+TestResult simplify_layout(const Trial& trial, const Symptom& symptom, TestResult result,
+                           Tester& tester) {
+  const std::optional<BufferLayout>& layout = result.outcome.layout;
+  if (!layout || symptom.kind == FailureKind::kTimeout) return result;
+  const auto offer = [&](const BufferLayout& simpler) {
+    if (simpler == layout) return;
+    TestResult other = tester.test(trial, {.layout = simpler});
+    if (other.judgement.shows(symptom)) result = std::move(other);
+  };
+  offer({.fill = layout->fill});
+  offer({.fill = layout->fill, .places = layout->places});
+  for (size_t slot = 0; slot < layout->places.size(); ++slot) {
+    BufferLayout simpler = *layout;
+    simpler.places[slot] = 0;
+    offer(simpler);
+    // Also drops the bits that alignment has rounded away.
+    for (unsigned bit = 1; bit < BufferLayout::kAtEnd; bit *= 2) {
+      simpler = *layout;
+      simpler.places[slot] &= static_cast<uint8_t>(~bit);
+      offer(simpler);
+    }
+  }
+  return result;
+}
+
+// Invalid cases have no parameters to shrink, so they come back as one cause without a case.
+std::vector<cases::Cause> causes_of(const FailureSet& failures, Tester& tester,
+                                    const RunSettings& settings) {
+  const std::vector<FailedCase>& failed = failures.group.cases;
+  std::vector<size_t> valid;
+  cases::Cause invalid;
+  Prober prober(failures, tester, settings);
+  cases::FailureSample sample{
+      .failures = {},
+      .passes = {},
+      .recreate = [&](size_t i) { return failures.recreate(failed[valid[i]].index); },
+      .run = std::ref(prober),
+      .nothing_passed = failures.nothing_passed};
+  for (size_t i = 0; i < failed.size(); ++i) {
+    const Trial trial = failures.recreate(failed[i].index);
+    if (trial.expectation.is_valid()) {
+      valid.push_back(i);
+      sample.failures.push_back({cases::describe(trial), failed[i].is_gross});
+    } else {
+      invalid.members.push_back(i);
+    }
+  }
+  std::vector<cases::Spec> passes;
+  for (const uint64_t index : failures.passes) {
+    const Trial trial = failures.recreate(index);
+    if (oracle::has_one_answer(trial.expectation.tier)) passes.push_back(cases::describe(trial));
+  }
+  sample.passes = passes;
+
+  std::vector<cases::Cause> causes;
+  if (!valid.empty()) causes = cases::find_causes(sample);
+  for (cases::Cause& cause : causes) {
+    for (size_t& member : cause.members) member = valid[member];
+  }
+  if (!invalid.members.empty()) causes.push_back(std::move(invalid));
+  return causes;
+}
+
+// The finding, if the case fails in the same way in a process that has seen no other.
+std::optional<Finding> confirm(const Trial& trial, const FailureSet& failures, Tester& tester,
+                               Seconds timeout) {
+  tester.stop();
+  TestResult result = test_variant(trial, failures, tester, timeout);
+  if (!result.judgement.shows(failures.symptom) || result.outcome.kind == Outcome::Kind::kNotTried)
+    return std::nullopt;
+  return finding_of(trial, simplify_layout(trial, failures.symptom, std::move(result), tester));
+}
+
+Trial smallest_member(const FailureSet& failures, const std::vector<size_t>& members) {
+  const auto recreate = [&](size_t member) {
+    return failures.recreate(failures.group.cases[member].index);
+  };
+  return recreate(std::ranges::min(
+      members, {}, [&](size_t member) { return cases::input_values(recreate(member).graph); }));
+}
+
+void count_members(Finding& finding, const FailureSet& failures,
+                   const std::vector<size_t>& members) {
+  finding.count = members.size();
+  finding.tier = oracle::Tier::kMalformed;
+  for (const size_t member : members) {
+    finding.tier = std::min(finding.tier, failures.group.cases[member].tier);
+  }
+}
+
+// For the failures that no shrunk case stands for.
+TriagedFinding triage_rest(const FailureSet& failures, const std::vector<size_t>& members,
+                           Tester& tester, Seconds timeout) {
+  const Trial smallest = smallest_member(failures, members);
+  if (std::optional<Finding> finding = confirm(smallest, failures, tester, timeout)) {
+    if (smallest.expectation.is_valid())
+      finding->remark =
+          "not shrunk: no smaller case failed again, or the allowance for shrinking was spent";
+    return {std::move(*finding)};
+  }
+  Finding finding =
+      finding_of(failures.recreate(failures.group.cases.front().index), failures.group.first);
+  finding.remark = is_interrupted() || !tester.fatal_error().empty()
+                       ? "not shrunk, as the run was cut short"
+                       : "did not fail again in a fresh process: it may depend on earlier cases, "
+                         "on memory or on timing";
+  return {.finding = std::move(finding), .is_confirmed = false};
+}
+
+}  // namespace
+
+std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
+                                   const RunSettings& settings) {
+  std::vector<TriagedFinding> findings;
+  std::vector<size_t> unconfirmed;
+  for (const cases::Cause& cause : causes_of(failures, tester, settings)) {
+    std::optional<Finding> finding;
+    if (cause.smallest)
+      finding = confirm(*cause.smallest, failures, tester, settings.target.timeout);
+    if (!finding) {
+      unconfirmed.append_range(cause.members);
+      continue;
+    }
+    for (const cases::Condition& condition : cause.conditions)
+      finding->conditions.push_back(cases::to_text(condition));
+    count_members(*finding, failures, cause.members);
+    // The pattern of a fault shows better before shrinking.
+    if (failures.symptom.kind == FailureKind::kMismatch &&
+        std::ranges::contains(cause.members, size_t{0})) {
+      finding->maps.push_back(map_of("as first seen",
+                                     failures.recreate(failures.group.cases[0].index),
+                                     failures.group.first.outcome));
+    }
+    findings.push_back({std::move(*finding), cause.conditions});
+  }
+  if (unconfirmed.empty()) return findings;
+  findings.push_back(triage_rest(failures, unconfirmed, tester, settings.target.timeout));
+  count_members(findings.back().finding, failures, unconfirmed);
+  return findings;
+}
+
+TriagedFinding shrink_one(const Trial& trial, const TestResult& result, Tester& tester,
+                          const RunSettings& settings) {
+  const FailureGroup group{{{0, trial.expectation.tier, result.judgement.is_gross}}, result};
+  const FailureSet failures{result.judgement.symptom, group, {}, [&](uint64_t) { return trial; },
+                            {trial.expectation.tier},
+                            /*nothing_passed=*/false};
+  return triage(failures, tester, settings).front();
+}
+
+Finding triage_exit(const FailedExit& exit, Tester& tester) {
+  const auto ending_after = [&](std::span<const Trial> trials) {
+    for (const Trial& trial : trials) tester.test(trial);
+    return tester.stop();
+  };
+  std::span<const Trial> suspects = exit.cases;
+  while (suspects.size() > 1) {
+    const std::span<const Trial> half = suspects.first(suspects.size() / 2);
+    suspects = ending_after(half) ? half : suspects.subspan(half.size());
+  }
+  const std::optional<Outcome> again = ending_after(suspects);
+  const Outcome& outcome = again ? *again : exit.outcome;
+  Finding finding = finding_of(suspects.front(), {outcome, judge_breakdown(outcome)});
+  finding.source = kAtExit;
+  if (!again)
+    finding.remark =
+        "it ended cleanly after this case alone, so some other case or many are needed";
+  return finding;
+}
+
+}  // namespace litecheck::harness

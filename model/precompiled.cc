@@ -1,0 +1,5 @@
+#include "model/precompiled.h"
+
+#ifdef LITECHECK_FORMAT_ENGINE
+LITECHECK_FORMAT_ENGINE;
+#endif

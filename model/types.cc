@@ -1,0 +1,29 @@
+#include "model/types.h"
+
+#include <format>
+
+#include "model/text.h"
+
+namespace litecheck {
+
+std::string type_name(DataType type) {
+  const std::string_view name = schema::EnumNameDataType(type);
+  return name.empty() ? std::format("type {}", static_cast<int>(type)) : lower_case(name);
+}
+
+std::optional<DataType> parse_type(std::string_view name) {
+  for (const TypeInfo& row : kTypeTable) {
+    if (type_name(row.type) == lower_case(name)) return row.type;
+  }
+  return std::nullopt;
+}
+
+std::vector<DataType> TypeSet::list() const {
+  std::vector<DataType> types;
+  for (const TypeInfo& row : kTypeTable) {
+    if (contains(row.type)) types.push_back(row.type);
+  }
+  return types;
+}
+
+}  // namespace litecheck

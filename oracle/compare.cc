@@ -1,0 +1,125 @@
+#include "oracle/compare.h"
+
+#include <cmath>
+#include <numeric>
+
+namespace litecheck::oracle {
+namespace {
+
+// A bool is held to its interval, as a comparison of nearly equal reals may allow both values.
+bool is_judged_by_bytes(DataType type) { return is_exact(type) && type != DataType::BOOL; }
+
+template <typename T>
+size_t count_wrong(const ExpectedOutput& expected, std::span<const T> values) {
+  if (is_judged_by_bytes(expected.type)) {
+    return std::transform_reduce(values.begin(), values.end(), expected.bytes.as<T>().begin(),
+                                 size_t{0}, std::plus{}, std::not_equal_to{});
+  }
+  size_t right = 0;
+  for (size_t i = 0; i < values.size(); ++i) {
+    const Interval allowed = expected.allowed(i);
+    right += allowed.contains(static_cast<double>(values[i]));
+  }
+  return values.size() - right;
+}
+
+// How far outside its interval a value is, in units of what bad rounding could explain: one code,
+// or the precision of a 16-bit float.
+double severity(const ExpectedOutput& expected, size_t index, double value) {
+  if (std::isnan(value) || !std::isfinite(expected.exact[index])) return kInfinity;
+  const Interval allowed = allowed_values(expected, index);
+  const double excess = std::max(allowed.low - value, value - allowed.high);
+  if (excess <= 0 || expected.type != DataType::FLOAT32) return excess;
+  return excess / (0x1p-8 * std::abs(expected.exact[index]) + 0x1p12 * expected.bounds[index]);
+}
+
+std::string allowed_text(const ExpectedOutput& expected, size_t index) {
+  if (is_exact(expected.type)) return "only " + element_text(expected.type, expected.bytes, index);
+  const auto [low, high] = allowed_values(expected, index);
+  if (std::isnan(low)) return "only NaN";
+  const auto limit_text = [&](double limit) {
+    return is_float(expected.type) ? std::format("{}", static_cast<float>(limit))
+                                   : std::format("{:.0f}", limit);
+  };
+  return std::format("{}..{} (real value {:.9g})", limit_text(low), limit_text(high),
+                     expected.exact[index]);
+}
+
+}  // namespace
+
+Interval allowed_values(const ExpectedOutput& expected, size_t index) {
+  const Interval allowed = expected.allowed(index);
+  if (expected.type == DataType::FLOAT32) return allowed;
+  return {std::ceil(allowed.low) + 0.0, std::floor(allowed.high) + 0.0};  // Adding 0 clears -0.
+}
+
+bool allows(const ExpectedOutput& expected, const Buffer& output, size_t index) {
+  return with_type(expected.type, [&]<typename T>(T) {
+    const T value = output.as<T>()[index];
+    if (is_judged_by_bytes(expected.type)) return value == expected.bytes.as<T>()[index];
+    return expected.allowed(index).contains(static_cast<double>(value));
+  });
+}
+
+std::string mismatch_text(const Expectation& expectation, std::span<const Buffer> outputs) {
+  const auto [wrong, output, index, is_gross] = compare(expectation, outputs);
+  const ExpectedOutput& expected = expectation.outputs[output];
+  return std::format("output {} element {}: got {}, allowed {}{}", output, index,
+                     element_text(expected.type, outputs[output], index),
+                     allowed_text(expected, index),
+                     wrong > 1 ? std::format("; {} more are wrong", wrong - 1) : "");
+}
+
+double largest_error(const Expectation& expectation, std::span<const Buffer> outputs) {
+  double largest = 0;
+  for (size_t output = 0; output < outputs.size(); ++output) {
+    const ExpectedOutput& expected = expectation.outputs[output];
+    with_type(expected.type, [&]<typename T>(T) {
+      const std::span<const T> values = outputs[output].as<T>();
+      for (size_t i = 0; i < values.size(); ++i) {
+        const auto value = static_cast<double>(values[i]);
+        const double exact = expected.exact[i];
+        if (!std::isfinite(exact) || is_exact(expected.type)) {
+          if (!allows(expected, outputs[output], i)) largest = kInfinity;
+          continue;
+        }
+        // A clamp can rule out a value that is within its bound.
+        if (!expected.allowed(i).contains(value))
+          largest = std::max(largest, std::nextafter(1.0, 2.0));
+        const double error =
+            std::max(std::min(std::max(exact, expected.floor.low), expected.ceiling.low) - value,
+                     value - std::min(std::max(exact, expected.floor.high), expected.ceiling.high));
+        // Errors of the size of the oracle's own rounding count as none.
+        if (error <= largest * expected.bounds[i] || (std::is_integral_v<T> && error < 1e-9))
+          continue;
+        largest = std::isnan(error) ? kInfinity : error / expected.bounds[i];
+      }
+    });
+  }
+  return largest;
+}
+
+Comparison compare(const Expectation& expectation, std::span<const Buffer> outputs) {
+  Comparison comparison;
+  double worst = 0;
+  for (size_t output = 0; output < outputs.size(); ++output) {
+    const ExpectedOutput& expected = expectation.outputs[output];
+    const size_t wrong = with_type(expected.type, [&]<typename T>(T) {
+      return count_wrong(expected, outputs[output].as<T>());
+    });
+    if (wrong == 0) continue;
+    comparison.wrong += wrong;
+    const std::vector<double> values = to_doubles(expected.type, outputs[output]);
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (allows(expected, outputs[output], i)) continue;
+      const double distance =
+          is_exact(expected.type) ? kInfinity : severity(expected, i, values[i]);
+      if (distance <= worst) continue;
+      worst = distance;
+      comparison = {comparison.wrong, output, i, distance > 1};
+    }
+  }
+  return comparison;
+}
+
+}  // namespace litecheck::oracle

@@ -1,0 +1,37 @@
+#include <bitset>
+
+#include "oracle/movers.h"
+#include "oracle/validity.h"
+
+namespace litecheck::oracle::squeeze_ops {
+namespace {
+
+// Drops the axes that `squeeze_dims` names, each as often as it likes, or with none named every
+// axis of extent 1.
+Result<Inferred> check_squeeze(const Node& node) {
+  const Tensor& input = node.input(0);
+  LITECHECK_TRY(require_moved(input, node.output()));
+  const auto named = node.options_or_defaults<schema::SqueezeOptionsT>().squeeze_dims;
+  std::bitset<kMaxRank> is_named;
+  for (const int32_t stored : named) {
+    const Result<size_t> axis = require_axis(stored, input.rank());
+    LITECHECK_TRY(axis);
+    LITECHECK_REQUIRE(input.shape[*axis] == 1, "an axis of extent {} cannot be dropped",
+                      input.shape[*axis]);
+    is_named.set(*axis);
+  }
+  Shape shape;
+  for (size_t axis = 0; axis < input.shape.size(); ++axis) {
+    if (named.empty() ? input.shape[axis] != 1 : !is_named[axis])
+      shape.push_back(input.shape[axis]);
+  }
+  return Inferred{{shape}};
+}
+
+}  // namespace
+
+std::vector<Rule> rows() {
+  return {mover<in_order>(OpCode::SQUEEZE, kOneInput, kNumericTypes, check_squeeze)};
+}
+
+}  // namespace litecheck::oracle::squeeze_ops
