@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(my_kernels C)
 
 set(LITECHECK_GIT_URL "" CACHE STRING "Build litecheck from here, instead of using an installed one")
@@ -7,7 +7,7 @@ if(LITECHECK_GIT_URL)
   FetchContent_Declare(litecheck GIT_REPOSITORY ${LITECHECK_GIT_URL} GIT_TAG main)
   FetchContent_MakeAvailable(litecheck)
 else()
-  find_package(litecheck 0.1 REQUIRED)
+  find_package(litecheck 0.2 REQUIRED)
 endif()
 
 add_library(my_kernels MODULE plugin.c)
