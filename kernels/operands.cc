@@ -72,7 +72,7 @@ Result<size_t> resolve_axis(int32_t axis, const Tensor& tensor) {
 Result<std::vector<int64_t>> read_indices(const Tensor& tensor, bool allow_int64) {
   const bool is_integer =
       tensor.type == DataType::INT32 || (allow_int64 && tensor.type == DataType::INT64);
-  LITECHECK_REQUIRE(is_integer && (tensor.is_constant || tensor.count() == 0),
+  LITECHECK_REQUIRE(is_integer && tensor.has_data(),
                     "an operand of indices is not a constant of the right type");
   return to_integers(tensor);
 }

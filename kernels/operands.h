@@ -24,7 +24,7 @@ Status check_fixed_output(const Tensor& output, bool is_symmetric);
 // Wraps a negative axis.
 Result<size_t> resolve_axis(int32_t axis, const Tensor& tensor);
 
-// The values of a constant int32 operand, or of an int64 one where that is allowed.
+// The values of an int32 operand that has them, or of an int64 one where that is allowed.
 Result<std::vector<int64_t>> read_indices(const Tensor& tensor, bool allow_int64 = false);
 
 // An output of the input's type and quantization, if it has any.

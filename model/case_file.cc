@@ -99,7 +99,15 @@ Case case_of(Subgraph graph) {
     invocation.shapes.push_back(graph.tensor(index).shape);
     invocation.inputs.push_back(std::exchange(graph.tensor(index).data, {}));
   }
-  return {{{std::move(graph)}}, {std::move(invocation)}};
+  std::vector<Invocation> invocations{std::move(invocation)};
+  for (const std::vector<Feed>& feeds : std::exchange(graph.later_feeds, {})) {
+    Invocation& later = invocations.emplace_back();
+    for (const Feed& feed : feeds) {
+      later.shapes.push_back(feed.shape);
+      later.inputs.push_back(feed.data);
+    }
+  }
+  return {{{std::move(graph)}}, std::move(invocations)};
 }
 
 Subgraph bound_graph(const Case& test, size_t invocation) {
@@ -109,6 +117,16 @@ Subgraph bound_graph(const Case& test, size_t invocation) {
        std::views::zip(graph.inputs, given.shapes, given.inputs)) {
     graph.tensor(index).shape = shape;
     graph.tensor(index).data = data;
+  }
+  return graph;
+}
+
+Subgraph bound_sequence(const Case& test) {
+  Subgraph graph = bound_graph(test, 0);
+  for (const Invocation& later : test.invocations | std::views::drop(1)) {
+    std::vector<Feed>& feeds = graph.later_feeds.emplace_back();
+    for (const auto& [shape, data] : std::views::zip(later.shapes, later.inputs))
+      feeds.push_back({shape, data});
   }
   return graph;
 }

@@ -32,10 +32,12 @@ struct Case {
   friend bool operator==(const Case&, const Case&) = default;
 };
 
-// The smallest kind of case: a bound subgraph, run once.
+// A case of one bound subgraph.
 Case case_of(Subgraph graph);
 // The main subgraph, bound to one invocation's inputs. Other tensors keep their stored shapes.
 Subgraph bound_graph(const Case& test, size_t invocation);
+// The same, bound to all of them.
+Subgraph bound_sequence(const Case& test);
 
 // Gives each input its bytes, which must have the declared size.
 Status feed_inputs(Subgraph& graph, std::span<const Buffer> inputs);

@@ -1,7 +1,9 @@
 #include "model/model.h"
 
+#include <array>
 #include <format>
 #include <map>
+#include <ranges>
 
 #include "model/text.h"
 
@@ -14,7 +16,7 @@ std::string op_name(OpCode code) {
 
 std::optional<OpCode> parse_op(std::string_view name) {
   for (const OpCode code : schema::EnumValuesOpCode()) {
-    if (op_name(code) == upper_case(name)) return code;
+    if (upper_case(op_name(code)) == upper_case(name)) return code;
   }
   return std::nullopt;
 }
@@ -26,7 +28,7 @@ Subgraph single_op_graph(Operator op, std::vector<Tensor> inputs, std::vector<Te
   for (const Tensor& input : graph.tensors) {
     const auto index = static_cast<int32_t>(op.inputs.size());
     op.inputs.push_back(index);
-    if (!input.is_constant) graph.inputs.push_back(index);
+    if (!input.is_constant && !input.is_variable) graph.inputs.push_back(index);
   }
   for (Tensor& output : outputs) {
     op.outputs.push_back(static_cast<int32_t>(graph.tensors.size()));
@@ -45,13 +47,13 @@ Subgraph cut_out(const Subgraph& graph, size_t operator_index) {
   for (int32_t& index : op.inputs) {
     const auto [entry, is_new] = new_indices.try_emplace(index, layer.tensors.size());
     if (is_new) {
-      layer.tensors.push_back(graph.tensor(index));
-      layer.tensors.back().is_variable = false;
-      if (!layer.tensors.back().is_constant) layer.inputs.push_back(entry->second);
+      const Tensor& tensor = layer.tensors.emplace_back(graph.tensor(index));
+      if (!tensor.is_constant && !tensor.is_variable) layer.inputs.push_back(entry->second);
     }
     index = entry->second;
   }
-  for (int32_t& index : op.outputs) {
+  for (int32_t& index :
+       std::array{std::span(op.intermediates), std::span(op.outputs)} | std::views::join) {
     layer.tensors.emplace_back(graph.tensor(index)).data = {};
     index = static_cast<int32_t>(layer.tensors.size() - 1);
   }

@@ -24,6 +24,15 @@ class Node {
   }
   [[nodiscard]] const Tensor& output(size_t i = 0) const { return graph_->tensor(op_->outputs[i]); }
 
+  [[nodiscard]] size_t intermediate_count() const { return op_->intermediates.size(); }
+  [[nodiscard]] const Tensor& intermediate(size_t i) const {
+    return graph_->tensor(op_->intermediates[i]);
+  }
+  [[nodiscard]] ByteSpan custom_options() const { return op_->custom_options.bytes(); }
+
+  [[nodiscard]] const Subgraph& graph() const { return *graph_; }
+  [[nodiscard]] const Operator& op() const { return *op_; }
+
   // Null where the options table is missing or of another kind.
   template <typename Options>
   [[nodiscard]] const Options* options() const {

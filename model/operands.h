@@ -14,19 +14,22 @@ enum class Role : uint8_t {
   kWeights,
   kBias,
   kIndices,  // Axes, sizes, paddings and the like.
+  kState,    // A variable tensor, which the op also writes.
 };
 
 // One place in an op's list of inputs.
 struct Operand {
   Role role;
   bool is_optional = false;
+  // Whether Prepare needs its values. If they come at run time, the op is prepared only then.
   bool must_be_constant = false;
 };
 
 inline constexpr Operand kDataOperand{Role::kData};
 inline constexpr Operand kConstantIndices{.role = Role::kIndices, .must_be_constant = true};
 
-// The operands that an op takes. Its first data operand has the type that names a case.
+// The operands that an op takes. Its first data operand, or else its first of all, has the type
+// that names a case.
 class OperandList {
  public:
   enum class Repeats : uint8_t { kNothing, kLastInput, kOutput };
@@ -48,7 +51,7 @@ class OperandList {
     }
     return std::nullopt;
   }
-  [[nodiscard]] constexpr size_t data_index() const { return find(Role::kData).value(); }
+  [[nodiscard]] constexpr size_t data_index() const { return find(Role::kData).value_or(0); }
 
   // Whether the node has each operand that it must, and none too many.
   [[nodiscard]] bool fits(const Node& node) const {
@@ -61,19 +64,19 @@ class OperandList {
            (node.output_count() == 1 || (repeats_ == Repeats::kOutput && node.output_count() > 1));
   }
 
-  // For a node that fits. An empty tensor has no bytes by which a file could mark it constant.
+  // For a node that fits: whether the values that Prepare needs are there yet.
   [[nodiscard]] bool has_its_constants(const Node& node) const {
     for (size_t index = 0; index < node.input_count(); ++index) {
       const Tensor* input = node.optional_input(index);
       if (input == nullptr || !(*this)[index].must_be_constant) continue;
-      if (!input->is_constant && input->count() > 0) return false;
+      if (!input->has_data()) return false;
     }
     return true;
   }
 
  private:
   // Rows are constants, so a longer list does not compile.
-  std::array<Operand, 8> inputs_{};
+  std::array<Operand, 24> inputs_{};
   size_t count_;
   Repeats repeats_;
 };

@@ -43,8 +43,10 @@ struct Outcome {
   // An answer in the shapes that the model declares.
   static Outcome done(const Subgraph& graph, std::vector<Buffer> outputs) {
     Outcome outcome{.kind = Kind::kDone, .outputs = std::move(outputs)};
-    outcome.shapes.reserve(graph.outputs.size());
-    for (const int32_t index : graph.outputs) outcome.shapes.push_back(graph.tensor(index).shape);
+    outcome.shapes.reserve(outcome.outputs.size());
+    for (size_t run = 0; run < graph.invocation_count(); ++run) {
+      for (const int32_t index : graph.outputs) outcome.shapes.push_back(graph.tensor(index).shape);
+    }
     return outcome;
   }
 };

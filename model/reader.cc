@@ -28,6 +28,19 @@ void mend_depth_multiplier(const Subgraph& graph, Operator& op, std::set<std::st
   deviations.insert("a stale depth multiplier was worked out from the shapes");
 }
 
+// A custom op that litecheck knows gets its code. A file cannot claim such a code by number.
+void name_custom_op(Operator& op) {
+  if (is_known_custom(op.code)) {
+    op.custom_name = std::format("OP_{}", static_cast<int>(op.code));
+    op.code = OpCode::CUSTOM;
+  } else if (op.code == OpCode::CUSTOM) {
+    const std::optional<OpCode> code = parse_op(op.custom_name);
+    if (!code || !is_known_custom(*code) || op_name(*code) != op.custom_name) return;
+    op.code = *code;
+    op.custom_name.clear();
+  }
+}
+
 class Reader {
  public:
   Reader(ByteSpan bytes, const Limits& limits)
@@ -138,6 +151,10 @@ class Reader {
     LITECHECK_TRY(copy(stored.name(), tensor.name));
     LITECHECK_TRY(copy(stored.shape(), tensor.shape));
     LITECHECK_TRY(account_for(tensor, limits_, tensor_bytes_));
+    Shape signature;
+    LITECHECK_TRY(copy(stored.shape_signature(), signature));
+    for (size_t axis = 0; axis < std::min(signature.size(), tensor.shape.size()); ++axis)
+      tensor.open_axes |= static_cast<uint8_t>((signature[axis] < 0 ? 1U : 0U) << axis);
     LITECHECK_REQUIRE(stored.sparsity() == nullptr,
                       "tensor '{}' is sparse, which is not supported; convert without sparsity",
                       printable_line(tensor.name));
@@ -145,7 +162,7 @@ class Reader {
                       "tensor '{}' has its data in another file, which is not supported",
                       printable_line(tensor.name));
     if (stored.quantization() == nullptr) return {};
-    LITECHECK_REQUIRE(stored.quantization()->details_type() == 0,
+    LITECHECK_REQUIRE(stored.quantization()->details_type() == schema::QuantizationDetails::NONE,
                       "tensor '{}' has blockwise or custom quantization, which is not supported",
                       printable_line(tensor.name));
     return read_quantization(*stored.quantization(), tensor);
@@ -176,10 +193,20 @@ class Reader {
     op.code = std::max(kind.builtin_code(), static_cast<OpCode>(kind.deprecated_builtin_code()));
     op.version = kind.version();
     LITECHECK_TRY(copy(kind.custom_code(), op.custom_name));
+    name_custom_op(op);
+    if (const auto* options = stored.custom_options())
+      LITECHECK_TRY(share({options->Data(), options->size()}, op.custom_options));
+    LITECHECK_TRY(copy(stored.intermediates(), op.intermediates));
     LITECHECK_TRY(copy(stored.inputs(), op.inputs));
     LITECHECK_TRY(copy(stored.outputs(), op.outputs));
     if (const schema::ReshapeOptions* reshape = stored.builtin_options_as_ReshapeOptions()) {
       LITECHECK_TRY(spend(sizeof(int32_t) * length(reshape->new_shape())));
+    }
+    if (const schema::SqueezeOptions* squeeze = stored.builtin_options_as_SqueezeOptions()) {
+      LITECHECK_TRY(spend(sizeof(int32_t) * length(squeeze->squeeze_dims())));
+    }
+    if (const schema::VarHandleOptions* handle = stored.builtin_options_as_VarHandleOptions()) {
+      LITECHECK_TRY(spend(size_t{length(handle->container())} + length(handle->shared_name())));
     }
     if (stored.builtin_options() != nullptr) {
       op.options.value = schema::BuiltinOptionsUnion::UnPack(

@@ -20,11 +20,27 @@ struct Quantization {
   std::vector<float> scales;
   std::vector<int64_t> zero_points;
   int32_t axis = 0;
+  // If not 0, there is a scale for each run of this many elements along the last axis.
+  int32_t block_size = 0;
 
   static Quantization per_tensor(float scale, int64_t zero_point) {
     return {.scales = {scale}, .zero_points = {zero_point}};
   }
   friend bool operator==(const Quantization&, const Quantization&) = default;
+};
+
+// One level of the tree in which a sparse constant keeps its stored elements, outermost first.
+struct SparseLevel {
+  // The axis of the tensor that it runs along, and whether it does so inside a block.
+  int32_t axis = 0;
+  bool is_in_block = false;
+  int32_t extent = 0;
+  // Both are empty for a dense level. Otherwise parent p has the positions in `indices` from
+  // segments[p] up to segments[p + 1].
+  std::vector<int32_t> segments{};
+  std::vector<int32_t> indices{};
+
+  friend bool operator==(const SparseLevel&, const SparseLevel&) = default;
 };
 
 // Saturates at INT64_MAX. Extents must not be negative.
@@ -40,10 +56,16 @@ struct Tensor {
   bool is_constant = false;
   bool is_variable = false;
   std::string name{};
+  // A bit for each axis whose extent is known only at run time. For those a file stores 1, unless
+  // the tensor is a graph input.
+  uint8_t open_axes = 0;
+  // Empty unless it is a sparse constant, whose data is then the stored elements alone.
+  std::vector<SparseLevel> sparsity{};
 
   [[nodiscard]] int rank() const { return static_cast<int>(shape.size()); }
   [[nodiscard]] size_t count() const { return static_cast<size_t>(element_count(shape)); }
-  [[nodiscard]] size_t byte_size() const { return count() * element_size(type); }
+  [[nodiscard]] size_t byte_size() const { return (count() * type_info(type).bits + 7) / 8; }
+  [[nodiscard]] bool has_data() const { return is_constant || data.size() == byte_size(); }
   // Whether its values are codes that stand for scale * (code - zero point).
   [[nodiscard]] bool is_quantized() const {
     return !quantization.scales.empty() && type_info(type).may_be_quantized;

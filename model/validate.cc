@@ -35,6 +35,8 @@ Status validate_data_flow(const Subgraph& graph) {
     for (const int32_t index : op.inputs) {
       if (index != kAbsent) LITECHECK_TRY(read(index));
     }
+    for (const int32_t index : op.intermediates)
+      LITECHECK_REQUIRE(exists(index), "tensor index {} is out of range", index);
     for (const int32_t index : op.outputs) LITECHECK_TRY(write(index));
   }
   for (const int32_t index : graph.outputs) LITECHECK_TRY(read(index));

@@ -1,5 +1,6 @@
 #include "model/writer.h"
 
+#include <set>
 #include <tuple>
 
 namespace litecheck {
@@ -37,8 +38,11 @@ class Writer {
   Offset<schema::SubGraph> add_subgraph(const Subgraph& graph, size_t index) {
     std::vector<Offset<schema::Tensor>> tensors;
     tensors.reserve(graph.tensors.size());
-    for (const Tensor& tensor : graph.tensors)
-      tensors.push_back(add_tensor(tensor, tensors.size()));
+    const std::set<int32_t> fed(graph.inputs.begin(), graph.inputs.end());
+    for (const Tensor& tensor : graph.tensors) {
+      const bool is_fed = fed.contains(static_cast<int32_t>(tensors.size()));
+      tensors.push_back(add_tensor(tensor, tensors.size(), is_fed));
+    }
     std::vector<Offset<schema::Operator>> operators;
     operators.reserve(graph.operators.size());
     for (const Operator& op : graph.operators) operators.push_back(add_operator(op));
@@ -72,29 +76,40 @@ class Writer {
     return static_cast<uint32_t>(buffers_.size() - 1);
   }
 
-  Offset<schema::Tensor> add_tensor(const Tensor& tensor, size_t index) {
+  Offset<schema::Tensor> add_tensor(const Tensor& tensor, size_t index, bool is_fed) {
     const Quantization& source = tensor.quantization;
     Offset<schema::QuantizationParameters> quantization;
     if (!source.scales.empty()) {
       quantization = schema::CreateQuantizationParametersDirect(
-          builder_, &source.scales, &source.zero_points, 0, source.axis);
+          builder_, &source.scales, &source.zero_points, schema::QuantizationDetails::NONE, 0,
+          source.axis);
     }
     const uint32_t buffer = tensor.is_constant ? add_buffer(tensor.data) : 0;
-    const auto shape = builder_.CreateVector(tensor.shape);
+    const auto add_shape = [&](int32_t open_extent) {
+      Shape extents = tensor.shape;
+      for (size_t axis = 0; axis < std::min<size_t>(extents.size(), 8); ++axis) {
+        if ((tensor.open_axes >> axis & 1) != 0) extents[axis] = open_extent;
+      }
+      return builder_.CreateVector(extents);
+    };
+    const bool is_open = tensor.open_axes != 0;
+    const auto shape = is_open && !is_fed ? add_shape(1) : builder_.CreateVector(tensor.shape);
+    const auto signature = is_open ? add_shape(-1) : 0;
     const auto name = add_name(tensor.name, "tensor_", index);
     return schema::CreateTensor(builder_, shape, tensor.type, buffer, name, quantization,
-                                tensor.is_variable, 0, /*has_rank=*/true);
+                                tensor.is_variable, 0, signature, /*has_rank=*/true);
   }
 
   uint32_t add_kind(const Operator& op) {
     const auto [entry, is_new] = kind_indices_.try_emplace({op.code, op.version, op.custom_name},
                                                            static_cast<uint32_t>(kinds_.size()));
     if (is_new) {
-      const auto byte_code = static_cast<int8_t>(std::clamp(static_cast<int>(op.code), -128, 127));
-      Offset<flatbuffers::String> custom_name;
-      if (!op.custom_name.empty()) custom_name = builder_.CreateString(op.custom_name);
-      kinds_.push_back(
-          schema::CreateOperatorCode(builder_, byte_code, custom_name, op.version, op.code));
+      const bool is_named = is_known_custom(op.code);
+      const OpCode code = is_named ? OpCode::CUSTOM : op.code;
+      const std::string name = is_named ? op_name(op.code) : op.custom_name;
+      const auto byte_code = static_cast<int8_t>(std::clamp(static_cast<int>(code), -128, 127));
+      kinds_.push_back(schema::CreateOperatorCodeDirect(
+          builder_, byte_code, name.empty() ? nullptr : name.c_str(), op.version, code));
     }
     return entry->second;
   }
@@ -102,8 +117,11 @@ class Writer {
   Offset<schema::Operator> add_operator(const Operator& op) {
     const uint32_t kind = add_kind(op);
     const Offset<void> options = op.options.Pack(builder_);
+    const std::vector<uint8_t> custom(op.custom_options.bytes().begin(),
+                                      op.custom_options.bytes().end());
     return schema::CreateOperatorDirect(builder_, kind, &op.inputs, &op.outputs, op.options.type,
-                                        options);
+                                        options, custom.empty() ? nullptr : &custom,
+                                        op.intermediates.empty() ? nullptr : &op.intermediates);
   }
 
   flatbuffers::FlatBufferBuilder builder_{4096};

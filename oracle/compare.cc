@@ -62,6 +62,7 @@ bool allows(const ExpectedOutput& expected, const Buffer& output, size_t index) 
 }
 
 std::string mismatch_text(const Expectation& expectation, std::span<const Buffer> outputs) {
+  if (expectation.given) return mismatch_text(expectation.given(outputs), outputs);
   const auto [wrong, output, index, is_gross] = compare(expectation, outputs);
   const ExpectedOutput& expected = expectation.outputs[output];
   return std::format("output {} element {}: got {}, allowed {}{}", output, index,
@@ -71,6 +72,7 @@ std::string mismatch_text(const Expectation& expectation, std::span<const Buffer
 }
 
 double largest_error(const Expectation& expectation, std::span<const Buffer> outputs) {
+  if (expectation.given) return largest_error(expectation.given(outputs), outputs);
   double largest = 0;
   for (size_t output = 0; output < outputs.size(); ++output) {
     const ExpectedOutput& expected = expectation.outputs[output];
@@ -100,6 +102,7 @@ double largest_error(const Expectation& expectation, std::span<const Buffer> out
 }
 
 Comparison compare(const Expectation& expectation, std::span<const Buffer> outputs) {
+  if (expectation.given) return compare(expectation.given(outputs), outputs);
   Comparison comparison;
   double worst = 0;
   for (size_t output = 0; output < outputs.size(); ++output) {

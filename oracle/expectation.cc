@@ -50,8 +50,8 @@ class ExpectationBuilder {
     Expectation expectation;
     expectation.outputs.reserve(real.size());
     for (size_t i = 0; i < real.size(); ++i) {
-      const Tensor& output = node_.output(i);
-      const Allowance allowance = rule_.allow(node_, i);
+      const Tensor& output = node_.output(i % node_.output_count());
+      const Allowance allowance = rule_.allow(node_, i % node_.output_count());
       standing_.add(allowance.standing);
       rate_tensor(output, /*is_bias=*/false, standing_);
       expectation.outputs.push_back(expect_output(output, std::move(real[i]), allowance));
@@ -261,7 +261,16 @@ Expectation expect(const Node& node, const Criteria& criteria) {
 }
 
 Expectation expect(const Node& node, RealOutputs real, const Criteria& criteria) {
-  return ExpectationBuilder(node, criteria).build(std::move(real));
+  Expectation expectation = ExpectationBuilder(node, criteria).build(std::move(real));
+  if (const auto follow = find_rule(node.code())->follow) {
+    const auto index = static_cast<size_t>(&node.op() - node.graph().operators.data());
+    expectation.given = [graph = node.graph(), index, criteria,
+                         follow](std::span<const Buffer> shown) {
+      const Node kept(graph, index);
+      return ExpectationBuilder(kept, criteria).build(follow(kept, shown));
+    };
+  }
+  return expectation;
 }
 
 Result<Inferred> infer_shapes(Subgraph& graph, size_t operator_index) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -43,6 +44,8 @@ struct Expectation {
   std::vector<ExpectedOutput> outputs{};
   // Elements whose result, after the activation, lies over a step outside the type's range.
   size_t saturated = 0;
+  // Set where the rule has `follow`: what holds, given the outputs that a target has shown.
+  std::function<Expectation(std::span<const Buffer> shown)> given{};
 
   [[nodiscard]] bool is_valid() const { return !outputs.empty(); }
   // Whether it is of a form that some runtime may take, and that the oracle has no rule for.

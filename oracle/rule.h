@@ -95,7 +95,8 @@ struct Rule {
   TypeSet types;
   // Every validity rule that the two above do not state. It ignores the outputs' stored shapes.
   Check check;
-  // For a valid node whose inputs all carry data.
+  // For a valid node whose inputs all carry data. An op with state gives the outputs of each of
+  // its subgraph's invocations in turn.
   RealOutputs (*evaluate)(const Node& node);
   Allowance (*allow)(const Node& node, size_t output);
   Traits traits{};
@@ -103,6 +104,10 @@ struct Rule {
   // that only picks among its operands, or changes their sign.
   std::vector<double> (*half_errors)(const Node& node) = nullptr;
   Requantizer requantizer{};
+  // For an op whose right answers are not one interval for each element: ties that may go either
+  // way, or steps that build on earlier outputs. As `evaluate`, but it goes along with the outputs
+  // that a target has shown as far as they are right. Those have the right sizes.
+  RealOutputs (*follow)(const Node& node, std::span<const Buffer> shown) = nullptr;
 };
 
 // In order of name.

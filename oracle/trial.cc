@@ -1,7 +1,7 @@
 #include "oracle/trial.h"
 
 #include <algorithm>
-#include <map>
+#include <ranges>
 
 #include "model/validate.h"
 
@@ -11,20 +11,48 @@ namespace {
 // A shape from an operand's data is not bounded by the file's size, as a stored one is.
 constexpr Limits kRunTimeLimits{.tensor_bytes = uint64_t{1} << 27};
 
-// Where an op takes indices at run time, a converter stores a placeholder for its output's shape.
-void resolve_run_time_shapes(Subgraph& graph) {
-  const Node node = only_node(graph);
+// Where an output has open extents, or indices come at run time, its stored shape is a placeholder.
+bool has_placeholders(const Node& node) {
   const Rule* rule = find_rule(node.code());
-  if (rule == nullptr || !rule->operands.fits(node)) return;
-  const std::optional<size_t> place = rule->operands.find(Role::kIndices);
-  if (!place || rule->operands[*place].must_be_constant || !node.has_input(*place)) return;
-  if (node.input(*place).is_constant || node.input(*place).data.empty()) return;
+  if (rule == nullptr || !rule->operands.fits(node)) return false;
+  for (size_t i = 0; i < node.output_count(); ++i) {
+    if (node.output(i).open_axes != 0) return true;
+  }
+  return std::ranges::any_of(std::views::iota(size_t{0}, node.input_count()), [&](size_t i) {
+    return node.has_input(i) && rule->operands[i].role == Role::kIndices &&
+           !node.input(i).is_constant && !node.input(i).data.empty();
+  });
+}
+
+void resolve_run_time_shapes(Subgraph& graph) {
+  if (!has_placeholders(only_node(graph))) return;
   Subgraph resolved = graph;
-  Tensor& indices = resolved.tensor(resolved.operators.front().inputs[*place]);
-  indices.is_constant = true;
-  if (!infer_shapes(resolved, 0)) return;
-  indices.is_constant = false;
-  if (validate(resolved, kRunTimeLimits)) graph = std::move(resolved);
+  if (infer_shapes(resolved, 0) && validate(resolved, kRunTimeLimits)) graph = std::move(resolved);
+}
+
+// Takes the results of each invocation from the order `from` of its tensors to the order `to`.
+template <typename T>
+std::vector<T> reordered(std::span<const T> results, std::span<const int32_t> from,
+                         std::span<const int32_t> to) {
+  std::vector<T> moved;
+  for (size_t first = 0; first < results.size(); first += from.size()) {
+    for (const int32_t index : to) {
+      const auto place = static_cast<size_t>(std::ranges::find(from, index) - from.begin());
+      moved.push_back(results[first + place]);
+    }
+  }
+  return moved;
+}
+
+// A file may list an operator's outputs in any order.
+Expectation in_listed_order(Expectation expectation, const std::vector<int32_t>& written,
+                            const std::vector<int32_t>& listed) {
+  expectation.outputs = reordered<ExpectedOutput>(expectation.outputs, written, listed);
+  if (!expectation.given) return expectation;
+  expectation.given = [=, given = std::move(expectation.given)](std::span<const Buffer> shown) {
+    return in_listed_order(given(reordered(shown, listed, written)), written, listed);
+  };
+  return expectation;
 }
 
 }  // namespace
@@ -33,14 +61,8 @@ Trial make_trial(Subgraph graph, const Criteria& criteria) {
   resolve_run_time_shapes(graph);
   Expectation expectation = expect(only_node(graph), criteria);
   const std::vector<int32_t>& written = graph.operators.front().outputs;
-  // A file may list them in any order.
-  if (expectation.is_valid() && graph.outputs != written) {
-    std::map<int32_t, ExpectedOutput> by_tensor;
-    for (size_t i = 0; i < written.size(); ++i)
-      by_tensor.emplace(written[i], std::move(expectation.outputs[i]));
-    expectation.outputs.clear();
-    for (const int32_t index : graph.outputs) expectation.outputs.push_back(by_tensor.at(index));
-  }
+  if (expectation.is_valid() && graph.outputs != written)
+    expectation = in_listed_order(std::move(expectation), written, graph.outputs);
   return {std::move(graph), std::move(expectation), criteria};
 }
 

@@ -147,8 +147,7 @@ Result<Indices> require_indices(const Tensor& tensor, bool may_be_int64) {
                     "indices are of type {}", type_name(tensor.type));
   LITECHECK_REQUIRE(tensor.type == DataType::INT32 || may_be_int64, "{}int64 indices for this op",
                     kNotJudged);
-  LITECHECK_REQUIRE(tensor.is_constant || tensor.count() == 0, "{}indices that are not constant",
-                    kNotJudged);
+  LITECHECK_REQUIRE(tensor.has_data(), "{}indices that are not constant", kNotJudged);
   return to_integers(tensor);
 }
 

@@ -30,7 +30,7 @@ Status require_fixed_output(const Tensor& output, double lowest);
 // An output of the input's type and quantization, if it has any.
 Status require_moved(const Tensor& input, const Tensor& output);
 
-// The values of a constant operand of indices.
+// The values of an operand of indices, which is a constant or has been fed.
 using Indices = std::vector<int64_t>;
 Result<Indices> require_indices(const Tensor& tensor, bool may_be_int64 = false);
 // Extents that must each fit int32.

@@ -105,7 +105,9 @@ Result<Trial> build(const Spec& spec, const DataPlan& plan) {
     if (layout.contents[i] == Content::kComparand)
       bring_together(graph->tensors[i - 1], graph->tensors[i], graph->tensors.back().shape, random);
   }
+  if (layout.draw_data) layout.draw_data(*graph, random);
   put_unusual_values(plan.unusual, spec.criteria(), layout.contents, *graph, random);
+  if (layout.mend_data) layout.mend_data(*graph);
   set_bias_scales(*graph, layout.contents);
 
   // The real results of an op with a multiplier do not depend on the output's quantization, so one
@@ -134,6 +136,7 @@ Result<Trial> rebuild(const Spec& spec, const Subgraph& donor, Carry carry) {
       fill(tensor, layout.contents[i], Pattern::kSmall, random);
     }
   }
+  if (layout.mend_data) layout.mend_data(*graph);
   set_bias_scales(*graph, layout.contents);
   set_version(*graph);
   return oracle::make_trial(std::move(*graph), spec.criteria());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -34,6 +35,11 @@ struct Layout {
   Activation activation = Activation::NONE;
   // How many values one result depends on, if more than the oracle counts as its terms.
   double terms = 1;
+  // For values that no content describes. Both get the operator with its inputs filled. The first
+  // aims fresh data at the op's faults. The second also sees what the shrinker has carried over,
+  // and changes only the values that the op cannot take, such as an index out of range.
+  std::function<void(Subgraph& graph, Random& random)> draw_data{};
+  std::function<void(Subgraph& graph)> mend_data{};
 
   void add_input(Content content, Tensor tensor) {
     contents.push_back(content);
