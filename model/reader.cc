@@ -1,7 +1,10 @@
 #include "model/reader.h"
 
 #include <cstring>
+#include <utility>
 
+#include "model/sparse_format.h"
+#include "model/storage.h"
 #include "model/text.h"
 
 namespace litecheck {
@@ -39,6 +42,27 @@ void name_custom_op(Operator& op) {
     op.code = *code;
     op.custom_name.clear();
   }
+}
+
+const schema::BlockwiseQuantization* blockwise_of(const schema::Tensor& stored) {
+  const schema::QuantizationParameters* quantization = stored.quantization();
+  return quantization == nullptr ? nullptr : quantization->details_as_BlockwiseQuantization();
+}
+
+// The writer puts block scales in tensors after all others, which must not pile up.
+void drop_trailing_tensors(Subgraph& graph, std::set<int32_t> spare) {
+  if (spare.empty()) return;
+  const auto keep = [&](const std::vector<int32_t>& used) {
+    for (const int32_t index : used) spare.erase(index);
+  };
+  keep(graph.inputs);
+  keep(graph.outputs);
+  for (const Operator& op : graph.operators) {
+    keep(op.inputs);
+    keep(op.outputs);
+    keep(op.intermediates);
+  }
+  while (spare.contains(static_cast<int32_t>(graph.tensors.size()) - 1)) graph.tensors.pop_back();
 }
 
 class Reader {
@@ -103,9 +127,17 @@ class Reader {
 
   Status finish_subgraph(const schema::SubGraph& stored, Subgraph& graph) {
     for (uint32_t i = 0; i < length(stored.tensors()); ++i) {
-      LITECHECK_TRY(read_constant(stored.tensors()->Get(i)->buffer(), graph.tensors[i]));
+      LITECHECK_TRY(read_constant(*stored.tensors()->Get(i), graph.tensors[i]));
     }
     LITECHECK_TRY(validate(graph, limits_));
+    std::set<int32_t> scale_tensors;
+    for (uint32_t i = 0; i < length(stored.tensors()); ++i) {
+      const schema::BlockwiseQuantization* blocks = blockwise_of(*stored.tensors()->Get(i));
+      if (blocks == nullptr || has_external_data(graph.tensors[i])) continue;
+      LITECHECK_TRY(read_block_scales(*blocks, graph, graph.tensors[i].quantization));
+      if (!has_unknown_storage(graph.tensors[i])) scale_tensors.insert(blocks->scales());
+    }
+    drop_trailing_tensors(graph, std::move(scale_tensors));
     for (Operator& op : graph.operators) mend_depth_multiplier(graph, op, result_.deviations);
     return {};
   }
@@ -155,17 +187,52 @@ class Reader {
     LITECHECK_TRY(copy(stored.shape_signature(), signature));
     for (size_t axis = 0; axis < std::min(signature.size(), tensor.shape.size()); ++axis)
       tensor.open_axes |= static_cast<uint8_t>((signature[axis] < 0 ? 1U : 0U) << axis);
-    LITECHECK_REQUIRE(stored.sparsity() == nullptr,
-                      "tensor '{}' is sparse, which is not supported; convert without sparsity",
-                      printable_line(tensor.name));
-    LITECHECK_REQUIRE(stored.external_buffer() == 0,
-                      "tensor '{}' has its data in another file, which is not supported",
-                      printable_line(tensor.name));
+    if (stored.external_buffer() != 0) {
+      LITECHECK_REQUIRE(!tensor.is_variable, "a variable has its data in another file");
+      tensor.is_constant = true;
+      tensor.quantization.block_size = kUnknownStorage;
+      return {};
+    }
+    if (stored.sparsity() != nullptr) LITECHECK_TRY(read_levels(*stored.sparsity(), tensor));
     if (stored.quantization() == nullptr) return {};
-    LITECHECK_REQUIRE(stored.quantization()->details_type() == schema::QuantizationDetails::NONE,
-                      "tensor '{}' has blockwise or custom quantization, which is not supported",
-                      printable_line(tensor.name));
-    return read_quantization(*stored.quantization(), tensor);
+    if (stored.quantization()->details_type() == schema::QuantizationDetails::NONE)
+      return read_quantization(*stored.quantization(), tensor);
+    // Until block scales are found, once the constants are read.
+    tensor.quantization.block_size = kUnknownStorage;
+    return {};
+  }
+
+  Status read_levels(const schema::SparsityParameters& stored, Tensor& tensor) {
+    LITECHECK_TRY(spend(unpacked_size(stored)));
+    Result<std::vector<SparseLevel>> levels = read_sparsity(stored, tensor.shape);
+    LITECHECK_REQUIRE(levels, "the sparse tensor '{}' is malformed: {}",
+                      printable_line(tensor.name), levels.error());
+    tensor.sparsity = std::move(*levels);
+    // One that stores no element has no bytes to show it.
+    tensor.is_constant = !tensor.sparsity.empty();
+    return {};
+  }
+
+  // Leaves the quantization unknown unless it has float16 scales and no zero points.
+  Status read_block_scales(const schema::BlockwiseQuantization& stored, const Subgraph& graph,
+                           Quantization& quantization) {
+    const auto constant_at = [&](int32_t index) -> const Tensor* {
+      const bool exists = index >= 0 && std::cmp_less(index, graph.tensors.size());
+      return exists && graph.tensor(index).is_constant ? &graph.tensor(index) : nullptr;
+    };
+    const Tensor* scales = constant_at(stored.scales());
+    // Some converters leave the index of absent zero points at 0 instead of -1.
+    const bool has_zero_points = constant_at(stored.zero_points()) != nullptr;
+    if (scales == nullptr || scales->type != DataType::FLOAT16 || scales->data.empty() ||
+        !scales->sparsity.empty() || has_zero_points || stored.block_size() <= 0) {
+      return {};
+    }
+    const std::span<const _Float16> halves = scales->data.as<_Float16>();
+    LITECHECK_TRY(spend(halves.size() * (sizeof(float) + sizeof(int64_t))));
+    quantization.scales.assign(halves.begin(), halves.end());
+    quantization.zero_points.resize(halves.size());
+    quantization.block_size = stored.block_size();
+    return {};
   }
 
   Status read_quantization(const schema::QuantizationParameters& stored, Tensor& tensor) {
@@ -239,15 +306,16 @@ class Reader {
     return {};
   }
 
-  Status read_constant(uint32_t buffer_index, Tensor& tensor) {
-    Result<ByteSpan> stored = locate_buffer(buffer_index);
+  Status read_constant(const schema::Tensor& source, Tensor& tensor) {
+    if (source.external_buffer() != 0) return {};
+    Result<ByteSpan> stored = locate_buffer(source.buffer());
     LITECHECK_TRY(stored);
     if (stored->empty()) return {};
-    if (element_size(tensor.type) != 0 && stored->size() > tensor.byte_size()) {
+    if (type_info(tensor.type).bits != 0 && stored->size() > tensor.byte_size()) {
       stored = stored->first(tensor.byte_size());
       result_.deviations.insert("bytes past the end of a constant were ignored");
     }
-    tensor.is_constant = !stored->empty();
+    tensor.is_constant |= !stored->empty();
     return share(*stored, tensor.data);
   }
 

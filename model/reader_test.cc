@@ -1,5 +1,6 @@
 #include "model/reader.h"
 
+#include "model/storage.h"
 #include "model/test_support.h"
 #include "model/writer.h"
 
@@ -25,9 +26,9 @@ Subgraph example() {
 
 // The example as another writer might store it.
 template <typename Change>
-std::vector<uint8_t> stored_with(Change change) {
+std::vector<uint8_t> stored_with(Change change, const Subgraph& graph = example()) {
   const std::unique_ptr<schema::ModelT> file =
-      schema::UnPackModel(write_model(example()).bytes().data());
+      schema::UnPackModel(write_model(graph).bytes().data());
   change(*file, *file->subgraphs[0]);
   flatbuffers::FlatBufferBuilder builder;
   schema::FinishModelBuffer(builder, schema::Model::Pack(builder, file.get()));
@@ -165,6 +166,130 @@ TEST(Reader, ReadsEverySubgraphAndSignature) {
   EXPECT_THAT(read_model(write_model(model).bytes()), FailsWith("subgraph 1: tensor index 9"));
   model.subgraphs.pop_back();
   EXPECT_THAT(read_model(write_model(model).bytes()), FailsWith("names subgraph 1"));
+}
+
+// A 4x6 matrix in blocks of 2x3, each stored by column. Only the lower left block is there.
+Subgraph sparse_example() {
+  Tensor sparse{DataType::INT8, {4, 6}, {}, Buffer::copy_of(std::vector<int8_t>(6, 1)), true};
+  sparse.sparsity = {{0, false, 2}, {1, false, 2, {0, 0, 1}, {0}}, {1, true, 3}, {0, true, 2}};
+  return single_op_graph({.code = OpCode::DENSIFY}, {sparse}, {{DataType::INT8, {4, 6}}});
+}
+
+Subgraph written_and_read(const Subgraph& graph) {
+  return read_model(write_model(graph).bytes()).value().model.main();
+}
+
+TEST(Writer, StoresSparsityAsTheFormatHasIt) {
+  const std::unique_ptr<File> file =
+      schema::UnPackModel(write_model(sparse_example()).bytes().data());
+  const schema::SparsityParametersT& stored = *file->subgraphs[0]->tensors[0]->sparsity;
+  EXPECT_THAT(stored.traversal_order, testing::ElementsAre(0, 1, 3, 2));
+  EXPECT_THAT(stored.block_map, testing::ElementsAre(0, 1));
+  EXPECT_THAT(stored.dim_metadata[1]->array_segments.AsUint8Vector()->values,
+              testing::ElementsAre(0, 0, 1));
+  EXPECT_EQ(stored.dim_metadata[2]->dense_size, 3);
+  EXPECT_EQ(written_and_read(sparse_example()).tensors[0].sparsity,
+            sparse_example().tensors[0].sparsity);
+}
+
+TEST(Reader, TakesSparseIndicesOfEachWidth) {
+  for (const int32_t last : {255, 256, 65535, 65536}) {
+    Subgraph graph = sparse_example();
+    graph.tensors[0].shape = {last + 1};
+    graph.tensors[0].sparsity = {{0, false, last + 1, {0, 6}, {0, 1, 2, 3, 4, last}}};
+    EXPECT_EQ(written_and_read(graph).tensors[0].sparsity, graph.tensors[0].sparsity);
+  }
+}
+
+TEST(Reader, RefusesUnsoundSparsity) {
+  using Stored = schema::SparsityParametersT;
+  const auto read_with = [](void (*change)(Stored&)) {
+    return read_model(stored_with([&](File&, Graph& graph) { change(*graph.tensors[0]->sparsity); },
+                                  sparse_example()));
+  };
+  static constexpr auto kSetRows = [](Stored& stored, std::vector<uint8_t> segments,
+                                      std::vector<uint8_t> indices) {
+    stored.dim_metadata[1]->array_segments.AsUint8Vector()->values = std::move(segments);
+    stored.dim_metadata[1]->array_indices.AsUint8Vector()->values = std::move(indices);
+  };
+  const std::pair<void (*)(Stored&), const char*> faults[] = {
+      {[](Stored& s) { s = {}; }, "one level for each"},
+      {[](Stored& s) { s.dim_metadata.pop_back(); }, "one level for each"},
+      {[](Stored& s) { s.traversal_order[0] = -1; }, "dimension -1"},
+      {[](Stored& s) { s.traversal_order[0] = 1; }, "traversal order"},
+      {[](Stored& s) { s.traversal_order = {3, 1, 0, 2}; }, "traversal order"},
+      {[](Stored& s) { s.block_map[0] = 2; }, "axis 2"},
+      {[](Stored& s) { s.dim_metadata[0]->dense_size = 3; }, "extent of axis 0"},
+      {[](Stored& s) { s.dim_metadata[2]->dense_size = 4; }, "extent of axis 1"},
+      {[](Stored& s) { s.dim_metadata[2]->dense_size = 0; }, "extent of 0"},
+      {[](Stored& s) { s.dim_metadata[1]->array_segments.Reset(); }, "nor has segments"},
+      {[](Stored& s) { kSetRows(s, {0, 1}, {0}); }, "among 2 parents"},
+      {[](Stored& s) { kSetRows(s, {0, 9, 1}, {0}); }, "segments"},
+      {[](Stored& s) { kSetRows(s, {0, 0, 2}, {0}); }, "segments"},
+      {[](Stored& s) { kSetRows(s, {0, 0, 1}, {2}); }, "index 2"},
+      {[](Stored& s) { kSetRows(s, {0, 0, 2}, {1, 1}); }, "index 1"},
+      {[](Stored& s) { kSetRows(s, {0, 1, 2}, {1, 1}); }, "needs 12 bytes"},
+  };
+  for (const auto& [change, reason] : faults) EXPECT_THAT(read_with(change), FailsWith(reason));
+}
+
+TEST(Storage, OnlyDensifyReadsASparseTensor) {
+  Subgraph graph = sparse_example();
+  EXPECT_EQ(unreadable_operand(only_node(graph)), std::nullopt);
+  graph.operators[0].code = OpCode::RELU;
+  EXPECT_EQ(unreadable_operand(only_node(graph)), "a sparse operand");
+  graph.outputs = {0};
+  EXPECT_THAT(validate(graph), FailsWith("is an output"));
+}
+
+// Nine int4 weights in blocks of three.
+Subgraph blockwise_example() {
+  const Tensor weights{DataType::INT4,
+                       {3, 3},
+                       {.scales = {0.5, 0x1p-20, 3}, .zero_points = {0, 0, 0}, .block_size = 3},
+                       Buffer::copy_of(std::vector<uint8_t>(5, 0x21)),
+                       true};
+  return single_op_graph({.code = OpCode::DEQUANTIZE}, {weights}, {{DataType::FLOAT32, {3, 3}}});
+}
+
+TEST(Writer, StoresBlockScalesAsAFloat16Tensor) {
+  const std::unique_ptr<File> file =
+      schema::UnPackModel(write_model(blockwise_example()).bytes().data());
+  const Graph& graph = *file->subgraphs[0];
+  EXPECT_EQ(graph.tensors[0]->quantization->details.AsBlockwiseQuantization()->scales, 2);
+  EXPECT_THAT(graph.tensors[2]->shape, testing::ElementsAre(3, 1));
+  EXPECT_THAT(file->buffers[graph.tensors[2]->buffer]->data,
+              testing::ElementsAre(0x00, 0x38, 0x10, 0x00, 0x00, 0x42));
+
+  const Subgraph read = written_and_read(blockwise_example());
+  EXPECT_EQ(read.tensors[0].quantization, blockwise_example().tensors[0].quantization);
+  EXPECT_EQ(read.tensors.size(), 2U);
+}
+
+TEST(Reader, ChecksTheSizeOfPackedConstants) {
+  Subgraph graph = blockwise_example();
+  graph.tensors[0].shape = {11};
+  EXPECT_THAT(read_model(write_model(graph).bytes()), FailsWith("needs 6 bytes and has 5"));
+}
+
+TEST(Reader, CarriesTensorsThatItCannotUnderstand) {
+  static constexpr auto kBlocks = [](Graph& graph) {
+    return graph.tensors[0]->quantization->details.AsBlockwiseQuantization();
+  };
+  const std::pair<void (*)(File&, Graph&), const char*> forms[] = {
+      {[](File&, Graph& graph) { graph.tensors[0]->external_buffer = 7; }, "another file"},
+      {[](File&, Graph& graph) { graph.tensors[2]->type = DataType::BFLOAT16; }, "unknown kind"},
+      {[](File&, Graph& graph) { kBlocks(graph)->scales = 9; }, "unknown kind"},
+      {[](File&, Graph& graph) { kBlocks(graph)->zero_points = 2; }, "unknown kind"},
+      {[](File&, Graph& graph) { kBlocks(graph)->block_size = 0; }, "unknown kind"},
+  };
+  for (const auto& [change, reason] : forms) {
+    const Subgraph graph =
+        read_model(stored_with(change, blockwise_example())).value().model.main();
+    EXPECT_THAT(std::string(unreadable_operand(only_node(graph)).value_or("")),
+                testing::HasSubstr(reason));
+    EXPECT_EQ(written_and_read(graph), graph);
+  }
 }
 
 TEST(Reader, OpensRealModels) {

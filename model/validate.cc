@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/storage.h"
+
 namespace litecheck {
 namespace {
 
@@ -39,7 +41,30 @@ Status validate_data_flow(const Subgraph& graph) {
       LITECHECK_REQUIRE(exists(index), "tensor index {} is out of range", index);
     for (const int32_t index : op.outputs) LITECHECK_TRY(write(index));
   }
-  for (const int32_t index : graph.outputs) LITECHECK_TRY(read(index));
+  for (const int32_t index : graph.outputs) {
+    LITECHECK_TRY(read(index));
+    const Tensor& output = graph.tensor(index);
+    LITECHECK_REQUIRE(output.sparsity.empty() && !has_external_data(output),
+                      "tensor {} is an output, but is sparse or has its data in another file",
+                      index);
+  }
+  return {};
+}
+
+Status validate_data(const Tensor& tensor) {
+  size_t count = tensor.count();
+  if (!tensor.sparsity.empty()) {
+    LITECHECK_REQUIRE(tensor.is_constant && !tensor.is_variable, "a sparse tensor is no constant");
+    const Result<size_t> stored = count_stored_elements(tensor);
+    LITECHECK_REQUIRE(stored, "a sparse constant of shape {} is malformed: {}",
+                      shape_text(tensor.shape), stored.error());
+    count = *stored;
+  }
+  const size_t bits = type_info(tensor.type).bits;
+  if (!tensor.is_constant || bits == 0 || has_external_data(tensor)) return {};
+  const size_t bytes = (count * bits + 7) / 8;
+  LITECHECK_REQUIRE(tensor.data.size() == bytes, "a constant of shape {} needs {} bytes and has {}",
+                    shape_text(tensor.shape), bytes, tensor.data.size());
   return {};
 }
 
@@ -67,11 +92,7 @@ Status validate(const Subgraph& graph, const Limits& limits) {
   uint64_t total_bytes = 0;
   for (const Tensor& tensor : graph.tensors) {
     LITECHECK_TRY(account_for(tensor, limits, total_bytes));
-    if (tensor.is_constant && element_size(tensor.type) != 0) {
-      LITECHECK_REQUIRE(tensor.data.size() == tensor.byte_size(),
-                        "a constant of shape {} needs {} bytes and has {}",
-                        shape_text(tensor.shape), tensor.byte_size(), tensor.data.size());
-    }
+    LITECHECK_TRY(validate_data(tensor));
   }
   return validate_data_flow(graph);
 }

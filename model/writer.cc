@@ -2,11 +2,31 @@
 
 #include <set>
 #include <tuple>
+#include <utility>
+
+#include "model/sparse_format.h"
+#include "model/storage.h"
 
 namespace litecheck {
 namespace {
 
 using flatbuffers::Offset;
+
+// The tensor in which the format keeps the scales of one that is quantized by block.
+Tensor block_scales_of(const Tensor& tensor) {
+  const std::vector<float>& scales = tensor.quantization.scales;
+  Shape shape = tensor.shape;
+  if (!shape.empty()) shape.back() /= tensor.quantization.block_size;
+  if (std::cmp_not_equal(element_count(shape), scales.size()))
+    shape = {static_cast<int32_t>(scales.size())};
+  std::vector<_Float16> halves;
+  halves.reserve(scales.size());
+  for (const float scale : scales) halves.push_back(static_cast<_Float16>(scale));
+  return {.type = DataType::FLOAT16,
+          .shape = std::move(shape),
+          .data = Buffer::copy_of(halves),
+          .is_constant = true};
+}
 
 class Writer {
  public:
@@ -39,10 +59,16 @@ class Writer {
     std::vector<Offset<schema::Tensor>> tensors;
     tensors.reserve(graph.tensors.size());
     const std::set<int32_t> fed(graph.inputs.begin(), graph.inputs.end());
+    std::vector<Tensor> block_scales;
     for (const Tensor& tensor : graph.tensors) {
       const bool is_fed = fed.contains(static_cast<int32_t>(tensors.size()));
-      tensors.push_back(add_tensor(tensor, tensors.size(), is_fed));
+      const auto quantization =
+          add_quantization(tensor, graph.tensors.size() + block_scales.size());
+      if (tensor.quantization.block_size > 0) block_scales.push_back(block_scales_of(tensor));
+      tensors.push_back(add_tensor(tensor, tensors.size(), is_fed, quantization));
     }
+    for (const Tensor& scales : block_scales)
+      tensors.push_back(add_tensor(scales, tensors.size(), /*is_fed=*/false, 0));
     std::vector<Offset<schema::Operator>> operators;
     operators.reserve(graph.operators.size());
     for (const Operator& op : graph.operators) operators.push_back(add_operator(op));
@@ -76,14 +102,29 @@ class Writer {
     return static_cast<uint32_t>(buffers_.size() - 1);
   }
 
-  Offset<schema::Tensor> add_tensor(const Tensor& tensor, size_t index, bool is_fed) {
+  Offset<schema::QuantizationParameters> add_quantization(const Tensor& tensor,
+                                                          size_t block_scales_index) {
+    using schema::QuantizationDetails;
     const Quantization& source = tensor.quantization;
-    Offset<schema::QuantizationParameters> quantization;
-    if (!source.scales.empty()) {
-      quantization = schema::CreateQuantizationParametersDirect(
-          builder_, &source.scales, &source.zero_points, schema::QuantizationDetails::NONE, 0,
-          source.axis);
+    if (has_external_data(tensor)) return 0;
+    if (has_unknown_storage(tensor)) {
+      constexpr auto kCustom = static_cast<QuantizationDetails>(1);
+      const Offset<void> empty_table = builder_.EndTable(builder_.StartTable());
+      return schema::CreateQuantizationParameters(builder_, 0, 0, kCustom, empty_table);
     }
+    if (source.block_size > 0) {
+      const auto blocks = schema::CreateBlockwiseQuantization(
+          builder_, static_cast<int32_t>(block_scales_index), kAbsent, source.block_size);
+      return schema::CreateQuantizationParameters(
+          builder_, 0, 0, QuantizationDetails::BlockwiseQuantization, blocks.Union());
+    }
+    if (source.scales.empty()) return 0;
+    return schema::CreateQuantizationParametersDirect(builder_, &source.scales, &source.zero_points,
+                                                      QuantizationDetails::NONE, 0, source.axis);
+  }
+
+  Offset<schema::Tensor> add_tensor(const Tensor& tensor, size_t index, bool is_fed,
+                                    Offset<schema::QuantizationParameters> quantization) {
     const uint32_t buffer = tensor.is_constant ? add_buffer(tensor.data) : 0;
     const auto add_shape = [&](int32_t open_extent) {
       Shape extents = tensor.shape;
@@ -96,8 +137,10 @@ class Writer {
     const auto shape = is_open && !is_fed ? add_shape(1) : builder_.CreateVector(tensor.shape);
     const auto signature = is_open ? add_shape(-1) : 0;
     const auto name = add_name(tensor.name, "tensor_", index);
+    const auto sparsity = tensor.sparsity.empty() ? 0 : write_sparsity(builder_, tensor);
     return schema::CreateTensor(builder_, shape, tensor.type, buffer, name, quantization,
-                                tensor.is_variable, 0, signature, /*has_rank=*/true);
+                                tensor.is_variable, sparsity, signature, /*has_rank=*/true,
+                                has_external_data(tensor) ? 1 : 0);
   }
 
   uint32_t add_kind(const Operator& op) {
