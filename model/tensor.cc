@@ -4,6 +4,7 @@
 #include <format>
 #include <limits>
 
+#include "model/half.h"
 #include "model/text.h"
 
 namespace litecheck {
@@ -21,6 +22,8 @@ std::string shape_text(std::span<const int32_t> shape) {
 }
 
 std::vector<double> to_doubles(DataType type, const Buffer& data) {
+  if (type == DataType::FLOAT16 || type == DataType::COMPLEX64)
+    return to_doubles(DataType::FLOAT32, to_floats(type, data));
   return with_type(type, [&]<typename T>(T) {
     const std::span<const T> values = data.as<T>();
     return std::vector<double>(values.begin(), values.end());
@@ -36,10 +39,18 @@ std::vector<int64_t> to_integers(const Tensor& tensor) {
 }
 
 std::string element_text(DataType type, const Buffer& data, size_t index) {
+  if (type == DataType::FLOAT16) return std::format("{}", from_half(data.as<uint16_t>()[index]));
+  if (type == DataType::COMPLEX64) type = DataType::FLOAT32;
   return with_type(type, [&]<typename T>(T) { return std::format("{}", +data.as<T>()[index]); });
 }
 
 Buffer from_doubles(DataType type, std::span<const double> values) {
+  if (type == DataType::FLOAT16) {
+    return Buffer::make<uint16_t>(values.size(), [&](std::span<uint16_t> halves) {
+      std::ranges::transform(values, halves.begin(), to_half);
+    });
+  }
+  if (type == DataType::COMPLEX64) type = DataType::FLOAT32;
   return with_type(type, [&]<typename T>(T) {
     return Buffer::make<T>(values.size(), [&](std::span<T> stored) {
       std::ranges::transform(values, stored.begin(), [&](double value) {

@@ -81,11 +81,11 @@ struct Tensor {
   friend bool operator==(const Tensor&, const Tensor&) = default;
 };
 
-// Stored elements as doubles, without dequantizing. The type must be numeric.
+// Stored values as doubles, without dequantizing. The type must have values; see `value_size`.
 std::vector<double> to_doubles(DataType type, const Buffer& data);
 // The elements of an int32 or int64 tensor that has data.
 std::vector<int64_t> to_integers(const Tensor& tensor);
-// One element, in full.
+// One of those values, in full.
 std::string element_text(DataType type, const Buffer& data, size_t index);
 // The reverse of `to_doubles`. Integer types saturate and take NaN as 0.
 Buffer from_doubles(DataType type, std::span<const double> values);

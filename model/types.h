@@ -24,7 +24,7 @@ struct TypeInfo {
   uint8_t bits;
   // Whether a scale means anything on a tensor of the type. See Tensor::is_quantized.
   bool may_be_quantized = false;
-  // Whether litecheck computes with the type. Tensors of other types are only carried.
+  // Whether `with_type` has a C++ type for it.
   bool is_numeric = false;
 };
 
@@ -47,7 +47,7 @@ inline constexpr auto kTypeTable = [] {
       {.type = UINT16, .kind = kUnsigned, .bits = 16},
       {.type = UINT32, .kind = kUnsigned, .bits = 32},
       {.type = UINT64, .kind = kUnsigned, .bits = 64},
-      {.type = COMPLEX64, .kind = kOpaque, .bits = 64},
+      {.type = COMPLEX64, .kind = kFloat, .bits = 64},
       {.type = COMPLEX128, .kind = kOpaque, .bits = 128},
       {.type = INT2, .kind = kSigned, .bits = 2, .may_be_quantized = true},
       {.type = UINT4, .kind = kUnsigned, .bits = 4, .may_be_quantized = true},
@@ -73,6 +73,15 @@ constexpr bool is_numeric(DataType type) { return type_info(type).is_numeric; }
 constexpr bool is_float(DataType type) { return type_info(type).kind == TypeInfo::Kind::kFloat; }
 // 0 where elements have no whole, known size.
 constexpr size_t element_size(DataType type) { return type_info(type).bits / 8U; }
+
+// Whether litecheck reads and writes the type's values. Tensors of other types are only carried.
+constexpr bool has_values(DataType type) {
+  return is_numeric(type) || type == DataType::FLOAT16 || type == DataType::COMPLEX64;
+}
+// An element of complex64 is two values: its real part, and then its imaginary part.
+constexpr size_t value_size(DataType type) {
+  return type == DataType::COMPLEX64 ? sizeof(float) : element_size(type);
+}
 
 // Whether it is one of the narrow types in which converters store quantized activations.
 constexpr bool holds_codes(DataType type) {

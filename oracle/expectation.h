@@ -57,7 +57,7 @@ Result<Inferred> check(const Node& node);
 
 // The node's inputs must carry data.
 Expectation expect(const Node& node, const Criteria& criteria = {});
-// The same for a valid node, from what the rule's `evaluate` gave.
+// The same for a valid node without float16, from what the rule's `evaluate` gave.
 Expectation expect(const Node& node, RealOutputs real, const Criteria& criteria);
 
 // Replaces the stored shapes of an operator's outputs with the ones that follow from its inputs.

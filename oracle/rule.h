@@ -50,7 +50,8 @@ struct Allowance {
   Interval range = kAllNumbers;
   Standing standing{};
   // Whether a result of 2^30 steps or more must saturate too, instead of being extreme. It is so
-  // where 16-bit operands reach that with ordinary scales, and runtimes are known to wrap.
+  // where 16-bit operands reach that with ordinary scales, and runtimes are known to wrap. An
+  // infinite or NaN result of finite operands is then meant too, as at a pole.
   bool always_saturates = false;
 };
 
