@@ -1,6 +1,7 @@
 #include "kernels/arena_plan.h"
 
 #include <map>
+#include <utility>
 
 namespace litecheck::kernels {
 namespace {
@@ -51,6 +52,11 @@ ArenaPlan plan_arena(const Subgraph& graph) {
   const auto place = [&](int32_t index) {
     plan.offsets[static_cast<size_t>(index)] = allocator.take(slot_size(graph.tensor(index)));
   };
+  for (int32_t index = 0; std::cmp_less(index, graph.tensors.size()); ++index) {
+    const Tensor& tensor = graph.tensor(index);
+    if (tensor.is_variable && !tensor.is_constant) plan.variables.push_back(index);
+  }
+  std::ranges::for_each(plan.variables, place);
   std::ranges::for_each(graph.inputs, place);
   for (size_t step = 0; step < graph.operators.size(); ++step) {
     const auto release = [&](int32_t index) {

@@ -8,8 +8,6 @@ namespace litecheck::kernels {
 
 Result<Interpreter> Interpreter::prepare(const Subgraph& graph, const Settings& settings) {
   LITECHECK_TRY(validate(graph, settings.limits));
-  LITECHECK_REQUIRE(std::ranges::none_of(graph.tensors, &Tensor::is_variable),
-                    "variable tensors are not supported");
   Interpreter interpreter(graph);
 
   for (size_t step = 0; step < graph.operators.size(); ++step) {
@@ -27,6 +25,16 @@ Result<Interpreter> Interpreter::prepare(const Subgraph& graph, const Settings& 
 std::span<uint8_t> Interpreter::bytes_of(int32_t tensor, std::span<uint8_t> arena) const {
   return arena.subspan(plan_.offsets[static_cast<size_t>(tensor)],
                        graph_->tensor(tensor).byte_size());
+}
+
+void Interpreter::reset_variables(std::span<uint8_t> arena) const {
+  for (const int32_t index : plan_.variables) {
+    const Tensor& variable = graph_->tensor(index);
+    // Wider codes have no zero point.
+    const bool has_zero_point = variable.is_quantized() && element_size(variable.type) == 1;
+    std::ranges::fill(bytes_of(index, arena),
+                      static_cast<uint8_t>(has_zero_point ? variable.zero_point() : 0));
+  }
 }
 
 EvalStatus Interpreter::invoke(std::span<uint8_t> arena) {
@@ -69,15 +77,23 @@ EvalStatus Interpreter::invoke_operator(size_t step, std::span<uint8_t> arena) {
   return status;
 }
 
-Result<std::vector<Buffer>> Interpreter::run() {
-  const Subgraph& graph = *graph_;
+void Interpreter::reset() {
   // Not zeros, so that an output that is never written stands out.
-  std::vector<uint8_t> arena(arena_size(), 0xA5);
-  for (const int32_t index : graph.inputs) {
-    const Tensor& input = graph.tensor(index);
-    LITECHECK_REQUIRE(input.data.size() == input.byte_size(), "an input has {} bytes, not {}",
-                      input.data.size(), input.byte_size());
-    std::ranges::copy(input.data.bytes(), bytes_of(index, arena).begin());
+  kept_arena_.assign(arena_size(), 0xA5);
+  reset_variables(kept_arena_);
+}
+
+Result<std::vector<Buffer>> Interpreter::run_once(std::span<const Buffer> inputs) {
+  const Subgraph& graph = *graph_;
+  LITECHECK_REQUIRE(inputs.size() == graph.inputs.size(), "the model has {} inputs and got {}",
+                    graph.inputs.size(), inputs.size());
+  if (kept_arena_.empty()) reset();
+  const std::span<uint8_t> arena = kept_arena_;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const std::span<uint8_t> place = bytes_of(graph.inputs[i], arena);
+    LITECHECK_REQUIRE(inputs[i].size() == place.size(), "an input has {} bytes, not {}",
+                      inputs[i].size(), place.size());
+    std::ranges::copy(inputs[i].bytes(), place.begin());
   }
   const EvalStatus status = invoke(arena);
   LITECHECK_REQUIRE(status, "{}", status.error());
@@ -87,6 +103,29 @@ Result<std::vector<Buffer>> Interpreter::run() {
   for (const int32_t index : graph.outputs) {
     const Tensor& output = graph.tensor(index);
     outputs.push_back(output.is_constant ? output.data : Buffer::copy_of(bytes_of(index, arena)));
+  }
+  return outputs;
+}
+
+Result<std::vector<Buffer>> Interpreter::run() {
+  const Subgraph& graph = *graph_;
+  std::vector<Buffer> inputs;
+  inputs.reserve(graph.inputs.size());
+  for (const int32_t index : graph.inputs) inputs.push_back(graph.tensor(index).data);
+  reset();
+  Result<std::vector<Buffer>> outputs = run_once(inputs);
+  LITECHECK_TRY(outputs);
+  for (const std::vector<Feed>& feeds : graph.later_feeds) {
+    LITECHECK_REQUIRE(feeds.size() == inputs.size(), "the model has {} inputs and got {}",
+                      inputs.size(), feeds.size());
+    for (size_t i = 0; i < feeds.size(); ++i) {
+      LITECHECK_REQUIRE(feeds[i].shape == graph.tensor(graph.inputs[i]).shape,
+                        "an input cannot be resized between invocations");
+      inputs[i] = feeds[i].data;
+    }
+    const Result<std::vector<Buffer>> later = run_once(inputs);
+    LITECHECK_TRY(later);
+    outputs->append_range(*later);
   }
   return outputs;
 }

@@ -24,12 +24,21 @@ class Interpreter {
 
   [[nodiscard]] size_t arena_size() const { return plan_.size; }
 
-  // Where a graph input or output lies in an arena of `arena_size()` bytes or more.
+  // Where a graph input, an output or a variable lies in an arena of `arena_size()` bytes or more.
   [[nodiscard]] std::span<uint8_t> bytes_of(int32_t tensor, std::span<uint8_t> arena) const;
 
+  // Sets each variable to 0, or to its zero point. An arena needs this before its first `invoke`.
+  void reset_variables(std::span<uint8_t> arena) const;
   // Refuses an arena that is too small or not aligned to kArenaAlignment. Allocates nothing.
+  // Variables keep their values in the arena from one call to the next.
   EvalStatus invoke(std::span<uint8_t> arena);
-  // Invokes a bound subgraph in an arena of its own, and returns its outputs.
+
+  // The next three use an arena that the interpreter keeps.
+  // One more invocation, with the bytes of each graph input. Returns its outputs.
+  Result<std::vector<Buffer>> run_once(std::span<const Buffer> inputs);
+  // Back to the state before the first invocation.
+  void reset();
+  // Resets, then makes every invocation of a bound subgraph. Returns the outputs of each in turn.
   Result<std::vector<Buffer>> run();
 
   // Whether the chosen set handed every operator to its fallback.
@@ -42,6 +51,7 @@ class Interpreter {
 
   const Subgraph* graph_;
   ArenaPlan plan_;
+  std::vector<uint8_t> kept_arena_;
   std::vector<Eval> evals_;
   size_t fallbacks_ = 0;
   // Sized for the widest operator.

@@ -20,6 +20,11 @@ struct Operands {
   [[nodiscard]] const T* input(size_t i) const {
     return i < inputs.size() ? static_cast<const T*>(inputs[i]) : nullptr;
   }
+  // For an input that Prepare has seen to be a variable, and no constant.
+  template <typename T>
+  [[nodiscard]] T* state(size_t i) const {
+    return const_cast<T*>(input<T>(i));
+  }
   template <typename T>
   [[nodiscard]] T* output(size_t i = 0) const {
     return static_cast<T*>(outputs[i]);

@@ -40,6 +40,9 @@ struct Layout {
   // and changes only the values that the op cannot take, such as an index out of range.
   std::function<void(Subgraph& graph, Random& random)> draw_data{};
   std::function<void(Subgraph& graph)> mend_data{};
+  // For an op with state. Each invocation feeds other values.
+  size_t invocations = 1;
+  std::vector<Tensor> intermediates{};
 
   void add_input(Content content, Tensor tensor) {
     contents.push_back(content);

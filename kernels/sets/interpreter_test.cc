@@ -77,6 +77,37 @@ TEST(Interpreter, NamesTheOpThatItRefuses) {
   EXPECT_THAT(Interpreter::prepare(graph), FailsWith("no kernel for LSTM"));
 }
 
+// Stands in for a recurrent op: adds its input to a variable, and shows the sum.
+Result<Eval> prepare_running_sum(const Node&, Rounding) {
+  return [](const Operands& operands) {
+    auto* sum = operands.state<int8_t>(1);
+    *sum = static_cast<int8_t>(*sum + *operands.input<int8_t>(0));
+    *operands.output<int8_t>() = *sum;
+    return EvalStatus{};
+  };
+}
+
+TEST(Interpreter, VariablesStartAtTheZeroPointAndLastUntilAReset) {
+  const std::array kernels{Kernel{OpCode::ADD, kTwoInputs, kQuantizedTypes, prepare_running_sum}};
+  const KernelSet summing{"summing", kernels};
+  const auto code = [](int8_t value) { return Buffer::copy_of(std::array{value}); };
+  const Tensor plain{DataType::INT8, {1}, Quantization::per_tensor(1, -5)};
+  Subgraph graph = single_op_graph({OpCode::ADD}, {plain, plain}, {plain});
+  graph.inputs = {0};
+  graph.tensors[0].data = code(1);
+  graph.tensors[1].is_variable = true;
+  graph.later_feeds = {{{{1}, code(10)}}};
+
+  Interpreter interpreter = Interpreter::prepare(graph, {&summing}).value();
+  EXPECT_THAT(interpreter.run().value(), ElementsAre(code(-4), code(6)));
+  EXPECT_THAT(interpreter.run_once(std::array{code(20)}).value(), ElementsAre(code(26)));
+  interpreter.reset();
+  EXPECT_THAT(interpreter.run_once(std::array{code(20)}).value(), ElementsAre(code(15)));
+
+  graph.later_feeds[0][0].shape = {1, 1};
+  EXPECT_THAT(interpreter.run(), FailsWith("cannot be resized"));
+}
+
 #if LITECHECK_HAS_ASAN
 // The vector kernel for this op uses scratch memory.
 Subgraph depthwise_model() {
