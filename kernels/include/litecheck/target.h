@@ -218,6 +218,12 @@ typedef struct litecheck_request {
   void* context; /* litecheck's own. */
 } litecheck_request;
 
+/* Optional: define it to have sequences checked. It invokes the model of the last `run_model`
+ * again, with its state kept. The model and the arena are where and as that call left them. Each
+ * input's shape is a list of int32_t; resize an input whose shape has changed, or refuse. */
+LITECHECK_EXPORT const char* litecheck_run_again(const litecheck_request* request,
+                                                 const litecheck_bytes* shapes);
+
 /* ---- The plug-in: either kernels, or a runtime ---- */
 
 typedef struct litecheck_target {
