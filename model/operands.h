@@ -13,8 +13,9 @@ enum class Role : uint8_t {
   kData,
   kWeights,
   kBias,
-  kIndices,  // Axes, sizes, paddings and the like.
-  kState,    // A variable tensor, which the op also writes.
+  kIndices,    // Axes, sizes, paddings and the like.
+  kState,      // A variable tensor, which the op also writes.
+  kCondition,  // Bools that pick among the data.
 };
 
 // One place in an op's list of inputs.

@@ -41,7 +41,7 @@ inline RealOutputs only(RealOutput output) {
 // How far a correct kernel may be from a real value y, beyond its `errors` entry. The unit is the
 // output's step, which is 1 unless it is quantized.
 struct Allowance {
-  // One entry, or one for each index of the last axis.
+  // One entry, one for each index of the last axis, or one for each element.
   std::vector<double> absolute{0.0};
   // Times |y|.
   double relative = 0;
