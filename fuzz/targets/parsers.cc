@@ -63,13 +63,13 @@ void check_conditions(const cases::Conditions& conditions, const cases::Spec& ex
 }
 
 void check_known_failures(std::string_view text) {
-  const Result<harness::KnownFailures> known = harness::parse_known_failures(text);
+  const Result<harness::KnownFile> known = harness::parse_known_file(text);
   if (!known) {
     require(known.error().starts_with("line ") && !known.error().contains('\n'),
             "an error in a known-failures file is not one line with its place");
     return;
   }
-  for (const harness::KnownFailure& entry : *known) {
+  for (const harness::KnownFailure& entry : known->entries) {
     check_conditions(entry.conditions, cases::example_spec(entry.op, entry.type));
   }
 }

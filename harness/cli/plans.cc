@@ -92,7 +92,8 @@ Status check_destinations(const CommandLine& line) {
                                      {"--out", line.c_file}}) {
     if (path) destinations.push_back({option, *path});
   }
-  std::vector<std::string> inputs{line.model, line.known.value_or(""), line.embed.value_or("")};
+  std::vector<std::string> inputs{line.model, line.embed.value_or("")};
+  if (line.known) inputs.append_range(known_failure_files(*line.known));
   for (const auto& more : {line.paths, line.inputs, files_of_target(line.target),
                            files_of_target(line.match.value_or(""))})
     inputs.append_range(more);

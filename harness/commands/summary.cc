@@ -19,8 +19,8 @@ void add_cell(Report& report, OpCode op, DataType type, const Results& results,
   for (size_t i = 0; i < known.size(); ++i) {
     const KnownFailure& entry = known[i];
     if (entry.op != op || entry.type != type) continue;
-    KnownReport& line =
-        report.known.emplace_back(KnownReport{op, type, entry.kind, entry.reason, entry.line});
+    KnownReport& line = report.known.emplace_back(
+        KnownReport{op, type, entry.kind, entry.reason, entry.line, entry.included_file});
     if (const auto hits = results.known_hits.find(i); hits != results.known_hits.end()) {
       line.hits = hits->second;
       continue;

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
 #include "harness/judge/verdict.h"
 #include "model/case_file.h"
 
@@ -11,6 +15,27 @@ struct CellMap {
   size_t columns;
   std::vector<bool> wrong;
 };
+
+// How far the worst of some wrong values lie outside what is allowed.
+struct ErrorSize {
+  // Of integer outputs.
+  double steps = 0;
+  // Of float outputs, as a share of the real value.
+  double share = 0;
+  // Whether any has no distance: NaN, an infinity, a float for 0, or a type that must be exact.
+  bool is_unbounded = false;
+
+  [[nodiscard]] double amount() const { return is_unbounded ? HUGE_VAL : std::max(steps, share); }
+  // Whether a fault in rounding could explain it.
+  [[nodiscard]] bool is_small() const { return !is_unbounded && steps <= 2 && share <= 0x1p-8; }
+  ErrorSize& operator|=(const ErrorSize& other) {
+    return *this = {std::max(steps, other.steps), std::max(share, other.share),
+                    is_unbounded || other.is_unbounded};
+  }
+};
+
+// What triage has learned of a finding, in terms of its cases' parameters.
+struct Diagnosis;
 
 // One cause of failure in one op and type. Text from targets has been made printable; paths and
 // the command are as they are.
@@ -41,6 +66,9 @@ struct Finding {
   std::string source{};
   std::optional<size_t> layer{};
   std::vector<CellMap> maps{};
+  // Over all of its cases.
+  ErrorSize error{.is_unbounded = true};
+  std::shared_ptr<const Diagnosis> diagnosis{};
 };
 
 }  // namespace litecheck::harness

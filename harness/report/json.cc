@@ -57,10 +57,12 @@ Json cell_json(const CellReport& cell) {
 }
 
 Json known_json(const KnownReport& known) {
-  return {{"op", op_name(known.op)},       {"type", type_name(known.type)},
-          {"kind", kind_name(known.kind)}, {"line", known.line},
-          {"reason", known.reason},        {"count", known.hits},
-          {"stale", known.is_stale()}};
+  Json json{{"op", op_name(known.op)},       {"type", type_name(known.type)},
+            {"kind", kind_name(known.kind)}, {"line", known.line},
+            {"reason", known.reason},        {"count", known.hits},
+            {"stale", known.is_stale()}};
+  if (!known.included_file.empty()) json["file"] = known.included_file;
+  return json;
 }
 
 Json layer_json(const LayerReport& layer) {

@@ -54,13 +54,15 @@ struct CellReport {
   std::optional<RoundingReport> rounding{};
 };
 
-// An entry of the known-failures file, for one type.
+// An entry of the known-failures file, for one op, type and kind.
 struct KnownReport {
   OpCode op;
   DataType type;
   FailureKind kind;
   std::string reason;
   uint32_t line;
+  // Empty for the file that --known names.
+  std::string included_file;
   uint64_t hits = 0;
   // Where there was no hit: how many cases that it describes were seen to pass.
   uint64_t passes = 0;

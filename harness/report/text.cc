@@ -86,8 +86,9 @@ std::string coverage_line(const Report& report) {
 }
 
 std::string known_line(const KnownReport& known) {
-  const std::string name = std::format("{} {} (line {})", cell_name(known.op, known.type),
-                                       kind_name(known.kind), known.line);
+  const std::string name =
+      std::format("{} {} (line {}{})", cell_name(known.op, known.type), kind_name(known.kind),
+                  known.line, known.included_file.empty() ? "" : " of " + known.included_file);
   if (known.hits > 0)
     return std::format("known    {}, {} cases: {}\n", name, known.hits, known.reason);
   if (!known.is_stale())

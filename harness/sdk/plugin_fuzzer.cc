@@ -80,19 +80,18 @@ class PluginFuzzer {
     if (saves_every_case_) save_case();
   }
 
-  template <typename IsOfKind>
-  bool is_known(const oracle::Trial& trial, IsOfKind is_of_kind) const {
+  [[nodiscard]] bool is_known_to_go_down(const oracle::Trial& trial) const {
     if (known_.empty()) return false;
     const cases::Spec spec = cases::describe(trial);
     return std::ranges::any_of(known_, [&](const KnownFailure& entry) {
-      return is_of_kind(entry.kind) && entry.describes(spec);
+      return takes_target_down(entry.kind) && entry.describes(spec);
     });
   }
 
   void run_trial(const oracle::Trial& trial) {
     const bool has_one_answer = oracle::has_one_answer(trial.expectation.tier);
     if (mode_ == Mode::kConformance && !has_one_answer) return;
-    if (is_known(trial, takes_target_down)) return;
+    if (is_known_to_go_down(trial)) return;
     start(trial.graph);
     const Outcome outcome = plugin_.run(trial.graph, layout_);
     const Judgement judgement = judge(trial, outcome);
@@ -102,9 +101,7 @@ class PluginFuzzer {
       return cases::count_features(trial, std::min(judgement.error.value_or(0), 1.0), counters_);
     }
     const FailureKind kind = judgement.symptom.kind;
-    if (kind == FailureKind::kRefused ||
-        is_known(trial, [&](FailureKind one) { return one == kind; }))
-      return;
+    if (kind == FailureKind::kRefused || is_excused(known_, trial, {outcome, judgement})) return;
     Finding finding = finding_of(trial, {outcome, judgement});
     finding.source = "fuzzing";
     save_case();

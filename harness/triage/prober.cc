@@ -30,7 +30,8 @@ cases::VariantResult Prober::operator()(const Trial& trial) {
   using enum cases::VariantResult;
   if (restarts_ >= kMaxRestarts || timeouts_ >= kMaxTimeouts || !is_worth_running(trial))
     return kUnknown;
-  const auto [outcome, judgement] = test_variant(trial, failures_, tester_, timeout_);
+  const TestResult result = test_variant(trial, failures_, tester_, timeout_);
+  const auto& [outcome, judgement] = result;
   if (judgement.is_right()) return kPasses;
   if (judgement.verdict == Verdict::kNotJudged || outcome.kind == Outcome::Kind::kNotTried)
     return kUnknown;
@@ -40,7 +41,10 @@ cases::VariantResult Prober::operator()(const Trial& trial) {
   } else {
     restarts_ += takes_target_down(kind);
   }
-  if (judgement.shows(failures_.symptom)) return judgement.is_gross ? kFailsGrossly : kFailsSubtly;
+  if (judgement.shows(failures_.symptom)) {
+    if (is_excused(settings_.known, trial, result)) return kUnknown;
+    return judgement.is_gross ? kFailsGrossly : kFailsSubtly;
+  }
   // A refusal or a wrong value still shows that the target stayed up.
   return takes_target_down(failures_.symptom.kind) && !takes_target_down(kind) ? kPasses : kUnknown;
 }
@@ -66,10 +70,10 @@ bool Prober::is_worth_running(const Trial& trial) const {
                                  kind == FailureKind::kRefused || kind == FailureKind::kInexact;
     if (needs_an_answer || !failures_.tiers.contains(tier)) return false;
   }
-  // A new failure must not shrink into a known one.
+  // A new failure must not shrink into a known one. Under a cap, only its result can tell.
   const cases::Spec spec = cases::describe(trial);
   return std::ranges::none_of(settings_.known, [&](const KnownFailure& entry) {
-    return entry.kind == failures_.symptom.kind && entry.describes(spec);
+    return entry.excuses(spec, failures_.symptom.kind, HUGE_VAL);
   });
 }
 

@@ -1,5 +1,7 @@
 #include "harness/triage/results.h"
 
+#include "harness/triage/error_size.h"
+
 namespace litecheck::harness {
 namespace {
 
@@ -29,12 +31,12 @@ FailureGroup& group_for(std::map<Symptom, FailureGroup>& groups, Symptom symptom
 
 // Every entry that describes it is credited, so that none of two that overlap seems stale.
 bool credit_known(const KnownFailures& known, const oracle::Trial& trial, FailureKind kind,
-                  std::map<size_t, uint64_t>& hits) {
+                  double error, std::map<size_t, uint64_t>& hits) {
   if (known.empty()) return false;
   const cases::Spec spec = cases::describe(trial);
   bool is_known = false;
   for (size_t i = 0; i < known.size(); ++i) {
-    if (known[i].kind != kind || !known[i].describes(spec)) continue;
+    if (!known[i].excuses(spec, kind, error)) continue;
     is_known = true;
     ++hits[i];
   }
@@ -51,7 +53,9 @@ Results::Booking Results::book(uint64_t index, const Trial& trial, const TestRes
   if (judgement.verdict != Verdict::kFailed && judgement.verdict != Verdict::kRefused)
     return Booking::kNoFailure;
   const Symptom& symptom = judgement.symptom;
-  const bool is_known = credit_known(settings.known, trial, symptom.kind, known_hits);
+  const ErrorSize error = error_size(trial, result);
+  const bool is_known =
+      credit_known(settings.known, trial, symptom.kind, error.amount(), known_hits);
   if (judgement.verdict == Verdict::kRefused) {
     add_refusal(refusals, symptom.signature, {judgement.detail, 1});
     if (!settings.refusals_fail || result.outcome.kind == Outcome::Kind::kNotTried)
@@ -60,7 +64,7 @@ Results::Booking Results::book(uint64_t index, const Trial& trial, const TestRes
   ++(is_known ? tally.known : tally.failed);
   if (is_known) return Booking::kKnownFailure;
   group_for(failures, symptom, result)
-      .cases.push_back({index, trial.expectation.tier, judgement.is_gross});
+      .cases.push_back({index, trial.expectation.tier, judgement.is_gross, error});
   return Booking::kNewFailure;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cases/generate/coverage.h"
+#include "harness/judge/finding.h"
 #include "harness/judge/tally.h"
 #include "harness/triage/settings.h"
 
@@ -13,6 +14,7 @@ struct FailedCase {
   uint64_t index;
   oracle::Tier tier;
   bool is_gross;
+  ErrorSize error;
 };
 
 // The failures that share a symptom.

@@ -1,6 +1,7 @@
 #include "harness/triage/triage.h"
 
 #include "harness/support/interrupt.h"
+#include "harness/triage/error_size.h"
 #include "harness/triage/findings.h"
 #include "harness/triage/prober.h"
 
@@ -151,7 +152,8 @@ std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
 
 TriagedFinding shrink_one(const Trial& trial, const TestResult& result, Tester& tester,
                           const RunSettings& settings) {
-  const FailureGroup group{{{0, trial.expectation.tier, result.judgement.is_gross}}, result};
+  const FailureGroup group{
+      {{0, trial.expectation.tier, result.judgement.is_gross, error_size(trial, result)}}, result};
   const FailureSet failures{result.judgement.symptom, group, {}, [&](uint64_t) { return trial; },
                             {trial.expectation.tier},
                             /*nothing_passed=*/false};

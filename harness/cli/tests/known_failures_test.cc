@@ -78,25 +78,72 @@ TEST_F(Known, AFileThatCannotBeUsedStopsTheRun) {
                      "known.toml: line 3: DEPTHWISE_CONV_2D int8 has no parameter 'strides'");
 }
 
+TEST_F(Known, ACapExcusesSmallErrorsAlone) {
+  folder_.write("known.toml", entry("mismatch", "") + "max_error = 2");
+  const CliResult small = litecheck(kCheck + planted("nudged"));
+  EXPECT_EQ(small.status, 0) << small.out;
+  EXPECT_GT(small.report["known"], 10);
+
+  const CliResult large = litecheck(kCheck + planted("nudged ignores-activation"));
+  ASSERT_FALSE(large.findings().empty());
+  for (const Json& finding : large.findings())
+    EXPECT_EQ(shell(finding["replay"].get<std::string>() + " --known known.toml").status, 1);
+}
+
+TEST_F(Known, IncludedFilesAreReadOnceFromWhereTheyAreNamed) {
+  folder_.write("known.toml", "include = ['lists/a.toml', 'lists/../lists/b.toml']");
+  folder_.write("lists/a.toml", "include = ['b.toml', '../known.toml', 'a.toml']");
+  folder_.write("lists/b.toml", entry("mismatch", "activation != NONE"));
+  const CliResult result = litecheck(kCheck + planted("ignores-activation"));
+  EXPECT_EQ(result.status, 0) << result.errors;
+  ASSERT_EQ(result.report["known_failures"].size(), 1U);
+  EXPECT_EQ(result.report["known_failures"][0]["file"], "lists/b.toml");
+  expect_usage_error(kCheck + std::string(" --json lists/a.toml"), "named twice");
+
+  folder_.write("lists/b.toml", "include = 'c.toml'");
+  expect_usage_error(kCheck, "lists/b.toml includes lists/c.toml: No such file");
+}
+
+TEST(KnownFile, ListsGiveEachOpTypeAndKindThatExists) {
+  const auto parse = [](const std::string& ops, const std::string& types, const std::string& rest) {
+    return parse_known_file(
+        std::format("[[known]]\nop = [{}]\ntype = [{}]\nreason = 'x'\n{}", ops, types, rest));
+  };
+  const std::string pools = "'L2_POOL_2D', 'MAX_POOL_2D', 'max_pool_2d'";
+  EXPECT_EQ(parse(pools, "'float32', 'int8'", "kind = ['crash', 'shape']").value().entries.size(),
+            6U);
+  EXPECT_THAT(parse(pools, "'int8'", "kind = 'crash'"), FailsWith("L2_POOL_2D has no int8 cases"));
+  EXPECT_THAT(parse("'ADD', 'CONV_2D'", "'int8'", "kind = 'crash'\nconditions = 'stride > 1'"),
+              FailsWith("ADD int8 has no parameter 'stride'"));
+  EXPECT_THAT(parse("'ADD'", "'int8'", "kind = 'crash'\nmax_error = 1"), FailsWith("mismatch"));
+  EXPECT_THAT(parse("'ADD'", "'int8', 'float32'", "kind = 'mismatch'\nmax_error = 1"),
+              FailsWith("an entry of its own"));
+  for (const std::string cap : {"0", "-1", "inf", "nan", "'1'", "true"})
+    EXPECT_THAT(parse("'ADD'", "'int8'", "kind = 'mismatch'\nmax_error = " + cap),
+                FailsWith("a number above 0"));
+  EXPECT_THAT(parse("'ADD'", "'int8'", "include = 'a'"), FailsWith("before the first"));
+}
+
 TEST(KnownFile, ReadsWhatPeopleSave) {
   const KnownFailures known =
-      parse_known_failures(
+      parse_known_file(
           "\xef\xbb\xbf# ours\r\n\r\n[[Known]]\r\nOp = 'div'\r\ntype = ['INT8', 'uint8']\r\n"
           "kind = 'Mismatch'\r\nconditions = ['rank > 1', 'Activation = relu']\r\nreason = 'x'")
-          .value();
+          .value()
+          .entries;
   ASSERT_EQ(known.size(), 2U);
   EXPECT_EQ(known[1].type, DataType::UINT8);
   EXPECT_EQ(to_text(known[1].conditions), "rank > 1 and activation = RELU");
-  EXPECT_TRUE(parse_known_failures("").value().empty());
+  EXPECT_TRUE(parse_known_file("").value().entries.empty());
 }
 
 TEST(KnownFile, AMisspeltKeyCannotWidenAnEntry) {
-  EXPECT_THAT(parse_known_failures(entry("crash", "") + "condition = 'batch > 1'"),
+  EXPECT_THAT(parse_known_file(entry("crash", "") + "condition = 'batch > 1'"),
               FailsWith("unknown key 'condition'"));
-  EXPECT_THAT(parse_known_failures("[[known]]\nop = 'DIV'"), FailsWith("needs `type"));
-  EXPECT_THAT(parse_known_failures("[known]\nop = 'DIV'"), FailsWith("[[known]]"));
-  EXPECT_THAT(parse_known_failures(entry("wrong", "")), FailsWith("use one of mismatch"));
-  EXPECT_THAT(parse_known_failures("\nop = DIV"), FailsWith("line 2: not valid TOML"));
+  EXPECT_THAT(parse_known_file("[[known]]\nop = 'DIV'"), FailsWith("needs `type"));
+  EXPECT_THAT(parse_known_file("[known]\nop = 'DIV'"), FailsWith("[[known]]"));
+  EXPECT_THAT(parse_known_file(entry("wrong", "")), FailsWith("use one of mismatch"));
+  EXPECT_THAT(parse_known_file("\nop = DIV"), FailsWith("line 2: not valid TOML"));
 }
 
 }  // namespace

@@ -56,6 +56,11 @@ void misbehave(Outcome& outcome, const Faults& faults) {
     for (char& byte : bytes) byte ^= '\x80';
     outcome.outputs[0] = Buffer::copy_of(bytes);
   }
+  if (faults.contains("nudged") && !outcome.outputs[0].empty()) {
+    std::string bytes(as_text(outcome.outputs[0].bytes()));
+    bytes[0] ^= 2;
+    outcome.outputs[0] = Buffer::copy_of(bytes);
+  }
   if (faults.contains("flat-shape"))
     outcome.shapes[0] = {static_cast<int32_t>(element_count(outcome.shapes[0]))};
   if (faults.contains("short-output")) outcome.outputs[0] = {};
