@@ -3,10 +3,12 @@
 #include <format>
 
 #include "model/text.h"
+#include "model/weight_form.h"
 
 namespace litecheck {
 
 std::string type_name(DataType type) {
+  if (type == kHybrid) return "hybrid";
   const std::string_view name = schema::EnumNameDataType(type);
   return name.empty() ? std::format("type {}", static_cast<int>(type)) : lower_case(name);
 }
@@ -15,6 +17,7 @@ std::optional<DataType> parse_type(std::string_view name) {
   for (const TypeInfo& row : kTypeTable) {
     if (type_name(row.type) == lower_case(name)) return row.type;
   }
+  if (type_name(kHybrid) == lower_case(name)) return kHybrid;
   return std::nullopt;
 }
 
@@ -23,6 +26,7 @@ std::vector<DataType> TypeSet::list() const {
   for (const TypeInfo& row : kTypeTable) {
     if (contains(row.type)) types.push_back(row.type);
   }
+  if (contains(kHybrid)) types.push_back(kHybrid);
   return types;
 }
 
