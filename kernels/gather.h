@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -38,5 +39,15 @@ Eval bind_copy(const Node& node);
 // The Eval that copies input 0 into the output, taking `operands.input(fill_operand)` or else the
 // zero point for what is outside. The node's operands must have been checked.
 Result<Eval> bind_gather(const Node& node, AxisOffsets axes, size_t fill_operand = SIZE_MAX);
+
+// The Eval that sets all of the output to `operands.input(fill_operand)`, or else the zero point.
+Eval bind_fill(const Node& node, size_t fill_operand = SIZE_MAX);
+
+// Writes an element of `size` bytes over and over, until `bytes` are full.
+void repeat_element(const void* element, size_t size, uint8_t* output, size_t bytes);
+
+// The element that stands for 0 in a checked tensor of any type lies at the start of this.
+using ZeroElement = std::array<int64_t, 2>;
+ZeroElement zero_element_of(const Tensor& tensor);
 
 }  // namespace litecheck::kernels

@@ -4,6 +4,7 @@ namespace litecheck::cases {
 namespace {
 
 const PinnedDigest kConcatenationDigest(OpCode::CONCATENATION, 0x0c6394515ab80db8);
+const PinnedDigest kPackDigest(OpCode::PACK, 0x0);
 
 Operator concatenation(int32_t axis) {
   return with_options(OpCode::CONCATENATION, schema::ConcatenationOptionsT{.axis = axis});
@@ -28,6 +29,29 @@ TEST_P(NamedCase, ConcatenationRefusesInputsThatDoNotJoin) {
   expect_refusal(concatenation(1), {one}, {one}, "out of range");
   expect_refusal(concatenation(0), {real({1, 2}, {1, 2}), real({1, 1}, {1})}, {real({2, 2}, {})},
                  "on axis 1");
+}
+
+TEST_P(NamedCase, ConcatenationKeepsInt64sThatNoDoubleHolds) {
+  const auto wide = [](const std::vector<int64_t>& values) {
+    return Tensor{.type = INT64,
+                  .shape = {static_cast<int32_t>(values.size())},
+                  .data = Buffer::copy_of(values)};
+  };
+  expect_outputs(concatenation(0), {wide({INT64_MAX - 1}), wide({}), wide({INT64_MIN + 1})},
+                 {wide({INT64_MAX - 1, INT64_MIN + 1})});
+}
+
+Operator pack(int32_t count, int32_t axis) {
+  return with_options(OpCode::PACK, schema::PackOptionsT{.values_count = count, .axis = axis});
+}
+
+TEST_P(NamedCase, PackCountsItsAxisInTheOutput) {
+  const std::vector inputs{real({3}, {1, 2, 3}), real({3}, {4, 5, 6})};
+  expect_outputs(pack(2, 0), inputs, {real({2, 3}, {1, 2, 3, 4, 5, 6})});
+  expect_outputs(pack(2, -1), inputs, {real({3, 2}, {1, 4, 2, 5, 3, 6})});
+  expect_outputs(pack(2, 0), {whole(INT32, {}, {7}), whole(INT32, {}, {8})},
+                 {whole(INT32, {2}, {7, 8})});
+  expect_refusal(pack(3, 1), inputs, {real({3, 2}, {})}, "number of inputs");
 }
 
 }  // namespace

@@ -11,5 +11,11 @@ TEST_P(NamedCase, ReshapeKeepsTheOrder) {
   expect_refusal({OpCode::RESHAPE}, {input, indices({4})}, {real({4}, {})}, "does not hold");
 }
 
+TEST_P(NamedCase, ReshapeGivesAnEmptyTensorAnOpenExtentOfZero) {
+  const Tensor empty = real({0, 4}, {});
+  expect_outputs({OpCode::RESHAPE}, {empty, indices({2, -1})}, {real({2, 0}, {})});
+  expect_refusal({OpCode::RESHAPE}, {empty, indices({0, -1})}, {real({0, 4}, {})}, "asked for");
+}
+
 }  // namespace
 }  // namespace litecheck::cases

@@ -4,6 +4,7 @@ namespace litecheck::cases {
 namespace {
 
 const PinnedDigest kSqueezeDigest(OpCode::SQUEEZE, 0x87a19365bad342fa);
+const PinnedDigest kExpandDimsDigest(OpCode::EXPAND_DIMS, 0x0);
 
 Operator squeeze(std::vector<int32_t> axes) {
   return with_options(OpCode::SQUEEZE, schema::SqueezeOptionsT{.squeeze_dims = std::move(axes)});
@@ -43,6 +44,14 @@ TEST_P(NamedCase, SqueezeRefusesAnAxisThatIsNoUnitAxis) {
   expect_refusal(squeeze({2}), {input}, {real({2}, {})}, "out of range");
   expect_refusal(squeeze({-3}), {input}, {real({2}, {})}, "out of range");
   expect_refusal(squeeze({0}), {input}, {real({1, 2}, {})}, "shape");
+}
+
+TEST_P(NamedCase, ExpandDimsCountsItsAxisInTheOutput) {
+  const Tensor input = real({2}, {1, 2});
+  expect_outputs({OpCode::EXPAND_DIMS}, {input, indices({-1})}, {real({2, 1}, {1, 2})});
+  expect_outputs({OpCode::EXPAND_DIMS}, {input, constant(whole(INT64, {}, {-2}))},
+                 {real({1, 2}, {1, 2})});
+  expect_refusal({OpCode::EXPAND_DIMS}, {input, indices({2})}, {real({2, 1}, {})}, "out of range");
 }
 
 }  // namespace

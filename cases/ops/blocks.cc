@@ -2,7 +2,8 @@
 #include "cases/spec/shape_spec.h"
 #include "cases/spec/window_spec.h"
 
-// SPACE_TO_BATCH_ND and BATCH_TO_SPACE_ND, described from the side that has blocks in its batches.
+// Ops that trade the cells of spatial blocks for batches or for channels. Tiles are counted in
+// blocks, and the batch and the channels are those of the spatial side.
 namespace litecheck::cases::blocks_ops {
 namespace {
 
@@ -96,6 +97,54 @@ int32_t blocks_version(const Node& node) {
   return node.input(0).rank() != 4 ? 3 : version_by_type<2>(node);
 }
 
+constexpr Parameter kBlockSize = count_parameter("block_size");
+
+void draw_depth(Choices& choices, Spec& spec) {
+  const int32_t block =
+      choices.percent(4) ? choices.between(5, 9) : choices.pick({1, 2, 2, 2, 3, 3, 4});
+  std::array<int32_t, 4> sizes{};
+  sizes[0] = draw_batch(choices);
+  sizes[1] = choices.between(1, 4);
+  sizes[2] = choices.between(1, 4);
+  sizes[3] = draw_channels(choices);
+  fit_product(choices, sizes, 2400 / (block * block));
+  if (choices.theme() == Theme::kHuge)
+    sizes[1] *= 66000 / (block * block) / static_cast<int32_t>(element_count(sizes)) + 1;
+  spec.set(kBlockSize, block);
+  spec.set(kBatch, sizes[0]);
+  spec.set(kAxes[0].tiles, sizes[1]);
+  spec.set(kAxes[1].tiles, sizes[2]);
+  spec.set(kChannels, sizes[3]);
+  draw_quantization(choices, kInput, spec);
+}
+
+Layout lay_out_depth(const Spec& spec) {
+  const int32_t block = spec.whole(kBlockSize);
+  const bool to_depth = spec.op() == OpCode::SPACE_TO_DEPTH;
+  const int32_t side = to_depth ? block : 1;
+  Layout layout = lay_out_mover(spec, {spec.whole(kBatch), spec.whole(kAxes[0].tiles) * side,
+                                       spec.whole(kAxes[1].tiles) * side,
+                                       spec.whole(kChannels) * (to_depth ? 1 : block * block)});
+  if (to_depth) {
+    layout.op.options.Set(schema::SpaceToDepthOptionsT{.block_size = block});
+  } else {
+    layout.op.options.Set(schema::DepthToSpaceOptionsT{.block_size = block});
+  }
+  return layout;
+}
+
+void describe_depth(const Node& node, Spec& spec) {
+  const bool to_depth = node.code() == OpCode::SPACE_TO_DEPTH;
+  const Shape& space = (to_depth ? node.input(0) : node.output()).shape;
+  const Shape& deep = (to_depth ? node.output() : node.input(0)).shape;
+  spec.set(kBlockSize, space[1] / deep[1]);
+  spec.set(kBatch, space[0]);
+  spec.set(kAxes[0].tiles, deep[1]);
+  spec.set(kAxes[1].tiles, deep[2]);
+  spec.set(kChannels, space[3]);
+  describe_quantization(node.input(0), kInput, spec);
+}
+
 }  // namespace
 
 std::vector<OpCases> rows() {
@@ -104,6 +153,8 @@ std::vector<OpCases> rows() {
        blocks_version},
       {OpCode::BATCH_TO_SPACE_ND, draw_blocks, lay_out_blocks<false>, describe_blocks<false>,
        blocks_version},
+      {OpCode::SPACE_TO_DEPTH, draw_depth, lay_out_depth, describe_depth, version_by_type<2>},
+      {OpCode::DEPTH_TO_SPACE, draw_depth, lay_out_depth, describe_depth, version_by_type<2>},
   };
 }
 

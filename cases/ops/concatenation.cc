@@ -1,5 +1,4 @@
-#include "cases/spec/quantization_spec.h"
-#include "cases/spec/shape_spec.h"
+#include "cases/spec/index_spec.h"
 
 namespace litecheck::cases::concatenation_ops {
 namespace {
@@ -25,9 +24,7 @@ constexpr std::array kSlots{
     slot("joined_2", "ratio_2", "offset_2"), slot("joined_3", "ratio_3", "offset_3")};
 
 void draw_concatenation(Choices& choices, Spec& spec) {
-  const int32_t inputs = choices.percent(6)        ? choices.between(5, 12)
-                         : choices.option(85, 100) ? choices.pick({2, 2, 2, 3, 3, 4})
-                                                   : 1;
+  const int32_t inputs = draw_part_count(choices);
   spec.set(kInputs, inputs);
   draw_shape(choices, 1, 1000 / inputs, spec);
   draw_axis(choices, spec);
@@ -103,12 +100,38 @@ void describe_concatenation(const Node& node, Spec& spec) {
   if (output.type == DataType::UINT8) spec.set(kRescales, rescales);
 }
 
+// The shape's parameters are those of one input.
+void draw_pack(Choices& choices, Spec& spec) {
+  spec.set(kInputs, draw_part_count(choices));
+  draw_shape_with_new_axis(choices, 1000 / spec.whole(kInputs), spec);
+  spec.set(kLastIsConstant, choices.percent(20));
+}
+
+Layout lay_out_pack(const Spec& spec) {
+  const int32_t inputs = spec.whole(kInputs);
+  Layout layout = lay_out_mover(spec, shape_of(spec));
+  layout.op.options.Set(
+      schema::PackOptionsT{.values_count = inputs, .axis = new_axis_of(spec).stored});
+  for (int32_t i = 1; i < inputs; ++i) layout.add_input(Content::kActivation, layout.inputs[0]);
+  layout.inputs.back().is_constant = inputs > 1 && spec.flag(kLastIsConstant);
+  return layout;
+}
+
+void describe_pack(const Node& node, Spec& spec) {
+  spec.set(kInputs, node.input_count());
+  spec.set(kLastIsConstant, node.input(node.input_count() - 1).is_constant);
+  describe_new_axis(node.input(0).shape, node.output().shape,
+                    node.options_or_defaults<schema::PackOptionsT>().axis, spec);
+  describe_quantization(node.output(), kInput, spec);
+}
+
 }  // namespace
 
 std::vector<OpCases> rows() {
   return {
       {OpCode::CONCATENATION, draw_concatenation, lay_out_concatenation, describe_concatenation,
        version_by_type<2, 3>},
+      {OpCode::PACK, draw_pack, lay_out_pack, describe_pack, version_by_type<2, 3>},
   };
 }
 

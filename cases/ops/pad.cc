@@ -1,7 +1,7 @@
 #include "cases/spec/quantization_spec.h"
 #include "cases/spec/shape_spec.h"
 
-// PAD and PADV2. The shape's parameters are the input's.
+// PAD, PADV2 and MIRROR_PAD. The shape's parameters are the input's.
 namespace litecheck::cases::pad_ops {
 namespace {
 
@@ -62,12 +62,41 @@ int32_t pad_version(const Node& node) {
   return node.input(0).rank() > 4 ? 4 : version_by_type<2, 3>(node);
 }
 
+constexpr std::array<std::string_view, 2> kModeLabels{"REFLECT", "SYMMETRIC"};
+constexpr Parameter kMode = choice_parameter("mode", kModeLabels);
+
+void draw_mirror_pad(Choices& choices, Spec& spec) {
+  draw_pad(choices, spec);
+  spec.set(kMode, choices.between(0, 1));
+}
+
+// Margins are cut to what there is to mirror, so many of them take all of it.
+Layout lay_out_mirror_pad(const Spec& spec) {
+  const auto mode = static_cast<schema::MirrorPadMode>(spec.whole(kMode));
+  Spec fitted = spec;
+  for (size_t i = 0; i < rank_of(spec); ++i) {
+    const int32_t most = spec.whole(kExtents[i]) - (mode == schema::MirrorPadMode::REFLECT ? 1 : 0);
+    for (const Parameter* margin : {&kBefore[i], &kAfter[i]})
+      fitted.set(*margin, std::min(spec.whole(*margin), most));
+  }
+  Layout layout = lay_out_pad(fitted);
+  layout.op.options.Set(schema::MirrorPadOptionsT{.mode = mode});
+  return layout;
+}
+
+void describe_mirror_pad(const Node& node, Spec& spec) {
+  describe_pad(node, spec);
+  spec.set(kMode, node.options_or_defaults<schema::MirrorPadOptionsT>().mode);
+}
+
 }  // namespace
 
 std::vector<OpCases> rows() {
   return {
       {OpCode::PAD, draw_pad, lay_out_pad, describe_pad, pad_version},
       {OpCode::PADV2, draw_pad, lay_out_pad_with_fill, describe_pad, pad_version},
+      {OpCode::MIRROR_PAD, draw_mirror_pad, lay_out_mirror_pad, describe_mirror_pad,
+       version_by_type<2, 3>},
   };
 }
 

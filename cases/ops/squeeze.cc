@@ -1,7 +1,6 @@
 #include <algorithm>
 
-#include "cases/spec/quantization_spec.h"
-#include "cases/spec/shape_spec.h"
+#include "cases/spec/index_spec.h"
 
 // The shape's parameters are the input's.
 namespace litecheck::cases::squeeze_ops {
@@ -93,10 +92,37 @@ void describe_squeeze(const Node& node, Spec& spec) {
   spec.set(kOutputRank, node.output().rank());
 }
 
+constexpr Parameter kAxisIsVector = flag_parameter("axis_is_vector");
+
+void draw_expand_dims(Choices& choices, Spec& spec) {
+  draw_shape_with_new_axis(choices, 900, spec);
+  spec.set(kAxisIsVector, choices.percent(20));
+  draw_index_width(choices, spec);
+}
+
+Layout lay_out_expand_dims(const Spec& spec) {
+  Layout layout = lay_out_mover(spec, shape_of(spec));
+  add_indices(layout, spec.flag(kAxisIsVector) ? Shape{1} : Shape{},
+              {static_cast<double>(new_axis_of(spec).stored)}, index_type_of(spec));
+  return layout;
+}
+
+void describe_expand_dims(const Node& node, Spec& spec) {
+  describe_new_axis(node.input(0).shape, node.output().shape,
+                    static_cast<int32_t>(to_integers(node.input(1))[0]), spec);
+  describe_quantization(node.input(0), kInput, spec);
+  spec.set(kAxisIsVector, node.input(1).rank() > 0);
+  describe_index_width(node.input(1), spec);
+}
+
 }  // namespace
 
 std::vector<OpCases> rows() {
-  return {{OpCode::SQUEEZE, draw_squeeze, lay_out_squeeze, describe_squeeze, first_version}};
+  return {
+      {OpCode::SQUEEZE, draw_squeeze, lay_out_squeeze, describe_squeeze, first_version},
+      {OpCode::EXPAND_DIMS, draw_expand_dims, lay_out_expand_dims, describe_expand_dims,
+       first_version},
+  };
 }
 
 }  // namespace litecheck::cases::squeeze_ops

@@ -1,6 +1,7 @@
 #include <cmath>
+#include <utility>
 
-#include "kernels/kernel.h"
+#include "kernels/index_operands.h"
 #include "kernels/operands.h"
 
 namespace litecheck::kernels::concatenation_ops {
@@ -9,9 +10,9 @@ namespace {
 // What one input gives to each row of the output.
 struct Piece {
   size_t bytes;
-  bool rescales;
-  int32_t zero_point;
-  double scale_ratio;
+  bool rescales = false;
+  int32_t zero_point = 0;
+  double scale_ratio = 1;
 };
 
 struct ConcatenationPlan {
@@ -75,8 +76,7 @@ void concatenate(const ConcatenationPlan& plan, const Operands& operands) {
   }
 }
 
-Result<Eval> prepare_concatenation(const Node& node, Rounding /*rounding*/) {
-  Result<ConcatenationPlan> plan = plan_concatenation(node);
+Result<Eval> bind_concatenation(Result<ConcatenationPlan> plan) {
   LITECHECK_TRY(plan);
   return [plan = std::move(*plan)](const Operands& operands) {
     concatenate(plan, operands);
@@ -84,14 +84,39 @@ Result<Eval> prepare_concatenation(const Node& node, Rounding /*rounding*/) {
   };
 }
 
+Result<Eval> prepare_concatenation(const Node& node, Rounding /*rounding*/) {
+  return bind_concatenation(plan_concatenation(node));
+}
+
+Result<Eval> prepare_pack(const Node& node, Rounding /*rounding*/) {
+  const auto options = node.options_or_defaults<schema::PackOptionsT>();
+  const Tensor& output = node.output();
+  const Result<size_t> axis = resolve_axis(options.axis, output);
+  LITECHECK_TRY(axis);
+  LITECHECK_REQUIRE(std::cmp_equal(options.values_count, node.input_count()) &&
+                        output.shape[*axis] == options.values_count,
+                    "values_count and the new extent must be the number of inputs");
+  Shape part = output.shape;
+  part.erase(part.begin() + static_cast<ptrdiff_t>(*axis));
+  for (size_t i = 0; i < node.input_count(); ++i) {
+    LITECHECK_TRY(check_moved(node.input(i), output));
+    LITECHECK_REQUIRE(node.input(i).shape == part, "input {} does not have the shape {}", i,
+                      shape_text(part));
+  }
+  const Piece piece{.bytes = size_between(part, *axis) * element_size(output.type)};
+  return bind_concatenation(
+      ConcatenationPlan{.pieces = std::vector(node.input_count(), piece),
+                        .rows = piece.bytes == 0 ? 0 : element_count(std::span(part).first(*axis)),
+                        .output_zero_point = 0});
+}
+
 }  // namespace
 
 std::vector<Kernel> rows() {
+  constexpr OperandList kManyInputs{{kDataOperand}, OperandList::Repeats::kLastInput};
   return {
-      {OpCode::CONCATENATION,
-       {{kDataOperand}, OperandList::Repeats::kLastInput},
-       kArithmeticTypes,
-       prepare_concatenation},
+      {OpCode::CONCATENATION, kManyInputs, kNumericTypes, prepare_concatenation},
+      {OpCode::PACK, kManyInputs, kNumericTypes, prepare_pack},
   };
 }
 

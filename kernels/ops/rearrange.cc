@@ -1,54 +1,30 @@
 #include "kernels/gather.h"
+#include "kernels/index_operands.h"
 #include "kernels/operands.h"
 
 // Ops that pick each output element from the input, or pad it.
 namespace litecheck::kernels::rearrange_ops {
 namespace {
 
-using Indices = std::vector<int64_t>;
-
-// Of a constant operand of the given shape.
-Result<Indices> indices_shaped(const Tensor& tensor, const Shape& shape, bool allow_int64 = false) {
-  LITECHECK_REQUIRE(tensor.shape == shape, "an operand of indices has shape {}, not {}",
-                    shape_text(tensor.shape), shape_text(shape));
-  return read_indices(tensor, allow_int64);
-}
-
 // A second operand that is a vector of int32 wins over the options.
-Result<Indices> asked_shape(const Node& node) {
+Result<IndexList> asked_shape(const Node& node) {
   if (node.has_input(1) && node.input(1).rank() == 1 && node.input(1).type == DataType::INT32)
     return read_indices(node.input(1));
   const auto* options = node.options<schema::ReshapeOptionsT>();
   LITECHECK_REQUIRE(options != nullptr, "no shape is given");
-  if (options->new_shape == Shape{0}) return Indices{};  // How old files write a scalar.
-  return Indices(options->new_shape.begin(), options->new_shape.end());
-}
-
-struct Slice {
-  int64_t first;
-  int64_t count;
-};
-
-// As in Python: a negative index counts from the end, and indices past an end stop there.
-Slice slice_axis(int64_t extent, std::optional<int64_t> begin, std::optional<int64_t> end,
-                 int64_t stride) {
-  const int64_t low = stride > 0 ? 0 : -1;
-  const auto resolve = [&](std::optional<int64_t> index, bool is_at_front) {
-    if (!index) return is_at_front ? low : low + extent;
-    return std::clamp(*index < 0 ? *index + extent : *index, low, low + extent);
-  };
-  const int64_t first = resolve(begin, stride > 0);
-  const int64_t distance = (resolve(end, stride < 0) - first) * (stride > 0 ? 1 : -1);
-  return {first, distance <= 0 ? 0 : (distance - 1) / std::abs(stride) + 1};
+  if (options->new_shape == Shape{0}) return IndexList{};  // How old files write a scalar.
+  return IndexList(options->new_shape.begin(), options->new_shape.end());
 }
 
 Result<Eval> prepare_reshape(const Node& node, Rounding /*rounding*/) {
   LITECHECK_TRY(check_moved(node.input(0), node.output()));
-  const Result<Indices> asked = asked_shape(node);
+  const Result<IndexList> asked = asked_shape(node);
   LITECHECK_TRY(asked);
   const Shape& stored = node.output().shape;
   const auto fits = [](int64_t wanted, int32_t extent) { return wanted == extent || wanted == -1; };
-  LITECHECK_REQUIRE(std::ranges::count(*asked, -1) <= (node.input(0).count() > 0 ? 1 : 0) &&
+  // Beside an extent of 0, an open one could be anything.
+  const int64_t open_extents = std::ranges::contains(*asked, 0) ? 0 : 1;
+  LITECHECK_REQUIRE(std::ranges::count(*asked, -1) <= open_extents &&
                         std::ranges::equal(*asked, stored, fits) &&
                         node.input(0).count() == node.output().count(),
                     "the output's shape is not the one asked for, or does not hold the input");
@@ -58,9 +34,9 @@ Result<Eval> prepare_reshape(const Node& node, Rounding /*rounding*/) {
 Result<Eval> prepare_transpose(const Node& node, Rounding /*rounding*/) {
   const Tensor& input = node.input(0);
   LITECHECK_TRY(check_moved(input, node.output()));
-  const Result<Indices> order = indices_shaped(node.input(1), {input.rank()});
+  const Result<IndexList> order = read_index_table(node.input(1), {input.rank()});
   LITECHECK_TRY(order);
-  const Indices strides = strides_of(input.shape);
+  const IndexList strides = strides_of(input.shape);
   std::vector<bool> is_used(input.shape.size());
   Shape shape;
   AxisOffsets axes;
@@ -84,11 +60,11 @@ Result<Eval> prepare_pad(const Node& node, Rounding /*rounding*/) {
     LITECHECK_TRY(check_moved(node.input(2), output));
     LITECHECK_REQUIRE(node.input(2).count() == 1, "the fill must be one value");
   }
-  const Result<Indices> pads =
-      indices_shaped(node.input(1), {input.rank(), 2}, /*allow_int64=*/true);
+  const Result<IndexList> pads =
+      read_index_table(node.input(1), {input.rank(), 2}, /*allow_int64=*/true);
   LITECHECK_TRY(pads);
   LITECHECK_REQUIRE(output.rank() == input.rank(), "the output differs in rank");
-  const Indices strides = strides_of(input.shape);
+  const IndexList strides = strides_of(input.shape);
   AxisOffsets axes;
   for (size_t axis = 0; axis < input.shape.size(); ++axis) {
     const int64_t before = (*pads)[2 * axis];
@@ -96,49 +72,65 @@ Result<Eval> prepare_pad(const Node& node, Rounding /*rounding*/) {
     const int64_t added = output.shape[axis] - input.shape[axis];
     LITECHECK_REQUIRE(before >= 0 && after >= 0 && before <= added && after == added - before,
                       "padding axis {} by {} and {} does not give the output", axis, before, after);
-    Indices& offsets = axes.emplace_back(static_cast<size_t>(output.shape[axis]), kOutside);
+    IndexList& offsets = axes.emplace_back(static_cast<size_t>(output.shape[axis]), kOutside);
     std::ranges::copy(evenly_spaced(input.shape[axis], 0, strides[axis]), offsets.begin() + before);
   }
   return bind_gather(node, std::move(axes), /*fill_operand=*/2);
 }
 
-Result<Eval> prepare_strided_slice(const Node& node, Rounding /*rounding*/) {
+Result<Eval> prepare_mirror_pad(const Node& node, Rounding /*rounding*/) {
   const Tensor& input = node.input(0);
   LITECHECK_TRY(check_moved(input, node.output()));
-  const auto options = node.options_or_defaults<schema::StridedSliceOptionsT>();
-  LITECHECK_REQUIRE(options.ellipsis_mask == 0 && options.new_axis_mask == 0 && !options.offset,
-                    "an ellipsis, new axes and offsets are not supported");
-  std::array<Indices, 3> lists;
-  for (size_t i = 0; i < lists.size(); ++i) {
-    Result<Indices> list = indices_shaped(node.input(i + 1), {input.rank()});
-    LITECHECK_TRY(list);
-    lists[i] = std::move(*list);
+  const auto* options = node.options<schema::MirrorPadOptionsT>();
+  using enum schema::MirrorPadMode;
+  LITECHECK_REQUIRE(options != nullptr && (options->mode == REFLECT || options->mode == SYMMETRIC),
+                    "the mode must be REFLECT or SYMMETRIC");
+  LITECHECK_REQUIRE(input.count() > 0, "the input is empty");
+  const Result<IndexList> pads =
+      read_index_table(node.input(1), {input.rank(), 2}, /*allow_int64=*/true);
+  LITECHECK_TRY(pads);
+  // REFLECT does not repeat the element at the edge.
+  const int64_t skipped = options->mode == REFLECT ? 1 : 0;
+  IndexList extents(input.shape.begin(), input.shape.end());
+  for (size_t i = 0; i < pads->size(); ++i) {
+    LITECHECK_REQUIRE((*pads)[i] >= 0 && (*pads)[i] <= input.shape[i / 2] - skipped,
+                      "a padding is negative, or more than there is to mirror");
+    extents[i / 2] += (*pads)[i];
   }
-  const auto& [begins, ends, steps] = lists;
-  const Indices strides = strides_of(input.shape);
-  Shape shape;
+  LITECHECK_TRY(check_extents(node.output(), extents));
+  const IndexList strides = strides_of(input.shape);
   AxisOffsets axes;
-  for (size_t axis = 0; axis < input.shape.size(); ++axis) {
-    const auto is_set = [&](int32_t mask) { return ((mask >> axis) & 1) != 0; };
-    const auto unless_masked = [&](int32_t mask, int64_t index) {
-      return is_set(mask) ? std::nullopt : std::optional(index);
-    };
+  for (size_t axis = 0; axis < strides.size(); ++axis) {
+    const int64_t before = (*pads)[2 * axis];
     const int64_t extent = input.shape[axis];
-    LITECHECK_REQUIRE(steps[axis] != 0, "a stride is 0");
-    Slice slice = slice_axis(extent, unless_masked(options.begin_mask, begins[axis]),
-                             unless_masked(options.end_mask, ends[axis]), steps[axis]);
-    if (is_set(options.shrink_axis_mask)) {
-      LITECHECK_REQUIRE(steps[axis] > 0 && !is_set(options.begin_mask) && begins[axis] >= -extent &&
-                            begins[axis] < extent,
-                        "an axis that is dropped needs an index inside it, and a positive stride");
-      slice.count = 1;
-    } else {
-      shape.push_back(static_cast<int32_t>(slice.count));
-    }
-    axes.push_back(evenly_spaced(slice.count, slice.first * strides[axis],
-                                 slice.count > 1 ? steps[axis] * strides[axis] : 0));
+    const int64_t stride = strides[axis];
+    IndexList& offsets =
+        axes.emplace_back(evenly_spaced(before, (before - 1 + skipped) * stride, -stride));
+    offsets.append_range(evenly_spaced(extent, 0, stride));
+    offsets.append_range(
+        evenly_spaced((*pads)[2 * axis + 1], (extent - 1 - skipped) * stride, -stride));
   }
-  LITECHECK_TRY(check_shape(node.output(), shape));
+  return bind_gather(node, std::move(axes));
+}
+
+Result<Eval> prepare_reverse(const Node& node, Rounding /*rounding*/) {
+  const Tensor& input = node.input(0);
+  LITECHECK_TRY(check_moved(input, node.output()));
+  LITECHECK_TRY(check_shape(node.output(), input.shape));
+  const Result<IndexList> named = read_index_vector(node.input(1));
+  LITECHECK_TRY(named);
+  const IndexList strides = strides_of(input.shape);
+  AxisOffsets axes;
+  for (size_t axis = 0; axis < strides.size(); ++axis)
+    axes.push_back(evenly_spaced(input.shape[axis], 0, strides[axis]));
+  std::vector<bool> is_used(axes.size());
+  for (const int64_t stored : *named) {
+    const Result<size_t> axis = resolve_axis(static_cast<int32_t>(stored), input);
+    LITECHECK_TRY(axis);
+    LITECHECK_REQUIRE(!is_used[*axis], "axis {} is named twice", *axis);
+    is_used[*axis] = true;
+    std::ranges::reverse(axes[*axis]);
+  }
   return bind_gather(node, std::move(axes));
 }
 
@@ -149,16 +141,14 @@ std::vector<Kernel> rows() {
       kDataOperand, kConstantIndices, {.role = Role::kData, .is_optional = true}};
   return {
       {OpCode::RESHAPE,
-       {kDataOperand, {.role = Role::kIndices, .is_optional = true}},
-       kArithmeticTypes,
+       {kDataOperand, {.role = Role::kIndices, .is_optional = true, .must_be_constant = true}},
+       kNumericTypes,
        prepare_reshape},
-      {OpCode::TRANSPOSE, kDataAndIndices, kArithmeticTypes, prepare_transpose},
-      {OpCode::PAD, kPadOperands, kArithmeticTypes, prepare_pad},
-      {OpCode::PADV2, kPadOperands, kArithmeticTypes, prepare_pad},
-      {OpCode::STRIDED_SLICE,
-       {kDataOperand, kConstantIndices, kConstantIndices, kConstantIndices},
-       kArithmeticTypes,
-       prepare_strided_slice},
+      {OpCode::TRANSPOSE, kDataAndIndices, kNumericTypes, prepare_transpose},
+      {OpCode::PAD, kPadOperands, kNumericTypes, prepare_pad},
+      {OpCode::PADV2, kPadOperands, kNumericTypes, prepare_pad},
+      {OpCode::MIRROR_PAD, kDataAndIndices, kNumericTypes, prepare_mirror_pad},
+      {OpCode::REVERSE_V2, kDataAndIndices, kNumericTypes, prepare_reverse},
   };
 }
 

@@ -1,4 +1,5 @@
 #include "kernels/gather.h"
+#include "kernels/index_operands.h"
 #include "kernels/operands.h"
 
 namespace litecheck::kernels::squeeze_ops {
@@ -22,10 +23,25 @@ Result<Eval> prepare_squeeze(const Node& node, Rounding /*rounding*/) {
   return bind_copy(node);
 }
 
+Result<Eval> prepare_expand_dims(const Node& node, Rounding /*rounding*/) {
+  LITECHECK_TRY(check_moved(node.input(0), node.output()));
+  const Result<int32_t> stored = read_one_index(node.input(1), /*allow_int64=*/true);
+  LITECHECK_TRY(stored);
+  LITECHECK_REQUIRE(node.output().rank() == node.input(0).rank() + 1,
+                    "the output must have one more axis than the input");
+  const Result<size_t> axis = resolve_axis(*stored, node.output());
+  LITECHECK_TRY(axis);
+  Shape shape = node.input(0).shape;
+  shape.insert(shape.begin() + static_cast<ptrdiff_t>(*axis), 1);
+  LITECHECK_TRY(check_shape(node.output(), shape));
+  return bind_copy(node);
+}
+
 }  // namespace
 
 std::vector<Kernel> rows() {
-  return {{OpCode::SQUEEZE, kOneInput, kNumericTypes, prepare_squeeze}};
+  return {{OpCode::SQUEEZE, kOneInput, kNumericTypes, prepare_squeeze},
+          {OpCode::EXPAND_DIMS, kDataAndIndices, kNumericTypes, prepare_expand_dims}};
 }
 
 }  // namespace litecheck::kernels::squeeze_ops

@@ -1,25 +1,8 @@
-#include <numeric>
-
-#include "oracle/coordinates.h"
 #include "oracle/movers.h"
-#include "oracle/validity.h"
 
 // Ops whose every output element is an input element, or padding. They allow no error.
 namespace litecheck::oracle::rearrange_ops {
 namespace {
-
-Result<Indices> require_table(const Tensor& tensor, const Shape& shape, bool may_be_int64 = false) {
-  Result<Indices> indices = require_indices(tensor, may_be_int64);
-  LITECHECK_REQUIRE(!indices || tensor.shape == shape, "an operand of indices is not of shape {}",
-                    shape_text(shape));
-  return indices;
-}
-
-Result<Inferred> inferred_from(const Indices& extents) {
-  const Result<Shape> shape = require_extents(extents);
-  LITECHECK_TRY(shape);
-  return Inferred{{*shape}};
-}
 
 Result<Inferred> check_reshape(const Node& node) {
   LITECHECK_TRY(require_moved(node.input(0), node.output()));
@@ -33,14 +16,14 @@ Result<Inferred> check_reshape(const Node& node) {
                   : Indices(options->new_shape.begin(), options->new_shape.end());
   }
   LITECHECK_TRY(extents);
-  LITECHECK_REQUIRE(extents->size() <= kMaxRank, "{}a rank above 8", kNotJudged);
   const int64_t count = element_count(node.input(0).shape);
   const auto open = std::ranges::find(*extents, -1);
   if (open != extents->end()) {
-    LITECHECK_REQUIRE(count > 0, "{}an open extent in an empty tensor", kNotJudged);
     *open = 1;
     const Result<Shape> rest = require_extents(*extents);
     LITECHECK_TRY(rest);
+    LITECHECK_REQUIRE(count > 0 || element_count(*rest) > 0, "{}an open extent beside one of 0",
+                      kNotJudged);
     *open = count / std::max<int64_t>(element_count(*rest), 1);
   }
   Result<Inferred> inferred = inferred_from(*extents);
@@ -49,35 +32,50 @@ Result<Inferred> check_reshape(const Node& node) {
   return inferred;
 }
 
-// The input axis behind each output axis.
-Result<std::vector<size_t>> order_of(const Node& node) {
-  const int rank = node.input(0).rank();
-  const Result<Indices> stored = require_table(node.input(1), {rank});
+// The axes that a vector names, counted from the front. None may come twice.
+Result<std::vector<size_t>> named_axes(const Node& node) {
+  const Result<Indices> stored = require_vector(node.input(1));
   LITECHECK_TRY(stored);
-  std::vector<size_t> order;
+  std::vector<size_t> axes;
   for (const int64_t one : *stored) {
-    const Result<size_t> axis = require_axis(one, rank);
+    const Result<size_t> axis = require_axis(one, node.input(0).rank());
     LITECHECK_TRY(axis);
-    LITECHECK_REQUIRE(std::ranges::count(order, *axis) == 0, "the axes are no permutation");
-    order.push_back(*axis);
+    LITECHECK_REQUIRE(!std::ranges::contains(axes, *axis), "an axis is named twice");
+    axes.push_back(*axis);
   }
-  return order;
+  return axes;
 }
 
+// Its operand has the input axis behind each output axis.
 Result<Inferred> check_transpose(const Node& node) {
   LITECHECK_TRY(require_moved(node.input(0), node.output()));
-  const Result<std::vector<size_t>> order = order_of(node);
+  const Result<std::vector<size_t>> order = named_axes(node);
   LITECHECK_TRY(order);
+  LITECHECK_REQUIRE(order->size() == node.input(0).shape.size(), "the axes are no permutation");
   Shape shape;
   for (const size_t axis : *order) shape.push_back(node.input(0).shape[axis]);
   return Inferred{{shape}};
 }
 
 Sources map_transpose(const Node& node, size_t /*output*/) {
-  return sources_by_position(node, [order = *order_of(node)](const Coordinates& at) {
+  return sources_by_position(node, [order = *named_axes(node)](const Coordinates& at) {
     Coordinates from{};
     for (size_t axis = 0; axis < order.size(); ++axis) from[order[axis]] = at[axis];
     return from;
+  });
+}
+
+Result<Inferred> check_reverse(const Node& node) {
+  LITECHECK_TRY(require_moved(node.input(0), node.output()));
+  LITECHECK_TRY(named_axes(node));
+  return Inferred{{node.input(0).shape}};
+}
+
+Sources map_reverse(const Node& node, size_t /*output*/) {
+  const Shape& shape = node.input(0).shape;
+  return sources_by_position(node, [&, axes = *named_axes(node)](Coordinates at) {
+    for (const size_t axis : axes) at[axis] = shape[axis] - 1 - at[axis];
+    return at;
   });
 }
 
@@ -90,7 +88,7 @@ Result<Inferred> check_pad(const Node& node) {
   const Result<Indices> pads =
       require_table(node.input(1), {node.input(0).rank(), 2}, /*may_be_int64=*/true);
   LITECHECK_TRY(pads);
-  Indices extents(node.input(0).shape.begin(), node.input(0).shape.end());
+  Indices extents = extents_of(node.input(0));
   for (size_t i = 0; i < pads->size(); ++i) {
     LITECHECK_REQUIRE((*pads)[i] >= 0 && (*pads)[i] <= INT32_MAX,
                       "a padding is negative, or past int32");
@@ -108,123 +106,36 @@ Sources map_pad(const Node& node, size_t /*output*/) {
                              node.has_input(2) ? element_count(node.input(0).shape) : kZero);
 }
 
-struct Walk {
-  int64_t start;
-  int64_t stride;
-  int64_t steps;
-  bool is_dropped;
-};
-
-// A backward walk is worked out as a forward one over the mirrored axis.
-Result<std::vector<Walk>> walks_of(const Node& node) {
-  const auto options = node.options_or_defaults<schema::StridedSliceOptionsT>();
-  LITECHECK_REQUIRE((options.ellipsis_mask | options.new_axis_mask) == 0 && !options.offset,
-                    "{}an ellipsis, a new axis or offsets", kNotJudged);
-  const Shape& shape = node.input(0).shape;
-  for (size_t operand = 1; operand <= 3; ++operand) {
-    LITECHECK_TRY(require_indices(node.input(operand)));
-    LITECHECK_REQUIRE(node.input(operand).shape == Shape{node.input(0).rank()},
-                      "{}a slice that does not name every axis", kNotJudged);
-  }
-  std::vector<Walk> walks;
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    const int64_t extent = shape[axis];
-    const int64_t begin = node.input(1).data.as<int32_t>()[axis];
-    const int64_t stride = node.input(3).data.as<int32_t>()[axis];
-    const int32_t bit = 1 << axis;
-    LITECHECK_REQUIRE(stride != 0, "a stride is 0");
-    const auto forward = [&](int64_t index) {
-      index += index < 0 ? extent : 0;
-      return std::clamp<int64_t>(stride > 0 ? index : extent - 1 - index, 0, extent);
-    };
-    const int64_t first = (options.begin_mask & bit) != 0 ? 0 : forward(begin);
-    const int64_t last =
-        (options.end_mask & bit) != 0 ? extent : forward(node.input(2).data.as<int32_t>()[axis]);
-    const bool is_dropped = (options.shrink_axis_mask & bit) != 0;
-    LITECHECK_REQUIRE(!is_dropped || (stride > 0 && (options.begin_mask & bit) == 0 &&
-                                      begin < extent && begin + extent >= 0),
-                      "{}a dropped axis without a plain index", kNotJudged);
-    walks.push_back({stride > 0 ? first : extent - 1 - first, stride,
-                     std::max<int64_t>(last - first + std::abs(stride) - 1, 0) / std::abs(stride),
-                     is_dropped});
-  }
-  return walks;
+// SYMMETRIC has its mirrors at the outer edges of the first and last elements, and so repeats
+// those. REFLECT has them in their middles.
+int64_t repeated_edges(const Node& node) {
+  return node.options<schema::MirrorPadOptionsT>()->mode == schema::MirrorPadMode::SYMMETRIC;
 }
 
-Result<Inferred> check_strided_slice(const Node& node) {
-  LITECHECK_TRY(require_moved(node.input(0), node.output()));
-  const Result<std::vector<Walk>> walks = walks_of(node);
-  LITECHECK_TRY(walks);
-  Indices extents;
-  for (const Walk& walk : *walks) {
-    if (!walk.is_dropped) extents.push_back(walk.steps);
-  }
-  return inferred_from(extents);
-}
-
-Sources map_strided_slice(const Node& node, size_t /*output*/) {
-  return sources_by_position(node, [walks = *walks_of(node)](const Coordinates& at) {
-    Coordinates from{};
-    size_t kept = 0;
-    for (size_t axis = 0; axis < walks.size(); ++axis) {
-      from[axis] =
-          walks[axis].start + (walks[axis].is_dropped ? 0 : at[kept++] * walks[axis].stride);
-    }
-    return from;
-  });
-}
-
-// SPACE_TO_BATCH_ND pads, then deals the cells of each block out to batches. BATCH_TO_SPACE_ND
-// gathers them back, then crops.
-Result<Inferred> check_blocks(const Node& node) {
-  LITECHECK_TRY(require_moved(node.input(0), node.output()));
-  const Shape& input = node.input(0).shape;
-  LITECHECK_REQUIRE(input.size() == 3 || input.size() == 4, "the input is not of rank 3 or 4");
+Result<Inferred> check_mirror_pad(const Node& node) {
+  const auto* options = node.options<schema::MirrorPadOptionsT>();
+  LITECHECK_REQUIRE(options != nullptr && static_cast<uint8_t>(options->mode) <= 1,
+                    "the mode is not one of the format's");
+  Result<Inferred> inferred = check_pad(node);
+  LITECHECK_TRY(inferred);
   LITECHECK_TRY(require_elements(node.input(0)));
-  const int32_t axes = node.input(0).rank() - 2;
-  const Result<Indices> blocks = require_table(node.input(1), {axes});
-  LITECHECK_TRY(blocks);
-  const Result<Indices> margins = require_table(node.input(2), {axes, 2});
-  LITECHECK_TRY(margins);
-  LITECHECK_REQUIRE(std::ranges::min(*blocks) >= 1 && std::ranges::min(*margins) >= 0,
-                    "a block is below 1, or a margin negative");
-  const bool to_batch = node.code() == OpCode::SPACE_TO_BATCH_ND;
-  Indices extents(input.begin(), input.end());
-  for (size_t i = 0; i < blocks->size(); ++i) {
-    const int64_t block = (*blocks)[i];
-    int64_t& divided = extents[to_batch ? i + 1 : 0];
-    int64_t& multiplied = extents[to_batch ? 0 : i + 1];
-    const int64_t margin = (*margins)[2 * i] + (*margins)[2 * i + 1];
-    divided += to_batch ? margin : 0;
-    LITECHECK_REQUIRE(divided % block == 0 && multiplied <= INT32_MAX,
-                      "an extent is not a whole number of blocks");
-    divided /= block;
-    multiplied = multiplied * block - (to_batch ? 0 : margin);
-    LITECHECK_REQUIRE(multiplied >= 0, "the crops are larger than the image");
-    LITECHECK_REQUIRE(multiplied > 0, "{}crops that leave nothing", kNotJudged);
+  const Indices pads = to_integers(node.input(1));
+  for (size_t i = 0; i < pads.size(); ++i) {
+    LITECHECK_REQUIRE(pads[i] < node.input(0).shape[i / 2] + repeated_edges(node),
+                      "a padding is more than there is to mirror");
   }
-  return inferred_from(extents);
+  return inferred;
 }
 
-Sources map_blocks(const Node& node, size_t /*output*/) {
-  const Indices blocks = to_integers(node.input(1));
-  const Indices margins = to_integers(node.input(2));
-  if (node.code() == OpCode::SPACE_TO_BATCH_ND) {
-    return sources_by_position(node, [&, batches = node.input(0).shape[0]](Coordinates at) {
-      int64_t cell = at[0] / batches;
-      at[0] %= batches;
-      for (size_t i = blocks.size(); i-- > 0; cell /= blocks[i])
-        at[i + 1] = at[i + 1] * blocks[i] + cell % blocks[i] - margins[2 * i];
-      return at;
-    });
-  }
-  return sources_by_position(node, [&, batches = node.output().shape[0]](Coordinates at) {
-    int64_t cell = 0;
-    for (size_t i = 0; i < blocks.size(); ++i) {
-      cell = cell * blocks[i] + (at[i + 1] + margins[2 * i]) % blocks[i];
-      at[i + 1] = (at[i + 1] + margins[2 * i]) / blocks[i];
+Sources map_mirror_pad(const Node& node, size_t /*output*/) {
+  const Shape& shape = node.input(0).shape;
+  const Indices pads = to_integers(node.input(1));
+  return sources_by_position(node, [&, repeated = repeated_edges(node)](Coordinates at) {
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      const int64_t last = shape[axis] - 1;
+      const int64_t index = at[axis] - pads[2 * axis];
+      at[axis] = index < 0 ? -index - repeated : index > last ? 2 * last - index + repeated : index;
     }
-    at[0] += cell * batches;
     return at;
   });
 }
@@ -235,22 +146,15 @@ std::vector<Rule> rows() {
   // The runtimes have one kernel for both ops, so either may have a fill.
   constexpr OperandList kPadOperands{
       kDataOperand, kConstantIndices, {.role = Role::kData, .is_optional = true}};
+  constexpr Operand kNewShape{
+      .role = Role::kIndices, .is_optional = true, .must_be_constant = true};
   return {
-      mover<in_order>(OpCode::RESHAPE,
-                      {kDataOperand, {.role = Role::kIndices, .is_optional = true}},
-                      kArithmeticTypes, check_reshape),
-      mover<map_transpose>(OpCode::TRANSPOSE, kDataAndIndices, kArithmeticTypes, check_transpose),
-      mover<map_pad>(OpCode::PAD, kPadOperands, kArithmeticTypes, check_pad),
-      mover<map_pad>(OpCode::PADV2, kPadOperands, kArithmeticTypes, check_pad),
-      mover<map_strided_slice>(OpCode::STRIDED_SLICE,
-                               {kDataOperand, kConstantIndices, kConstantIndices, kConstantIndices},
-                               kArithmeticTypes, check_strided_slice),
-      mover<map_blocks>(OpCode::SPACE_TO_BATCH_ND,
-                        {kDataOperand, kConstantIndices, kConstantIndices}, kArithmeticTypes,
-                        check_blocks),
-      mover<map_blocks>(OpCode::BATCH_TO_SPACE_ND,
-                        {kDataOperand, kConstantIndices, kConstantIndices}, kArithmeticTypes,
-                        check_blocks),
+      mover<in_order>(OpCode::RESHAPE, {kDataOperand, kNewShape}, kNumericTypes, check_reshape),
+      mover<map_transpose>(OpCode::TRANSPOSE, kDataAndIndices, kNumericTypes, check_transpose),
+      mover<map_reverse>(OpCode::REVERSE_V2, kDataAndIndices, kNumericTypes, check_reverse),
+      mover<map_pad>(OpCode::PAD, kPadOperands, kNumericTypes, check_pad),
+      mover<map_pad>(OpCode::PADV2, kPadOperands, kNumericTypes, check_pad),
+      mover<map_mirror_pad>(OpCode::MIRROR_PAD, kDataAndIndices, kNumericTypes, check_mirror_pad),
   };
 }
 

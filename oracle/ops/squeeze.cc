@@ -1,7 +1,6 @@
 #include <bitset>
 
 #include "oracle/movers.h"
-#include "oracle/validity.h"
 
 namespace litecheck::oracle::squeeze_ops {
 namespace {
@@ -28,10 +27,23 @@ Result<Inferred> check_squeeze(const Node& node) {
   return Inferred{{shape}};
 }
 
+// The axis is one of the output's.
+Result<Inferred> check_expand_dims(const Node& node) {
+  LITECHECK_TRY(require_moved(node.input(0), node.output()));
+  const Result<int64_t> stored = require_one_index(node.input(1), /*may_be_int64=*/true);
+  LITECHECK_TRY(stored);
+  const Result<size_t> axis = require_axis(*stored, node.input(0).rank() + 1);
+  LITECHECK_TRY(axis);
+  Indices extents = extents_of(node.input(0));
+  extents.insert(extents.begin() + static_cast<ptrdiff_t>(*axis), 1);
+  return inferred_from(extents);
+}
+
 }  // namespace
 
 std::vector<Rule> rows() {
-  return {mover<in_order>(OpCode::SQUEEZE, kOneInput, kNumericTypes, check_squeeze)};
+  return {mover<in_order>(OpCode::SQUEEZE, kOneInput, kNumericTypes, check_squeeze),
+          mover<in_order>(OpCode::EXPAND_DIMS, kDataAndIndices, kNumericTypes, check_expand_dims)};
 }
 
 }  // namespace litecheck::oracle::squeeze_ops
