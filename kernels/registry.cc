@@ -48,6 +48,8 @@ Result<Plan> plan_node(const Node& node, Rounding rounding) {
   // The call is chosen by one type, so a kernel would write the wrong number of bytes.
   LITECHECK_REQUIRE(!plan || plan->params.output.type == plan->params.input.type,
                     "{} has no kernel-level call that changes type", op_name(node.code()));
+  LITECHECK_REQUIRE(!plan || !kernel->operands.find(Role::kWeights) || plan->params.input.count > 0,
+                    "{} has no kernel-level call on an empty tensor", op_name(node.code()));
   return plan;
 }
 

@@ -54,8 +54,9 @@ Result<Plan> plan_weighted(const WeightedOperands& operands, Rounding rounding) 
   const bool widens = operands.allows_uint8_to_int16 && input.type == DataType::UINT8 &&
                       operands.output.type == DataType::INT16;
   LITECHECK_TRY(check_activation_of(operands.output, widens ? DataType::INT16 : input.type));
-  LITECHECK_REQUIRE(input.count() > 0 && weights.count() > 0, "an operand is empty");
   const int32_t channels = weights.shape[static_cast<size_t>(operands.channel_axis)];
+  LITECHECK_REQUIRE(channels > 0, "there is no output channel");
+  LITECHECK_REQUIRE(weights.quantization.block_size == 0, "only int4 weights may have blocks");
   LITECHECK_TRY(check_weights(operands, channels));
   if (operands.bias != nullptr) LITECHECK_TRY(check_bias(operands, channels));
   const Result<ActivationRange> range = activation_range(operands.activation, operands.output);

@@ -21,7 +21,7 @@ struct WeightedOperands {
   bool allows_uint8_to_int16 = false;
 };
 
-// The weights' rank must have been checked. The caller checks the shapes of input and output.
+// The weights' rank must have been checked. The caller checks the shapes, which may be empty.
 Result<Plan> plan_weighted(const WeightedOperands& operands, Rounding rounding);
 
 template <typename T>

@@ -20,6 +20,13 @@ struct Sweep {
 // filter that does not fit and a dilated filter past int32; nothing else can overflow.
 Result<WindowAxis> plan_axis(Sweep sweep, Padding padding);
 Result<Window> plan_window(int32_t batches, Sweep height, Sweep width, Padding padding);
+// The same, where there may be no batch.
+inline Result<Window> plan_window_or_none(int32_t batches, Sweep height, Sweep width,
+                                          Padding padding) {
+  Result<Window> window = plan_window(1, height, width, padding);
+  if (window) window->batches = batches;
+  return window;
+}
 
 // Calls `visit(batch, rows, columns)` for each output pixel, in the order of storage.
 template <typename Visit>

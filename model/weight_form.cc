@@ -20,6 +20,13 @@ WeightForms weight_forms(OpCode code) {
   return {};
 }
 
+bool asks_for_asymmetric_inputs(const Node& node) {
+  if (node.code() == OpCode::BATCH_MATMUL)
+    return node.options_or_defaults<schema::BatchMatMulOptionsT>().asymmetric_quantize_inputs;
+  return node.code() == OpCode::FULLY_CONNECTED &&
+         node.options_or_defaults<schema::FullyConnectedOptionsT>().asymmetric_quantize_inputs;
+}
+
 Tensor unpacked(Tensor tensor) {
   if (tensor.type != DataType::INT4) return tensor;
   const ByteSpan bytes = tensor.data.bytes();

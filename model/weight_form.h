@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/model.h"
+#include "model/node.h"
 
 // Weights that are narrower than their op's data calls for: int4 ones, and codes on float data.
 namespace litecheck {
@@ -32,6 +32,9 @@ struct WeightForms {
 };
 WeightForms weight_forms(OpCode code);
 
+// The option of FULLY_CONNECTED and BATCH_MATMUL; false for any other op.
+bool asks_for_asymmetric_inputs(const Node& node);
+
 // int4 values lie two to a byte, the first in the low half, with no padding between rows.
 constexpr int8_t int4_at(const uint8_t* bytes, size_t index) {
   const int nibble = bytes[index / 2] >> (index % 2 * 4) & 0xF;
@@ -42,6 +45,14 @@ constexpr int8_t int4_at(const uint8_t* bytes, size_t index) {
 Tensor unpacked(Tensor tensor);
 // Values as the data of an int4 tensor. They saturate.
 Buffer pack_int4(std::span<const int8_t> codes);
+
+// Whether DEQUANTIZE reads it as stored weights: int4, or 8 bits with more than one scale.
+inline bool is_int4_or_by_channel(const Tensor& tensor) {
+  return tensor.quantization.block_size == 0 &&
+         (tensor.type == DataType::INT4 ||
+          (tensor.is_quantized() && element_size(tensor.type) == 1 &&
+           tensor.quantization.scales.size() > 1));
+}
 
 // How many elements in a row share a scale, if the tensor's quantization is sound. The scales
 // repeat where axes come before the quantized one.

@@ -4,6 +4,8 @@
 #include <cfloat>
 #include <utility>
 
+#include "oracle/values.h"
+
 namespace litecheck::oracle {
 namespace {
 
@@ -75,6 +77,12 @@ std::vector<double> dequantized(const Tensor& tensor) {
     values[i] *= tensor.quantization.scales[scale];
   });
   return values;
+}
+
+std::vector<double> element_offsets(const Tensor& tensor) {
+  Tensor zeros = tensor;
+  zeros.data = Buffer::copy_of(std::vector<uint8_t>(tensor.byte_size()));
+  return magnitudes(dequantized(zeros));
 }
 
 Status require_symmetric_weights(const Tensor& weights, int32_t channel_axis) {

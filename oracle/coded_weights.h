@@ -10,8 +10,10 @@ namespace litecheck::oracle {
 
 // Of 8 or 4 bits, along any axis, and with any zero points that the type holds.
 Status require_coded(const Tensor& tensor);
-// For a tensor that has passed that: each element's scale, and its real value.
+// For a tensor that has passed that: each element's scale, its zero point's distance from the code
+// 0 in real units, and its real value.
 std::vector<double> element_scales(const Tensor& tensor);
+std::vector<double> element_offsets(const Tensor& tensor);
 std::vector<double> dequantized(const Tensor& tensor);
 
 // Narrow weights that have elements: zero points of 0, and channels along `channel_axis`.

@@ -60,7 +60,9 @@ std::vector<double> overflow_errors(const WeightedSum& sum, const Accumulate& ac
 // The specification keeps constant int8 weights to -127..127 so that a kernel may add two products
 // in 16 bits. That overflows only if all four codes are -128; padding holds the zero point.
 bool can_overflow_a_pair(const WeightedSum& sum) {
-  if (sum.input.type != DataType::INT8 || !sum.weights.is_constant) return false;
+  if (sum.input.type != DataType::INT8 || sum.weights.type != DataType::INT8 ||
+      !sum.weights.is_constant)
+    return false;
   const auto weights = sum.weights.data.as<int8_t>();
   if (!std::ranges::contains(weights, INT8_MIN)) return false;
   const bool may_be_padded = sum.weights.rank() == 4;
@@ -78,24 +80,65 @@ bool can_overflow_a_pair(const WeightedSum& sum) {
   return false;
 }
 
-}  // namespace
+// The sum has the errors of floats, on what the kernel multiplies, and those of each operand times
+// the other. It is made in int32, of codes that are up to 255 steps from their zero point.
+RealOutput evaluate_hybrid(const WeightedSum& sum, const Accumulate& accumulate) {
+  const std::vector<double> input = real_values(sum.input);
+  const std::vector<double> weights = real_weights(sum.weights);
+  RealOutput result{biases_of(sum)};
+  accumulate(input, weights, result.values);
 
-Status require_weighted(const WeightedSum& sum, DataType output_type) {
+  const int32_t block_size = sum.weights.quantization.block_size;
+  const auto blocks = static_cast<size_t>(block_size == 0 ? 1 : sum.terms / block_size);
+  const std::vector<double> input_errors = quantization_errors(input, sum.groups, blocks);
+  std::vector<double> sizes = magnitudes(input);
+  add_scaled(sizes.data(), 1, input_errors.data(), sizes.size());
+  result.errors = float_errors(kFloat32, sum, accumulate, sizes, weights);
+  accumulate(input_errors, magnitudes(weights), result.errors);
+  if (sum.weights.type == DataType::INT4)
+    accumulate(sizes, int4_errors(sum.weights), result.errors);
+
+  if (sum.terms * 255 * 128 < 0x1p31) return result;
+  std::vector<double> codes = magnitudes(weights);
+  std::ranges::transform(codes, element_scales(sum.weights), codes.begin(), std::divides{});
+  std::vector<double> largest(result.errors.size());
+  accumulate(std::vector(input.size(), 255.0), codes, largest);
+  for (size_t i = 0; i < largest.size(); ++i)
+    result.errors[i] += largest[i] < 0x1p31 ? 0 : kInfinity;
+  return result;
+}
+
+Status require_any_weights(OpCode op, const WeightedSum& sum) {
   const DataType type = sum.input.type;
-  LITECHECK_TRY(require_activation(sum.input));
+  const Tensor& weights = sum.weights;
+  if (has_narrow_weights(sum.input, weights)) {
+    LITECHECK_REQUIRE(weight_forms(op).contains(sum.input, weights),
+                      "{}{} weights of this form on a {} input", kNotJudged,
+                      type_name(weights.type), type_name(type));
+    return require_symmetric_weights(weights, sum.channel_axis);
+  }
+  LITECHECK_REQUIRE(weights.quantization.block_size == 0, "{}{} weights in blocks", kNotJudged,
+                    type_name(weights.type));
   // FULLY_CONNECTED applies the zero point of weights that have one scale.
-  const bool has_zero_point = sum.weights.rank() == 2 && sum.weights.type == DataType::INT8 &&
-                              sum.weights.quantization.scales.size() == 1 &&
-                              sum.weights.zero_point() != 0;
+  const bool has_zero_point = weights.rank() == 2 && weights.type == DataType::INT8 &&
+                              weights.quantization.scales.size() == 1 && weights.zero_point() != 0;
   LITECHECK_REQUIRE(!has_zero_point || type != DataType::INT16, "{}16x8 weights with a zero point",
                     kNotJudged);
-  LITECHECK_TRY(has_zero_point && type == DataType::INT8
-                    ? require_activation(sum.weights)
-                    : require_weights(sum.weights, type, sum.channel_axis));
+  return has_zero_point && type == DataType::INT8
+             ? require_activation(weights)
+             : require_weights(weights, type, sum.channel_axis);
+}
+
+}  // namespace
+
+Status require_weighted(OpCode op, const WeightedSum& sum, DataType output_type) {
+  const DataType type = sum.input.type;
+  LITECHECK_TRY(require_activation(sum.input, find_rule(op)->types - kNarrowWeights));
+  LITECHECK_TRY(require_any_weights(op, sum));
   LITECHECK_TRY(require_activation(sum.output, {output_type}));
   LITECHECK_TRY(require_clamp(sum.activation));
-  LITECHECK_TRY(require_elements(sum.input));
-  LITECHECK_TRY(require_elements(sum.weights));
+  LITECHECK_REQUIRE(sum.weights.shape[static_cast<size_t>(sum.channel_axis)] > 0,
+                    "{}this op on an empty tensor", kNotJudged);
   if (sum.bias == nullptr) return {};
   const bool is_wide = type == DataType::INT16 && sum.bias->type != DataType::INT32;
   const DataType integer = is_wide ? DataType::INT64 : DataType::INT32;
@@ -104,9 +147,10 @@ Status require_weighted(const WeightedSum& sum, DataType output_type) {
 }
 
 RealOutput evaluate_weighted(const WeightedSum& sum, const Accumulate& accumulate) {
+  if (is_hybrid(sum.input, sum.weights)) return evaluate_hybrid(sum, accumulate);
   // In steps, where float64 sums of integers are exact. The scales are applied last.
   std::vector<double> input = scaled_values(sum.input, 1);
-  std::vector<double> weights = scaled_values(sum.weights, 1);
+  std::vector<double> weights = scaled_values(unpacked(sum.weights), 1);
   RealOutput result{biases_of(sum)};
   accumulate(input, weights, result.values);
   if (is_float(sum.output.type)) {
@@ -124,11 +168,17 @@ RealOutput evaluate_weighted(const WeightedSum& sum, const Accumulate& accumulat
 
 std::vector<double> weighted_errors(const Precision& precision, const WeightedSum& sum,
                                     const Accumulate& accumulate) {
-  return float_errors(precision, sum, accumulate, real_values(sum.input), real_values(sum.weights));
+  return float_errors(precision, sum, accumulate, real_values(sum.input),
+                      real_weights(sum.weights));
 }
 
 Allowance allow_weighted(const WeightedSum& sum) {
-  if (!sum.input.is_quantized()) return {.activation = sum.activation};
+  if (!sum.input.is_quantized()) {
+    Allowance allowance{.activation = sum.activation};
+    if (is_hybrid(sum.input, sum.weights))
+      rate_hybrid(real_values(sum.input), sum.weights, allowance.standing);
+    return allowance;
+  }
   std::vector<double> multipliers;
   multipliers.reserve(sum.weights.quantization.scales.size());
   for (const float scale : sum.weights.quantization.scales)

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "oracle/bounds.h"
+#include "oracle/hybrid.h"
 #include "oracle/rule.h"
 
 // What the convolutions and the matrix products share.
@@ -19,10 +20,12 @@ struct WeightedSum {
   Activation activation;
   // The weights' axis that has an entry for each output channel.
   int32_t channel_axis = 0;
+  // For hybrid weights.
+  InputGroups groups{};
 };
 
 // Types, quantization and the bias. The weights' rank must be known to be right.
-Status require_weighted(const WeightedSum& sum, DataType output_type);
+Status require_weighted(OpCode op, const WeightedSum& sum, DataType output_type);
 
 // Adds the products into `sums`, which holds the bias.
 using Accumulate =
@@ -38,6 +41,7 @@ Allowance allow_weighted(const WeightedSum& sum);
 std::vector<Requantization> weighted_steps(RoundingRule rule, const Node& node,
                                            std::span<const double> results);
 inline constexpr Requantizer kWeightedRequantizer{kQuantizedTypes, weighted_steps};
+inline constexpr TypeSet kNarrowWeights{DataType::INT4, kHybrid};
 inline constexpr Traits kSumsProducts{.sums_products = true, .takes_nan = true};
 
 // Swaps the two axes of a row-major matrix.

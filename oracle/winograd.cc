@@ -52,8 +52,9 @@ bool suits_winograd(const WeightedSum& sum, const Slides& slides) {
   const auto is_plain = [](const Slide& slide) {
     return slide.filter == 3 && slide.stride == 1 && slide.dilation == 1;
   };
-  return is_float(sum.input.type) && sum.weights.shape[3] == sum.input.shape[3] &&
-         is_plain(slides.height) && is_plain(slides.width);
+  return is_float(sum.input.type) && sum.input.count() > 0 &&
+         sum.weights.shape[3] == sum.input.shape[3] && is_plain(slides.height) &&
+         is_plain(slides.width);
 }
 
 void add_winograd_errors(const WeightedSum& sum, const Slides& slides, std::span<double> errors) {
@@ -64,7 +65,8 @@ void add_winograd_errors(const WeightedSum& sum, const Slides& slides, std::span
                   slides.height, static_cast<size_t>(slides.width.outputs()) * depth);
 
   std::vector<double> filter_sums(depth * channels);
-  const std::mdspan filter(sum.weights.data.as<float>().data(), channels, size_t{9}, depth);
+  const std::vector<double> weights = real_weights(sum.weights);
+  const std::mdspan filter(weights.data(), channels, size_t{9}, depth);
   for (size_t channel = 0; channel < channels; ++channel) {
     for (size_t tap = 0; tap < 9; ++tap) {
       for (size_t i = 0; i < depth; ++i)

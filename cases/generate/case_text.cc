@@ -4,6 +4,7 @@
 
 #include "cases/spec/condition.h"
 #include "model/text.h"
+#include "model/weight_form.h"
 
 namespace litecheck::cases {
 namespace {
@@ -11,8 +12,9 @@ namespace {
 constexpr size_t kMaxShownValues = 16;
 constexpr size_t kMaxShownOperands = 6;
 
-std::string tensor_text(const Tensor& tensor) {
-  std::string text = std::format("{} {}", type_name(tensor.type), shape_text(tensor.shape));
+std::string tensor_text(const Tensor& stored) {
+  std::string text = std::format("{} {}", type_name(stored.type), shape_text(stored.shape));
+  const Tensor tensor = unpacked(stored);
   if (!tensor.data.empty() && is_numeric(tensor.type)) {
     text += " =";
     const size_t count = tensor.data.size() / element_size(tensor.type);

@@ -5,6 +5,7 @@
 
 #include "cases/generate/data.h"
 #include "cases/ops/registry.h"
+#include "model/half.h"
 #include "model/option_fields.h"
 #include "model/validate.h"
 #include "oracle/expectation.h"
@@ -195,6 +196,14 @@ void scatter_values(Subgraph& graph, Choices& choices) {
   }
 }
 
+// A file holds blocks with float16 scales, and with no zero point or axis.
+void mend_blocks(Quantization& quantization) {
+  if (quantization.block_size <= 0) return;
+  for (float& scale : quantization.scales) scale = from_half(to_half(scale));
+  quantization.zero_points.assign(quantization.scales.size(), 0);
+  quantization.axis = 0;
+}
+
 // Where the oracle still finds the operator valid, its stored shapes must be right; elsewhere it
 // knows none that is. False if they would be huge.
 bool mend_outputs(Subgraph& graph) {
@@ -229,6 +238,7 @@ void damage(Subgraph& graph, Choices& choices) {
                   damage_shape, damage_quantization, damage_quantization, damage_all_scales,
                   damage_type, damage_shape, damage_operands})(damaged, choices);
     if (choices.percent(45)) scatter_values(damaged, choices);
+    for (Tensor& tensor : damaged.tensors) mend_blocks(tensor.quantization);
     if (!mend_outputs(damaged)) continue;
     graph = std::move(damaged);
     return;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "cases/spec/shape_spec.h"
+#include "model/weight_form.h"
 
 namespace litecheck::cases {
 namespace {
@@ -112,6 +113,14 @@ Buffer draw_int64(size_t count, Pattern pattern, Random& random) {
   });
 }
 
+Buffer draw_int4(const Tensor& tensor, Pattern pattern, Random& random) {
+  std::vector<int8_t> codes(tensor.count());
+  with_pattern(pattern, codes_for(tensor, Content::kWeights), random, [&](auto next) {
+    for (int8_t& code : codes) code = static_cast<int8_t>(next());
+  });
+  return pack_int4(codes);
+}
+
 void spread_scales(std::vector<float>& scales, Random& random) {
   if (scales.size() < 2) return;
   const size_t largest = random.below(scales.size());
@@ -172,6 +181,10 @@ void fill(Tensor& tensor, Content content, Pattern pattern, Random& random) {
     return;
   }
   if (content == Content::kWeights) spread_scales(tensor.quantization.scales, random);
+  if (tensor.type == DataType::INT4) {
+    tensor.data = draw_int4(tensor, pattern, random);
+    return;
+  }
   if (tensor.type == DataType::INT64 && pattern != Pattern::kSmall) {
     tensor.data = draw_int64(tensor.count(), pattern, random);
     return;
@@ -208,6 +221,13 @@ void fill_input(Tensor& tensor, Random& random) {
 
 void carry_over(const Tensor& donor, Tensor& tensor, Content content, Carry carry) {
   if (content == Content::kFixed) return;
+  if (tensor.type == DataType::INT4) {
+    Tensor codes = unpacked(tensor);
+    carry_over(unpacked(donor), codes, content, carry);
+    tensor.quantization = codes.quantization;
+    tensor.data = pack_int4(codes.data.as<int8_t>());
+    return;
+  }
   if (content == Content::kWeights) {
     carry_scales(donor.quantization.scales, tensor.quantization.scales, carry.keeps_end);
   }

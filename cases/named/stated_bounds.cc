@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "cases/named/derivation.h"
+#include "oracle/coded_weights.h"
 #include "oracle/coordinates.h"
 #include "oracle/ops/conv.h"
 
@@ -34,12 +35,12 @@ Values magnitude_results(const Node& node) {
       input.data = from_doubles(DataType::FLOAT32,
                                 oracle::magnitudes(to_doubles(DataType::FLOAT32, input.data)));
   }
-  const Operator op{
-      .code = node.code(),
-      .options = options_among<schema::Conv2DOptionsT, schema::DepthwiseConv2DOptionsT,
-                               schema::TransposeConvOptionsT, schema::FullyConnectedOptionsT,
-                               schema::BatchMatMulOptionsT, schema::Pool2DOptionsT,
-                               schema::ReducerOptionsT>(node)};
+  Operator op{.code = node.code(),
+              .options = options_among<schema::Conv2DOptionsT, schema::DepthwiseConv2DOptionsT,
+                                       schema::TransposeConvOptionsT,
+                                       schema::FullyConnectedOptionsT, schema::BatchMatMulOptionsT,
+                                       schema::Pool2DOptionsT, schema::ReducerOptionsT>(node)};
+  op.custom_options = node.op().custom_options;
   const Subgraph graph = single_op_graph(op, std::move(inputs), {node.output()});
   return oracle::find_rule(op.code)->evaluate(only_node(graph))[0].values;
 }
@@ -86,26 +87,98 @@ void add_winograd(const Node& node, Values& bounds) {
   });
 }
 
-const Derivation kWeighted(
-    {CONV_2D, DEPTHWISE_CONV_2D, TRANSPOSE_CONV, FULLY_CONNECTED, BATCH_MATMUL},
-    [](const Node& node, const Values& results) {
-      const Tensor& input = node.input(node.code() == TRANSPOSE_CONV ? 2 : 0);
-      const Tensor& weights = node.input(1);
-      if (is_real(node)) {
-        const double terms = oracle::check(node)->terms + 1;
-        const double flushed = kFlush * (2 + largest_of(input) + largest_of(weights));
-        Values bounds = for_each_result(magnitude_results(node), [&](size_t, double size) {
-          return (terms + 2) * (kU * size + flushed);
-        });
-        if (node.code() == CONV_2D) add_winograd(node, bounds);
-        return bounds;
-      }
-      const std::vector<float>& scales = weights.quantization.scales;
-      return for_each_result(results, [&](size_t i, double y) {
-        return requantizing(step(input) * scales[i % scales.size()] / step(node.output()), y) +
-               (input.type == DataType::INT16 ? 0x1p-15 * std::abs(y) : 0);
-      });
-    });
+size_t data_index(const Node& node) { return node.code() == TRANSPOSE_CONV ? 2 : 0; }
+
+Values float_sum_bounds(const Node& node) {
+  const double terms = oracle::check(node)->terms + 1;
+  const double flushed =
+      kFlush * (2 + largest_of(node.input(data_index(node))) + largest_of(node.input(1)));
+  Values bounds = for_each_result(magnitude_results(node), [&](size_t, double size) {
+    return (terms + 2) * (kU * size + flushed);
+  });
+  if (node.code() == CONV_2D) add_winograd(node, bounds);
+  return bounds;
+}
+
+// e of the hybrid bound, for each input.
+Values grid_errors(const Node& node) {
+  const Tensor& input = node.input(data_index(node));
+  const Tensor& weights = node.input(1);
+  const auto terms = static_cast<size_t>(oracle::check(node)->terms);
+  const auto group_of = [&](size_t i) {
+    if (node.code() != FULLY_CONNECTED && node.code() != BATCH_MATMUL)
+      return i * static_cast<size_t>(input.shape[0]) / input.count();
+    const auto width = static_cast<size_t>(input.shape.back());
+    const bool is_column = node.options_or_defaults<schema::BatchMatMulOptionsT>().adj_x;
+    return is_column ? i / (terms * width) * width + i % width : i / terms;
+  };
+  const Values values = to_doubles(input.type, input.data);
+  Values lows(values.size());
+  Values highs(values.size());
+  for (size_t i = 0; i < values.size(); ++i) {
+    lows[group_of(i)] = std::min(lows[group_of(i)], values[i]);
+    highs[group_of(i)] = std::max(highs[group_of(i)], values[i]);
+  }
+  const bool is_asymmetric = asks_for_asymmetric_inputs(node) && weights.type != DataType::INT4;
+  const int32_t block = weights.quantization.block_size;
+  const double blocks = block == 0 ? 1 : static_cast<double>(terms) / block;
+  return for_each_result(values, [&](size_t i, double x) {
+    const double low = lows[group_of(i)];
+    const double high = highs[group_of(i)];
+    const double grid = is_asymmetric ? (high - low) / 255 : std::max(high, -low) / 127;
+    return std::min(std::abs(x), grid / 2) + (15 + blocks) * kU * 255 * grid;
+  });
+}
+
+// The same op on floats, with or without its bias.
+Subgraph on_floats(const Node& node, const Values& data, const Values& weights, bool keeps_bias) {
+  Subgraph graph = node.graph();
+  std::vector<int32_t>& inputs = graph.operators[0].inputs;
+  graph.tensor(inputs[data_index(node)]).data = from_doubles(DataType::FLOAT32, data);
+  graph.tensor(inputs[1]) = {.shape = node.input(1).shape,
+                             .data = from_doubles(DataType::FLOAT32, weights)};
+  if (!keeps_bias) inputs.resize(std::max<size_t>(data_index(node), 1) + 1);
+  return graph;
+}
+
+Values hybrid_bounds(const Node& node) {
+  const Tensor& stored = node.input(1);
+  const Values errors = grid_errors(node);
+  const Values weights = oracle::magnitudes(oracle::real_weights(stored));
+  const Values sizes = for_each_result(oracle::real_values(node.input(data_index(node))),
+                                       [&](size_t i, double x) { return std::abs(x) + errors[i]; });
+  Values bounds = float_sum_bounds(only_node(on_floats(node, sizes, weights, /*keeps_bias=*/true)));
+  const auto add_products = [&](const Values& left, const Values& right) {
+    const Values sums =
+        magnitude_results(only_node(on_floats(node, left, right, /*keeps_bias=*/false)));
+    std::ranges::transform(bounds, sums, bounds.begin(), std::plus{});
+  };
+  add_products(errors, weights);
+  if (stored.type != DataType::INT4) return bounds;
+  add_products(sizes, for_each_result(oracle::element_scales(stored), [&](size_t i, double scale) {
+                 const double steps = std::ldexp(scale, 7 - std::ilogb(scale));
+                 const bool is_cut =
+                     stored.quantization.block_size != 0 && steps != std::trunc(steps);
+                 return 128 * kU * scale + (is_cut ? 0x1p-7 * weights[i] : 0);
+               }));
+  return bounds;
+}
+
+const Derivation kWeighted({CONV_2D, DEPTHWISE_CONV_2D, TRANSPOSE_CONV, Convolution2DTransposeBias,
+                            FULLY_CONNECTED, BATCH_MATMUL},
+                           [](const Node& node, const Values& results) {
+                             const Tensor& input = node.input(data_index(node));
+                             const Tensor& weights = node.input(1);
+                             if (is_hybrid(input, weights)) return hybrid_bounds(node);
+                             if (is_real(node)) return float_sum_bounds(node);
+                             const std::vector<float>& scales = weights.quantization.scales;
+                             return for_each_result(results, [&](size_t i, double y) {
+                               return requantizing(step(input) * scales[i % scales.size()] /
+                                                       step(node.output()),
+                                                   y) +
+                                      (input.type == DataType::INT16 ? 0x1p-15 * std::abs(y) : 0);
+                             });
+                           });
 
 const Derivation kAveragePool({AVERAGE_POOL_2D}, [](const Node& node, const Values& results) {
   if (!is_real(node)) return Values(results.size(), 0.5);
@@ -216,9 +289,14 @@ const Derivation kQuantize({QUANTIZE}, [](const Node& node, const Values& result
 });
 
 const Derivation kDequantize({DEQUANTIZE}, [](const Node& node, const Values& results) {
-  const double zero = static_cast<double>(node.input(0).zero_point()) * step(node.input(0));
-  return for_each_result(results,
-                         [&](size_t, double y) { return 2 * kU * (std::abs(y) + std::abs(zero)); });
+  const Tensor& input = node.input(0);
+  const Quantization& quantization = input.quantization;
+  return for_each_result(results, [&](size_t i, double y) {
+    const size_t channel = i / scale_run(input) % quantization.scales.size();
+    const double zero =
+        static_cast<double>(quantization.zero_points[channel]) * quantization.scales[channel];
+    return 2 * kU * (std::abs(y) + std::abs(zero));
+  });
 });
 
 const Derivation kConcatenation({CONCATENATION}, [](const Node& node, const Values& results) {

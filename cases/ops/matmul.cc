@@ -1,13 +1,13 @@
+#include "cases/spec/narrow_weights_spec.h"
 #include "cases/spec/pair_spec.h"
 #include "cases/spec/shape_spec.h"
 #include "cases/spec/weights_spec.h"
+#include "model/weight_form.h"
 
 // FULLY_CONNECTED and BATCH_MATMUL. The shape's parameters are those of the batches.
 namespace litecheck::cases::matmul_ops {
 namespace {
 
-constexpr Parameter kDepth = lanes_parameter("depth");
-constexpr Parameter kRows = count_parameter("rows");
 constexpr Parameter kKeepsRank = flag_parameter("keeps_rank");
 // The input is cut in two along its last axis, so that a row of it spans two.
 constexpr Parameter kFoldsInput = flag_parameter("folds_input");
@@ -100,7 +100,9 @@ void describe_fully_connected(const Node& node, Spec& spec) {
   spec.set(kFoldsInput, input.back() != depth);
   spec.set(kDepth, depth);
   spec.set(kOutputChannels, node.input(1).shape[0]);
-  spec.set(kRows, std::max<int64_t>(int64_t{extent_from_end(input, 1)} * input.back() / depth, 1));
+  // Rounded up, as a row may span several of the input's matrices.
+  const int64_t lines = extent_from_end(input, 1);
+  spec.set(kRows, depth == 0 ? lines : (lines * input.back() + depth - 1) / depth);
   describe_shape(batches_of(input), spec);
   describe_weighted(kFullyConnected, node, spec);
   if (spec.type() == DataType::UINT8) spec.set(kOutputType, node.output().type == DataType::INT16);
@@ -153,20 +155,31 @@ void describe_batch_matmul(const Node& node, Spec& spec) {
 
 int32_t fully_connected_version(const Node& node) {
   const bool keeps_type = node.output().type == node.input(0).type;
-  if (node.input(0).type == DataType::INT16 && keeps_type) return 11;
+  const DataType type = oracle::type_of(node);
+  const bool is_int4 = type == DataType::INT4;
+  const bool is_int8_on_floats = type == kHybrid && node.input(1).type == DataType::INT8;
+  if (node.input(0).type == DataType::INT16 && keeps_type) return is_int4 ? 13 : 11;
+  if (is_int8_on_floats && has_scale_for_each_channel(node)) return 12;
   if (node.input_count() == 2) return 6;
   if (node.options_or_defaults<schema::FullyConnectedOptionsT>().keep_num_dims) return 5;
+  if (is_int4) return version_by_type<10>(node);
+  if (is_int8_on_floats) return asks_for_asymmetric_inputs(node) ? 9 : 3;
   return keeps_type ? version_by_type<4>(node) : 1;
+}
+
+int32_t batch_matmul_version(const Node& node) {
+  const bool is_asymmetric = oracle::type_of(node) == kHybrid && asks_for_asymmetric_inputs(node);
+  return is_asymmetric ? 4 : version_by_type<2, 3>(node);
 }
 
 }  // namespace
 
 std::vector<OpCases> rows() {
   return {
-      {OpCode::FULLY_CONNECTED, draw_fully_connected, lay_out_fully_connected,
-       describe_fully_connected, fully_connected_version},
-      {OpCode::BATCH_MATMUL, draw_batch_matmul, lay_out_batch_matmul, describe_batch_matmul,
-       version_by_type<2, 3>},
+      with_any_weights<draw_fully_connected, lay_out_fully_connected, describe_fully_connected>(
+          OpCode::FULLY_CONNECTED, fully_connected_version),
+      with_any_weights<draw_batch_matmul, lay_out_batch_matmul, describe_batch_matmul>(
+          OpCode::BATCH_MATMUL, batch_matmul_version),
   };
 }
 

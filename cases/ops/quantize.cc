@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "cases/spec/channel_scales_spec.h"
 #include "cases/spec/quantization_spec.h"
 #include "cases/spec/shape_spec.h"
 
@@ -29,12 +30,21 @@ double span_of(DataType type) {
   return type == FLOAT32 ? 8 : std::ldexp(1, 8 * static_cast<int>(element_size(type)));
 }
 
-void draw_dequantize(Choices& choices, Spec& spec) { draw_data_input(choices, 0, 900, spec); }
+void draw_dequantize(Choices& choices, Spec& spec) {
+  draw_data_input(choices, 0, 900, spec);
+  draw_channel_scales(choices, spec);
+}
 
 Layout lay_out_dequantize(const Spec& spec) {
   Layout layout = lay_out_mover(spec, shape_of(spec));
   layout.outputs = {{.type = FLOAT32}};
+  lay_out_channel_scales(spec, layout);
   return layout;
+}
+
+void describe_dequantize(const Node& node, Spec& spec) {
+  describe_data_input(node, spec);
+  describe_channel_scales(node, spec);
 }
 
 void draw_quantize(Choices& choices, Spec& spec) {
@@ -91,6 +101,7 @@ int32_t quantize_version(const Node& node) {
 
 int32_t dequantize_version(const Node& node) {
   const Tensor& input = node.input(0);
+  if (input.type == INT4) return 6;
   if (input.type == FLOAT16) return 3;
   return input.type == INT8 && input.quantization.scales.size() > 1 ? 5
                                                                     : version_by_type<2, 3>(node);
@@ -101,7 +112,7 @@ int32_t dequantize_version(const Node& node) {
 std::vector<OpCases> rows() {
   return {
       {OpCode::QUANTIZE, draw_quantize, lay_out_quantize, describe_quantize, quantize_version},
-      {OpCode::DEQUANTIZE, draw_dequantize, lay_out_dequantize, describe_data_input,
+      {OpCode::DEQUANTIZE, draw_dequantize, lay_out_dequantize, describe_dequantize,
        dequantize_version},
   };
 }

@@ -4,6 +4,7 @@
 
 #include "cases/shrink/digits.h"
 #include "cases/shrink/shrink.h"
+#include "model/weight_form.h"
 
 namespace litecheck::cases {
 namespace {
@@ -35,14 +36,15 @@ Buffer with_elements_set(const Tensor& tensor, size_t first, size_t count, doubl
 }
 
 void shrink_tensor(DescribedTrial& failing, int32_t index, const StillFails& still_fails) {
-  const Tensor original = failing.trial.graph.tensor(index);
+  const Tensor original = unpacked(failing.trial.graph.tensor(index));
   if (!is_numeric(original.type) || original.data.empty()) return;
   const std::vector<double> values = to_doubles(original.type, original.data);
   const double origin = oracle::origin_of(original);
   const auto attempt = [&](size_t first, size_t count, double distance) {
     Subgraph graph = failing.trial.graph;
     Tensor& tensor = graph.tensor(index);
-    tensor.data = with_elements_set(tensor, first, count, origin + distance);
+    tensor.data = with_elements_set(unpacked(tensor), first, count, origin + distance);
+    if (tensor.type == DataType::INT4) tensor.data = pack_int4(tensor.data.as<int8_t>());
     if (tensor.data == failing.trial.graph.tensor(index).data) return true;
     DescribedTrial variant(oracle::make_trial(std::move(graph), failing.trial.criteria));
     if (!still_fails(variant)) return false;

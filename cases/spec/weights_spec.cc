@@ -6,18 +6,13 @@ namespace {
 // Left out, the bias is missing from the list of inputs; "absent" is the marker -1 in its place.
 constexpr std::array<std::string_view, 3> kBiasLabels{"present", "left_out", "absent"};
 constexpr Parameter kBias = choice_parameter("bias", kBiasLabels);
-// 16x8 with an int32 bias and accumulator.
-constexpr Parameter kNarrowBias = flag_parameter("narrow_bias");
 // Of shape [1,N].
 constexpr Parameter kBiasIsRow = flag_parameter("bias_is_row");
-constexpr Parameter kPerChannel = flag_parameter("per_channel");
 // An input of the graph has no data yet when Prepare would pack it or add it up.
 constexpr Parameter kFilterIsInput =
     in_family(kWeightsAreInputs.name, flag_parameter("filter_is_input"));
 constexpr Parameter kBiasIsInput =
     in_family(kWeightsAreInputs.name, flag_parameter("bias_is_input"));
-constexpr QuantizationKnobs kFilterQuantization{real_parameter("filter_scale"),
-                                                zero_point_parameter("filter_zero_point")};
 
 bool has_int8_weights(const Spec& spec) {
   return spec.type() == DataType::INT8 || spec.type() == DataType::INT16;
@@ -38,14 +33,14 @@ const Tensor& operand(const Layout& layout, Content content) {
 }  // namespace
 
 void draw_weighted(const WeightedOp& op, Choices& choices, Spec& spec) {
-  spec.set(kBias, choices.option(10, 55) ? choices.between(1, 2) : 0);
+  if (op.may_lack_bias) spec.set(kBias, choices.option(10, 55) ? choices.between(1, 2) : 0);
   if (choices.percent(6)) {
     const uint32_t which = choices.below(3);
     spec.set(kFilterIsInput, which != 1);
     spec.set(kBiasIsInput, which != 0);
   }
   if (op.may_have_row_bias) spec.set(kBiasIsRow, choices.percent(3));
-  draw_activation(choices, spec);
+  if (op.has_activation) draw_activation(choices, spec);
   if (!spec.is_quantized()) return;
   draw_quantization(choices, kInput, spec);
   draw_output_quantization(choices, spec);
@@ -70,7 +65,7 @@ void add_weights(const Spec& spec, Shape shape, int32_t channel_axis, Layout& la
   weights.is_constant = !spec.flag(kFilterIsInput);
   const auto channels = static_cast<size_t>(weights.shape[static_cast<size_t>(channel_axis)]);
   if (has_int8_weights(spec)) weights.type = DataType::INT8;
-  if (spec.flag(kPerChannel) && channels > 1) {
+  if (spec.flag(kPerChannel) && channels > 1 && weights.count() > 0) {
     weights.quantization = {std::vector(channels, weights.scale()), std::vector<int64_t>(channels),
                             channel_axis};
   }
@@ -98,9 +93,13 @@ void add_bias_and_output(const Spec& spec, int32_t channels, Layout& layout) {
                       activation_of(spec), layout);
 }
 
+bool has_scale_for_each_channel(const Node& node) {
+  return std::ssize(node.input(1).quantization.scales) == node.output().shape.back();
+}
+
 void describe_weighted(const WeightedOp& op, const Node& node, Spec& spec) {
   const Tensor* bias = node.optional_input(op.bias);
-  spec.set(kBias, bias != nullptr ? 0 : node.input_count() > op.bias ? 2 : 1);
+  if (op.may_lack_bias) spec.set(kBias, bias != nullptr ? 0 : node.input_count() > op.bias ? 2 : 1);
   if (op.may_have_row_bias) spec.set(kBiasIsRow, bias != nullptr && bias->rank() == 2);
   spec.set(kFilterIsInput, !node.input(1).is_constant);
   spec.set(kBiasIsInput, bias != nullptr && !bias->is_constant);

@@ -6,6 +6,14 @@
 namespace litecheck::cases {
 
 inline constexpr Parameter kOutputChannels = lanes_parameter("output_channels");
+// Of a matrix product.
+inline constexpr Parameter kDepth = or_zero(lanes_parameter("depth"));
+inline constexpr Parameter kRows = or_zero(count_parameter("rows"));
+// 16x8 with an int32 bias and accumulator.
+inline constexpr Parameter kNarrowBias = flag_parameter("narrow_bias");
+inline constexpr Parameter kPerChannel = flag_parameter("per_channel");
+inline constexpr QuantizationKnobs kFilterQuantization{real_parameter("filter_scale"),
+                                                       zero_point_parameter("filter_zero_point")};
 // The filter, the bias or both.
 inline constexpr Parameter kWeightsAreInputs = flag_parameter("weights_are_inputs", Use::kSummary);
 
@@ -17,6 +25,8 @@ struct WeightedOp {
   bool may_have_narrow_bias = true;
   bool may_have_row_bias = true;
   bool may_have_int8_zero_point = false;
+  bool may_lack_bias = true;
+  bool has_activation = true;
 };
 
 void draw_weighted(const WeightedOp& op, Choices& choices, Spec& spec);
@@ -27,6 +37,9 @@ void add_weights(const Spec& spec, Shape shape, int32_t channel_axis, Layout& la
 void add_bias_and_output(const Spec& spec, int32_t channels, Layout& layout);
 // For an op's options.
 DataType bias_type_option(const Spec& spec);
+
+// As a converter sees it when it picks a version: one channel with one scale counts.
+bool has_scale_for_each_channel(const Node& node);
 
 void describe_weighted(const WeightedOp& op, const Node& node, Spec& spec);
 

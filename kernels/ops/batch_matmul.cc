@@ -1,4 +1,5 @@
 #include "kernels/broadcast.h"
+#include "kernels/narrow_weights.h"
 #include "kernels/operands.h"
 #include "kernels/weighted.h"
 
@@ -38,8 +39,8 @@ Result<MatMulPlan> plan_batch_matmul(const Node& node, Rounding rounding) {
   LITECHECK_REQUIRE(!is_16x8 || right.zero_point() == 0,
                     "the zero point of 16x8 weights must be 0");
   LITECHECK_TRY(check_activation_of(output, left.type));
-  LITECHECK_REQUIRE(left.rank() >= 2 && right.rank() >= 2 && left.count() > 0 && right.count() > 0,
-                    "the operands must be matrices that are not empty");
+  LITECHECK_REQUIRE(left.rank() >= 2 && right.rank() >= 2, "the operands must be matrices");
+  LITECHECK_REQUIRE(right.quantization.block_size == 0, "blocks are not supported");
   const Matrix a = matrix_of(left.shape, !options.adj_x);
   const Matrix b = matrix_of(right.shape, options.adj_y);
   LITECHECK_REQUIRE(a.depth == b.depth, "the operands have depths of {} and {}", a.depth, b.depth);
@@ -81,8 +82,17 @@ EvalStatus batch_matmul(const MatMulPlan& plan, const Operands& operands) {
   return {};
 }
 
+// Each result, if there is any, is a sum of nothing.
+EvalStatus fill_with_zero(const Tensor& output, const Operands& operands) {
+  std::fill_n(operands.output<int8_t>(), output.byte_size(),
+              static_cast<int8_t>(zero_point_of(output)));
+  return {};
+}
+
 Result<Eval> prepare_batch_matmul(const Node& node, Rounding rounding) {
   Result<MatMulPlan> planned = plan_batch_matmul(node, rounding);
+  if (planned && (node.input(0).count() == 0 || node.input(1).count() == 0))
+    return std::bind_front(fill_with_zero, node.output());
   if (planned && node.input(1).type != node.input(0).type)
     return std::bind_front(batch_matmul<int16_t, int8_t>, std::move(*planned));
   return bind_eval<float, int8_t, int16_t>(
@@ -92,12 +102,21 @@ Result<Eval> prepare_batch_matmul(const Node& node, Rounding rounding) {
       });
 }
 
+WeightUse batch_matmul_use(const Node& node) {
+  const auto options = node.options_or_defaults<schema::BatchMatMulOptionsT>();
+  const Matrix left = matrix_of(node.input(0).shape, !options.adj_x);
+  return {.channel_axis = node.input(1).rank() - (options.adj_y ? 2 : 1),
+          .group_length = left.depth,
+          .group_stride = left.depth_step,
+          .is_asymmetric = options.asymmetric_quantize_inputs};
+}
+
 }  // namespace
 
 std::vector<Kernel> rows() {
   return {
       {OpCode::BATCH_MATMUL, kTwoInputs, kFloatAndQuantized - TypeSet{DataType::UINT8},
-       prepare_batch_matmul},
+       with_any_weights<prepare_batch_matmul, batch_matmul_use>},
   };
 }
 

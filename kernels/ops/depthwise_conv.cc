@@ -1,3 +1,4 @@
+#include "kernels/narrow_weights.h"
 #include "kernels/operands.h"
 #include "kernels/weighted.h"
 #include "kernels/window.h"
@@ -49,14 +50,14 @@ Result<Plan> plan_depthwise_conv(const Node& node, Rounding rounding) {
   LITECHECK_TRY(plan);
   LITECHECK_REQUIRE(!node.has_input(2) || node.input(2).rank() == 1, "the bias must be a vector");
   const int32_t channels = filter.shape[3];
-  LITECHECK_REQUIRE(channels % input.shape[3] == 0,
+  LITECHECK_REQUIRE(input.shape[3] > 0 && channels % input.shape[3] == 0,
                     "the filter's {} channels are not a multiple of the input's {}", channels,
                     input.shape[3]);
-  const Result<Window> window =
-      plan_window(input.shape[0],
-                  {input.shape[1], filter.shape[1], options->stride_h, options->dilation_h_factor},
-                  {input.shape[2], filter.shape[2], options->stride_w, options->dilation_w_factor},
-                  options->padding);
+  const Result<Window> window = plan_window_or_none(
+      input.shape[0],
+      {input.shape[1], filter.shape[1], options->stride_h, options->dilation_h_factor},
+      {input.shape[2], filter.shape[2], options->stride_w, options->dilation_w_factor},
+      options->padding);
   LITECHECK_TRY(window);
   LITECHECK_TRY(check_shape(
       node.output(), {window->batches, window->height.output, window->width.output, channels}));
@@ -75,12 +76,18 @@ Result<Eval> prepare_depthwise_conv(const Node& node, Rounding rounding) {
       });
 }
 
+WeightUse depthwise_use(const Node& node) {
+  return {.channel_axis = 3,
+          .group_length = element_count(std::span(node.input(0).shape).subspan(1)),
+          .is_asymmetric = true};
+}
+
 }  // namespace
 
 std::vector<Kernel> rows() {
   return {
-      {OpCode::DEPTHWISE_CONV_2D, kDataWeightsAndBias, kFloatAndQuantized, prepare_depthwise_conv,
-       plan_depthwise_conv},
+      {OpCode::DEPTHWISE_CONV_2D, kDataWeightsAndBias, kFloatAndQuantized,
+       with_any_weights<prepare_depthwise_conv, depthwise_use>, plan_depthwise_conv},
   };
 }
 

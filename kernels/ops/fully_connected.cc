@@ -1,3 +1,4 @@
+#include "kernels/narrow_weights.h"
 #include "kernels/operands.h"
 #include "kernels/weighted.h"
 
@@ -23,9 +24,12 @@ Result<Plan> plan_fully_connected(const Node& node, Rounding rounding) {
                                      .allows_uint8_to_int16 = true},
                                     rounding);
   LITECHECK_TRY(plan);
-  const int64_t rows = element_count(input.shape) / weights[1];
-  LITECHECK_REQUIRE(rows * weights[1] == element_count(input.shape) &&
-                        (!options.keep_num_dims || input.shape.back() == weights[1]),
+  const bool is_made_of_rows = options.keep_num_dims || weights[1] == 0;
+  const int64_t rows = is_made_of_rows
+                           ? element_count(std::span(input.shape).first(input.shape.size() - 1))
+                           : element_count(input.shape) / weights[1];
+  LITECHECK_REQUIRE(is_made_of_rows ? input.shape.back() == weights[1]
+                                    : rows * weights[1] == element_count(input.shape),
                     "the input is not made of rows of {}", weights[1]);
   Shape shape = options.keep_num_dims ? input.shape : Shape{saturate_to_int32(rows), 0};
   shape.back() = weights[0];
@@ -59,12 +63,17 @@ Result<Eval> prepare_fully_connected(const Node& node, Rounding rounding) {
       });
 }
 
+WeightUse fully_connected_use(const Node& node) {
+  return {.group_length = node.input(1).shape[1],
+          .is_asymmetric = asks_for_asymmetric_inputs(node)};
+}
+
 }  // namespace
 
 std::vector<Kernel> rows() {
   return {
-      {OpCode::FULLY_CONNECTED, kDataWeightsAndBias, kFloatAndQuantized, prepare_fully_connected,
-       plan_fully_connected},
+      {OpCode::FULLY_CONNECTED, kDataWeightsAndBias, kFloatAndQuantized,
+       with_any_weights<prepare_fully_connected, fully_connected_use>, plan_fully_connected},
   };
 }
 

@@ -1,5 +1,6 @@
 #include "kernels/activation_range.h"
 #include "kernels/kernel.h"
+#include "kernels/narrow_weights.h"
 #include "kernels/operands.h"
 
 // QUANTIZE and DEQUANTIZE. Here alone, int32 holds quantized codes.
@@ -76,12 +77,25 @@ Result<Eval> prepare_quantize(const Node& node, Rounding rounding) {
       });
 }
 
+Result<Eval> prepare_dequantize(const Node& node, Rounding rounding) {
+  if (!is_int4_or_by_channel(node.input(0))) return prepare_quantize(node, rounding);
+  Result<CodedTensor> coded = CodedTensor::check(node.input(0));
+  LITECHECK_TRY(coded);
+  LITECHECK_TRY(check_activation_of(node.output(), DataType::FLOAT32));
+  LITECHECK_TRY(check_shape(node.output(), node.input(0).shape));
+  return [coded = std::move(*coded)](const Operands& operands) {
+    coded.dequantize(operands.input<void>(0), operands.output<float>());
+    return EvalStatus{};
+  };
+}
+
 }  // namespace
 
 std::vector<Kernel> rows() {
   return {
       {OpCode::QUANTIZE, kOneInput, kArithmeticTypes, prepare_quantize},
-      {OpCode::DEQUANTIZE, kOneInput, kQuantizedTypes, prepare_quantize},
+      {OpCode::DEQUANTIZE, kOneInput, kQuantizedTypes | TypeSet{DataType::INT4},
+       prepare_dequantize},
   };
 }
 

@@ -10,7 +10,8 @@ namespace {
 
 Result<Eval> prepare(const Node& node, Rounding rounding) {
   Result<Plan> planned = plan_node(node, rounding);
-  LITECHECK_TRY(planned);
+  // The fallback refuses what is invalid, and runs the forms that have no kernel-level call.
+  if (!planned) return Eval{};
   const Routine routine = find_routine(planned->params);
   if (routine.run == nullptr) return Eval{};
   return [plan = std::move(*planned), run = routine.run,

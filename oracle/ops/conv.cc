@@ -1,5 +1,6 @@
 #include "oracle/ops/conv.h"
 
+#include "model/transpose_bias.h"
 #include "oracle/validity.h"
 #include "oracle/values.h"
 #include "oracle/weighted.h"
@@ -10,26 +11,46 @@ namespace {
 
 using Values = std::vector<double>;
 
-bool is_transposed(const Node& node) { return node.code() == OpCode::TRANSPOSE_CONV; }
+bool has_shape_operand(const Node& node) { return node.code() == OpCode::TRANSPOSE_CONV; }
+bool is_mediapipes(const Node& node) { return node.code() == OpCode::Convolution2DTransposeBias; }
 bool is_depthwise(const Node& node) { return node.code() == OpCode::DEPTHWISE_CONV_2D; }
 
 // TRANSPOSE_CONV takes its output's shape first, then the filter, the input and the bias.
+const Tensor& input_of(const Node& node) { return node.input(has_shape_operand(node) ? 2 : 0); }
+
+int64_t image_size(const Tensor& input) { return element_count(std::span(input.shape).subspan(1)); }
+
+// Hybrid kernels have a grid for each image. No option says of which kind.
 WeightedSum sum_of(const Node& node, Activation activation) {
   const Shape& filter = node.input(1).shape;
-  const size_t bias = is_transposed(node) ? 3 : 2;
-  return {node.input(is_transposed(node) ? 2 : 0),
+  return {input_of(node),
           node.input(1),
-          node.optional_input(bias),
+          node.optional_input(has_shape_operand(node) ? 3 : 2),
           node.output(),
           static_cast<double>(filter[1]) * filter[2] * (is_depthwise(node) ? 1 : filter[3]),
           activation,
-          is_depthwise(node) ? 3 : 0};
+          is_depthwise(node) ? 3 : 0,
+          {.length = static_cast<size_t>(image_size(input_of(node)))}};
 }
 
 // A shape that is only known at run time is the stored one, which `make_trial` has put right.
 Shape asked_shape(const Node& node) {
   const auto asked = node.input(0).data.as<int32_t>();
   return node.input(0).is_constant ? Shape(asked.begin(), asked.end()) : node.output().shape;
+}
+
+// MediaPipe pads as a convolution over an image of the input's size would. Strides are positive.
+Result<Shape> implied_image(const Node& node, const schema::TransposeConvOptionsT& options) {
+  const Shape& input = node.input(0).shape;
+  const Shape& filter = node.input(1).shape;
+  const auto extent = [&](size_t axis, int64_t stride) {
+    const Slide over_input{input[axis], filter[axis], stride, 1, Padding::SAME};
+    const int64_t covered = (input[axis] - 1) * stride + filter[axis];
+    const int64_t overhang = options.padding == Padding::SAME ? over_input.overhang() : 0;
+    return covered - std::max<int64_t>(overhang, 0);
+  };
+  return require_extents(
+      {input[0], extent(1, options.stride_h), extent(2, options.stride_w), filter[0]});
 }
 
 template <typename Options>
@@ -42,28 +63,31 @@ ConvGeometry geometry_with(const Node& node, const Shape& image, int32_t dilatio
           options.fused_activation_function};
 }
 
+// Only the batch may be empty.
 template <typename Options>
-Result<WeightedSum> require_sum(const Node& node) {
-  const auto* options = node.options<Options>();
+Result<WeightedSum> require_sum(const Node& node, const Options* options) {
   LITECHECK_REQUIRE(options != nullptr, "there is no options table");
-  LITECHECK_REQUIRE(
-      node.input(is_transposed(node) ? 2 : 0).rank() == 4 && node.input(1).rank() == 4,
-      "an operand is not of rank 4");
+  LITECHECK_REQUIRE(input_of(node).rank() == 4 && node.input(1).rank() == 4,
+                    "an operand is not of rank 4");
   const WeightedSum sum = sum_of(node, options->fused_activation_function);
-  LITECHECK_TRY(require_weighted(sum, sum.input.type));
+  LITECHECK_TRY(require_weighted(node.code(), sum, sum.input.type));
+  LITECHECK_TRY(require_elements(sum.weights));
+  if (image_size(sum.input) == 0) LITECHECK_TRY(require_elements(sum.input));
   return sum;
 }
 
 Result<Inferred> infer_forward(const Node& node, const WeightedSum& sum) {
-  const Result<Shape> shape =
-      require_slides(sum.input.shape, conv_geometry(node).slides,
+  const Shape& input = sum.input.shape;
+  Result<Shape> shape =
+      require_slides({1, input[1], input[2], input[3]}, conv_geometry(node).slides,
                      sum.weights.shape[static_cast<size_t>(sum.channel_axis)]);
   LITECHECK_TRY(shape);
+  shape->front() = input[0];
   return Inferred{{*shape}, sum.terms};
 }
 
 Result<Inferred> check_conv(const Node& node) {
-  const Result<WeightedSum> sum = require_sum<schema::Conv2DOptionsT>(node);
+  const Result<WeightedSum> sum = require_sum(node, node.options<schema::Conv2DOptionsT>());
   LITECHECK_TRY(sum);
   const Shape& filter = sum->weights.shape;
   const int32_t depth = sum->input.shape[3];
@@ -73,7 +97,8 @@ Result<Inferred> check_conv(const Node& node) {
 }
 
 Result<Inferred> check_depthwise(const Node& node) {
-  const Result<WeightedSum> sum = require_sum<schema::DepthwiseConv2DOptionsT>(node);
+  const Result<WeightedSum> sum =
+      require_sum(node, node.options<schema::DepthwiseConv2DOptionsT>());
   LITECHECK_TRY(sum);
   const Shape& filter = sum->weights.shape;
   LITECHECK_REQUIRE(filter[0] == 1 && filter[3] % sum->input.shape[3] == 0,
@@ -88,8 +113,9 @@ Result<Inferred> check_depthwise(const Node& node) {
 }
 
 Result<Inferred> check_transposed(const Node& node) {
-  const Result<WeightedSum> sum = require_sum<schema::TransposeConvOptionsT>(node);
+  const Result<WeightedSum> sum = require_sum(node, node.options<schema::TransposeConvOptionsT>());
   LITECHECK_TRY(sum);
+  LITECHECK_TRY(require_elements(sum->input));
   LITECHECK_REQUIRE(node.input(0).type == DataType::INT32 && node.input(0).shape == Shape{4},
                     "the shape operand is not four int32s");
   const Shape& filter = sum->weights.shape;
@@ -114,6 +140,30 @@ Result<Inferred> check_transposed(const Node& node) {
   return Inferred{{image}, sum->terms};
 }
 
+Result<Inferred> check_transpose_bias(const Node& node) {
+  const auto options = read_transpose_bias_options(node.custom_options());
+  LITECHECK_REQUIRE(options, "{}options other than a padding and two strides", kNotJudged);
+  LITECHECK_REQUIRE(!has_narrow_weights(node.input(0), node.input(1)), "{}this op with {} weights",
+                    kNotJudged, type_name(node.input(1).type));
+  const Result<WeightedSum> sum = require_sum(node, &*options);
+  LITECHECK_TRY(sum);
+  LITECHECK_TRY(require_elements(sum->input));
+  LITECHECK_REQUIRE(sum->input.shape[3] == sum->weights.shape[3],
+                    "the filter and the input differ in depth");
+  LITECHECK_REQUIRE(options->stride_h >= 1 && options->stride_w >= 1, "a stride is below 1");
+  const Result<Shape> image = implied_image(node, *options);
+  LITECHECK_TRY(image);
+  // XNNPACK goes by the stored shape.
+  const Shape& stored = node.output().shape;
+  const bool is_other_image =
+      stored != *image && stored.size() == 4 && node.output().open_axes == 0 &&
+      require_slides(stored, geometry_with(node, stored, 1, 1, *options).slides,
+                     sum->input.shape[3]) == sum->input.shape;
+  LITECHECK_REQUIRE(!is_other_image, "{}an output of another height or width than MediaPipe's",
+                    kNotJudged);
+  return Inferred{{*image}, sum->terms};
+}
+
 // Output channel c reads input channel c / depth multiplier.
 void accumulate_depthwise(const Node& node, const Values& input, const Values& filter,
                           Values& sums) {
@@ -136,8 +186,8 @@ void accumulate_depthwise(const Node& node, const Values& input, const Values& f
 // the window's position to the pixels under it.
 void accumulate_conv(const Node& node, const Values& input, const Values& filter, Values& sums) {
   const ConvGeometry geometry = conv_geometry(node);
-  const bool flows_back = is_transposed(node);
-  const auto sources = static_cast<size_t>(node.input(flows_back ? 2 : 0).shape[3]);
+  const bool flows_back = has_shape_operand(node) || is_mediapipes(node);
+  const auto sources = static_cast<size_t>(input_of(node).shape[3]);
   const auto depth = static_cast<size_t>(node.input(1).shape[3]);
   const auto channels = static_cast<size_t>(node.output().shape[3]);
   const size_t groups = sources / depth;
@@ -210,7 +260,8 @@ Allowance allow_transposed(const Node& node, size_t /*output*/) {
   const ConvGeometry geometry = conv_geometry(node);
   Allowance allowance = allow_sliding(sum_of(node, geometry.activation), geometry.slides);
   allowance.standing.extreme_if(
-      !std::ranges::equal(node.input(0).data.as<int32_t>(), geometry.image),
+      has_shape_operand(node) &&
+          !std::ranges::equal(node.input(0).data.as<int32_t>(), geometry.image),
       "a shape operand that differs from the stored shape");
   return allowance;
 }
@@ -218,7 +269,11 @@ Allowance allow_transposed(const Node& node, size_t /*output*/) {
 }  // namespace
 
 ConvGeometry conv_geometry(const Node& node) {
-  if (is_transposed(node))
+  if (is_mediapipes(node)) {
+    const auto options = read_transpose_bias_options(node.custom_options()).value();
+    return geometry_with(node, implied_image(node, options).value(), 1, 1, options);
+  }
+  if (has_shape_operand(node))
     return geometry_with(node, asked_shape(node), 1, 1,
                          *node.options<schema::TransposeConvOptionsT>());
   const auto dilated = [&](const auto* options) {
@@ -231,11 +286,12 @@ ConvGeometry conv_geometry(const Node& node) {
 
 std::vector<Rule> rows() {
   return {
-      {OpCode::CONV_2D, kDataWeightsAndBias, kFloatAndQuantized, check_conv, evaluate_conv,
-       allow_conv, kSumsProducts, half_errors<accumulate_conv>, kWeightedRequantizer},
+      {OpCode::CONV_2D, kDataWeightsAndBias, kFloatAndQuantized | kNarrowWeights, check_conv,
+       evaluate_conv, allow_conv, kSumsProducts, half_errors<accumulate_conv>,
+       kWeightedRequantizer},
       {OpCode::DEPTHWISE_CONV_2D,
        kDataWeightsAndBias,
-       kFloatAndQuantized,
+       kFloatAndQuantized | kNarrowWeights,
        check_depthwise,
        evaluate_direct<accumulate_depthwise>,
        allow_depthwise,
@@ -247,13 +303,21 @@ std::vector<Rule> rows() {
         {Role::kWeights},
         kDataOperand,
         {.role = Role::kBias, .is_optional = true}},
-       kFloatAndQuantized,
+       kFloatAndQuantized | TypeSet{kHybrid},
        check_transposed,
        evaluate_direct<accumulate_conv>,
        allow_transposed,
        kSumsProducts,
        half_errors<accumulate_conv>,
        kWeightedRequantizer},
+      {OpCode::Convolution2DTransposeBias,
+       {kDataOperand, {Role::kWeights}, {Role::kBias}},
+       kFloatOnly,
+       check_transpose_bias,
+       evaluate_direct<accumulate_conv>,
+       allow_transposed,
+       kSumsProducts,
+       half_errors<accumulate_conv>},
   };
 }
 

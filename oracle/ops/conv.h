@@ -4,8 +4,8 @@
 
 namespace litecheck::oracle::conv_ops {
 
-// For a valid CONV_2D, DEPTHWISE_CONV_2D or TRANSPOSE_CONV. The last has the window of the
-// convolution that it undoes, which slides over its output.
+// For any valid convolution. A transposed one has the window of the convolution that it undoes,
+// which slides over its output.
 struct ConvGeometry {
   Shape image;
   Slides slides;

@@ -9,12 +9,17 @@ namespace {
 using Values = std::vector<double>;
 
 WeightedSum layer_sum(const Node& node) {
-  return {node.input(0),
-          node.input(1),
-          node.optional_input(2),
-          node.output(),
-          static_cast<double>(node.input(1).shape[1]),
-          node.options_or_defaults<schema::FullyConnectedOptionsT>().fused_activation_function};
+  return {
+      node.input(0),
+      node.input(1),
+      node.optional_input(2),
+      node.output(),
+      static_cast<double>(node.input(1).shape[1]),
+      node.options_or_defaults<schema::FullyConnectedOptionsT>().fused_activation_function,
+      0,
+      // LiteRT's kernel for int4 ignores the option.
+      {.length = static_cast<size_t>(node.input(1).shape[1]),
+       .is_asymmetric = asks_for_asymmetric_inputs(node) && node.input(1).type != DataType::INT4}};
 }
 
 Result<Inferred> check_fully_connected(const Node& node) {
@@ -30,12 +35,15 @@ Result<Inferred> check_fully_connected(const Node& node) {
   const bool is_mixed = from != to && holds_codes(from) && holds_codes(to);
   LITECHECK_REQUIRE(!is_mixed || (from == DataType::UINT8 && to == DataType::INT16),
                     "{}this op from {} to {}", kNotJudged, type_name(from), type_name(to));
-  LITECHECK_TRY(require_weighted(layer_sum(node), is_mixed ? to : from));
-  const int64_t along = options.keep_num_dims ? input.back() : element_count(input);
-  LITECHECK_REQUIRE(options.keep_num_dims ? along == weights[1] : along % weights[1] == 0,
-                    "the input does not divide into rows of the weights' depth");
-  Indices extents =
-      options.keep_num_dims ? Indices(input.begin(), input.end() - 1) : Indices{along / weights[1]};
+  LITECHECK_TRY(require_weighted(node.code(), layer_sum(node), is_mixed ? to : from));
+  // Rows without values can be counted only by the input's shape.
+  const bool must_end_in_row = options.keep_num_dims || weights[1] == 0;
+  LITECHECK_REQUIRE(
+      must_end_in_row ? input.back() == weights[1] : element_count(input) % weights[1] == 0,
+      "the input does not divide into rows of the weights' depth");
+  const Shape leading(input.begin(), input.end() - 1);
+  const int64_t rows = must_end_in_row ? element_count(leading) : element_count(input) / weights[1];
+  Indices extents = options.keep_num_dims ? Indices(leading.begin(), leading.end()) : Indices{rows};
   extents.push_back(weights[0]);
   const Result<Shape> shape = require_extents(extents);
   LITECHECK_TRY(shape);
@@ -43,6 +51,7 @@ Result<Inferred> check_fully_connected(const Node& node) {
 }
 
 void accumulate_layer(const Node& node, const Values& input, const Values& weights, Values& sums) {
+  if (input.empty()) return;
   const Shape& shape = node.input(1).shape;
   multiply_into(input, transposed(weights, static_cast<size_t>(shape[0])),
                 static_cast<size_t>(shape[1]), sums.data());
@@ -66,29 +75,39 @@ Shape oriented(const Node& node, size_t operand) {
 }
 
 WeightedSum product_sum(const Node& node) {
-  const bool adj_y = node.options_or_defaults<schema::BatchMatMulOptionsT>().adj_y;
+  const auto options = node.options_or_defaults<schema::BatchMatMulOptionsT>();
   return {node.input(0),
           node.input(1),
           nullptr,
           node.output(),
           static_cast<double>(oriented(node, 0).back()),
           Activation::NONE,
-          node.input(1).rank() - (adj_y ? 2 : 1)};
+          node.input(1).rank() - (options.adj_y ? 2 : 1),
+          {.length = static_cast<size_t>(oriented(node, 0).back()),
+           .stride = static_cast<size_t>(options.adj_x ? node.input(0).shape.back() : 1),
+           .is_asymmetric = options.asymmetric_quantize_inputs}};
 }
 
-Result<Inferred> check_batch_matmul(const Node& node) {
+Status require_product_types(const Node& node) {
   const DataType type = node.input(0).type;
-  LITECHECK_TRY(require_activation(node.input(0)));
+  if (is_hybrid(node.input(0), node.input(1)))
+    return require_weighted(node.code(), product_sum(node), type);
+  LITECHECK_TRY(require_activation(node.input(0), find_rule(node.code())->types - kNarrowWeights));
+  LITECHECK_REQUIRE(node.input(1).quantization.block_size == 0, "{}a product in blocks",
+                    kNotJudged);
   const bool is_16x8 = type == DataType::INT16 && node.input(1).type == DataType::INT8;
   LITECHECK_REQUIRE((node.input(1).type == type || is_16x8) && node.output().type == type,
                     "{}a product of mixed types", kNotJudged);
   LITECHECK_TRY(require_activation(node.input(1)));
   LITECHECK_TRY(require_activation(node.output()));
   LITECHECK_REQUIRE(!is_16x8 || node.input(1).zero_point() == 0, "16x8 weights have a zero point");
-  for (const size_t operand : {0U, 1U}) {
-    LITECHECK_REQUIRE(node.input(operand).rank() >= 2, "an operand holds no matrix");
-    LITECHECK_TRY(require_elements(node.input(operand)));
-  }
+  return {};
+}
+
+Result<Inferred> check_batch_matmul(const Node& node) {
+  LITECHECK_REQUIRE(node.input(0).rank() >= 2 && node.input(1).rank() >= 2,
+                    "an operand holds no matrix");
+  LITECHECK_TRY(require_product_types(node));
   const Shape left = oriented(node, 0);
   const Shape right = oriented(node, 1);
   LITECHECK_REQUIRE(left.back() == right.rbegin()[1], "the matrices differ in depth");
@@ -117,6 +136,7 @@ Values matrix_at(const Node& node, size_t operand, const Values& values, const S
 }
 
 void accumulate_product(const Node& node, const Values& left, const Values& right, Values& sums) {
+  if (left.empty() || right.empty()) return;
   const Shape& output = node.output().shape;
   const Shape batches(output.begin(), output.end() - 2);
   const auto depth = static_cast<size_t>(oriented(node, 0).back());
@@ -153,11 +173,12 @@ Rule row(OpCode code, const OperandList& operands, TypeSet types, Rule::Check ch
 std::vector<Rule> rows() {
   return {
       row<layer_sum, accumulate_layer>(OpCode::FULLY_CONNECTED, kDataWeightsAndBias,
-                                       kFloatAndQuantized, check_fully_connected,
+                                       kFloatAndQuantized | kNarrowWeights, check_fully_connected,
                                        allow_fully_connected),
-      row<product_sum, accumulate_product>(OpCode::BATCH_MATMUL, kTwoInputs,
-                                           kFloatAndQuantized - TypeSet{DataType::UINT8},
-                                           check_batch_matmul, allow_batch_matmul),
+      row<product_sum, accumulate_product>(
+          OpCode::BATCH_MATMUL, kTwoInputs,
+          (kFloatAndQuantized - TypeSet{DataType::UINT8}) | TypeSet{kHybrid}, check_batch_matmul,
+          allow_batch_matmul),
   };
 }
 

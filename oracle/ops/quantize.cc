@@ -1,6 +1,8 @@
 #include <cfloat>
+#include <ranges>
 
 #include "oracle/bounds.h"
+#include "oracle/coded_weights.h"
 #include "oracle/validity.h"
 #include "oracle/values.h"
 
@@ -26,17 +28,27 @@ Status require_side(const Tensor& tensor) {
 
 template <bool kGivesFloat>
 Result<Inferred> check_conversion(const Node& node) {
-  LITECHECK_TRY(require_side(node.input(0)));
+  const Tensor& input = node.input(0);
+  LITECHECK_TRY(kGivesFloat && is_int4_or_by_channel(input) ? require_coded(input)
+                                                            : require_side(input));
   LITECHECK_TRY(require_side(node.output()));
   LITECHECK_REQUIRE(kGivesFloat == is_float(node.output().type), "the output has the wrong type");
   return Inferred{{node.input(0).shape}};
 }
 
-RealOutputs evaluate_conversion(const Node& node) { return only({real_values(node.input(0))}); }
+RealOutputs evaluate_conversion(const Node& node) {
+  const Tensor& input = node.input(0);
+  if (!is_int4_or_by_channel(input)) return only({real_values(input)});
+  // The zero point's share of the bound below, by channel.
+  std::vector<double> errors = element_offsets(input);
+  for (double& error : errors) error *= 2 * kFloatUlp;
+  return only({dequantized(input), std::move(errors)});
+}
 
 // One product; or the code and the zero point are each scaled first, and then subtracted.
 Allowance allow_dequantize(const Node& node, size_t /*output*/) {
   const Tensor& input = node.input(0);
+  if (is_int4_or_by_channel(input)) return {.relative = 2 * kFloatUlp};
   return {{2 * kFloatUlp * std::abs(origin_of(input)) * step_of(input)}, 2 * kFloatUlp};
 }
 
@@ -57,16 +69,23 @@ Allowance allow_quantize(const Node& node, size_t /*output*/) {
 
 // In either direction the value, the scale, their product and the step by the zero point each round
 // once, on a size of at most |value| + |zero point|. The scale and its reciprocal must fit float16.
+double half_error(double size, double offset, double step) {
+  const bool fits = step >= kFloat16.flush && 1 / step >= kFloat16.flush;
+  return fits && size / step < kFloat16.largest
+             ? 4.01 * kFloat16.ulp * (size + offset) + kFloat16.flush
+             : kInfinity;
+}
+
 std::vector<double> half_errors(const Node& node) {
   const Tensor& coded = node.input(0).is_quantized() ? node.input(0) : node.output();
-  const double step = step_of(coded);
-  const bool fits = step >= kFloat16.flush && 1 / step >= kFloat16.flush;
-  std::vector<double> errors = magnitudes(real_values(node.input(0)));
-  for (double& size : errors) {
-    size = fits && size / step < kFloat16.largest
-               ? 4.01 * kFloat16.ulp * (size + std::abs(origin_of(coded)) * step) + kFloat16.flush
-               : kInfinity;
+  if (is_int4_or_by_channel(coded)) {
+    return {std::from_range,
+            std::views::zip_transform(half_error, magnitudes(dequantized(coded)),
+                                      element_offsets(coded), element_scales(coded))};
   }
+  const double step = step_of(coded);
+  std::vector<double> errors = magnitudes(real_values(node.input(0)));
+  for (double& size : errors) size = half_error(size, std::abs(origin_of(coded)) * step, step);
   return errors;
 }
 
@@ -90,7 +109,7 @@ std::vector<Rule> rows() {
        {kArithmeticTypes - kFloatOnly, quantize_steps}},
       {OpCode::DEQUANTIZE,
        kOneInput,
-       kQuantizedTypes,
+       kQuantizedTypes | TypeSet{INT4},
        check_conversion<true>,
        evaluate_conversion,
        allow_dequantize,

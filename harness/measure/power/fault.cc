@@ -21,6 +21,10 @@ void validate(const Fault& fault, const Node& node) {
                 std::ranges::count(fault.types, oracle::type_of(node)) == 0,
             kNoKernel);
   const Result<oracle::Inferred> inferred = oracle::check(node);
+  // The planted sums of products divide by their extents.
+  refuse_if(inferred && oracle::find_rule(node.code())->traits.sums_products &&
+                (node.input(0).count() == 0 || node.input(1).count() == 0),
+            kNoKernel);
   if (inferred) return;
   const auto is_broken = [&](std::string_view check) { return inferred.error().contains(check); };
   if (std::ranges::none_of(fault.unchecked, is_broken)) throw Refusal(inferred.error());
