@@ -71,9 +71,9 @@ class ExpectationBuilder {
   void rate_floats(std::span<const float> values) {
     reads_floats_ = true;
     if (!criteria_.is_half_precision && is_all_finite(values)) return;
-    // An index or a truth value has no bound that could take up its operands' rounding.
+    // An index, a truth value or an order has no bound that could take up its operands' rounding.
     const bool must_fit_exactly = criteria_.is_half_precision && rule_.half_errors == nullptr &&
-                                  !is_float(node_.output().type);
+                                  (!is_float(node_.output().type) || rule_.follow != nullptr);
     for (const float value : values) {
       reads_non_finite_ |= !std::isfinite(value);
       if (std::isnan(value)) {

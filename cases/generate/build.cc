@@ -4,6 +4,7 @@
 
 #include "cases/generate/comparands.h"
 #include "cases/spec/quantization_spec.h"
+#include "model/sparse.h"
 
 namespace litecheck::cases {
 namespace {
@@ -131,7 +132,7 @@ Result<Trial> rebuild(const Spec& spec, const Subgraph& donor, Carry carry) {
   for (size_t i = 0; i < layout.contents.size(); ++i) {
     Tensor& tensor = graph->tensors[i];
     if (old.has_input(i) && old.input(i).type == tensor.type && old.input(i).count() > 0) {
-      carry_over(old.input(i), tensor, layout.contents[i], carry);
+      carry_over(densified(old.input(i)), tensor, layout.contents[i], carry);
     } else {
       fill(tensor, layout.contents[i], Pattern::kSmall, random);
     }

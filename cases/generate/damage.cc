@@ -207,6 +207,9 @@ void mend_blocks(Quantization& quantization) {
 // Where the oracle still finds the operator valid, its stored shapes must be right; elsewhere it
 // knows none that is. False if they would be huge.
 bool mend_outputs(Subgraph& graph) {
+  // No file can hold a sparse constant whose levels do not fit its shape and its data.
+  const auto is_sparse = [](const Tensor& tensor) { return !tensor.sparsity.empty(); };
+  if (std::ranges::any_of(graph.tensors, is_sparse) && !validate(graph)) return false;
   if (!oracle::infer_shapes(graph, 0)) return true;
   // As it would be read from a file.
   for (Tensor& tensor : graph.tensors) {

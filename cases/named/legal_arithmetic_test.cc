@@ -235,9 +235,9 @@ TEST(LegalArithmetic, EveryOpMayStoreItsFloatsInHalfPrecision) {
             tensor.data = from_doubles(FLOAT32, half.of(FLOAT32, tensor.data));
         }
         Outputs outputs = kernels::run_graph(graph).value();
-        for (Buffer& output : outputs) {
-          if (trial.node().output().type == FLOAT32)
-            output = from_doubles(FLOAT32, half.of(FLOAT32, output));
+        for (size_t i = 0; i < outputs.size(); ++i) {
+          if (trial.expectation.outputs[i].type == FLOAT32)
+            outputs[i] = from_doubles(FLOAT32, half.of(FLOAT32, outputs[i]));
         }
         return outputs;
       });

@@ -62,6 +62,7 @@ oracle::Expectation allowing_only(oracle::Expectation expectation,
     output.ceiling = {HUGE_VAL, HUGE_VAL};
     output.bytes = bytes;
   }
+  expectation.given = nullptr;
   return expectation;
 }
 

@@ -80,7 +80,8 @@ class RuleChecker {
 
     if (bias != nullptr && (!is_numeric(bias->type) || bias->count() != channels)) return;
     if (bias != nullptr && has_right_axis) check_bias_scales(input, weights, *bias);
-    if (weights.is_constant) check_headroom(input, weights, bias, channels, channel_axis == 0);
+    if (weights.is_constant && weights.sparsity.empty())
+      check_headroom(input, weights, bias, channels, channel_axis == 0);
   }
 
   void check_bias_scales(const Tensor& input, const Tensor& weights, const Tensor& bias) {
