@@ -93,7 +93,7 @@ void break_quantization(schema::ModelT& file, Choices& choices) {
       quantization.reset();
       break;
     case 1:
-      quantization->details_type ^= 1;
+      quantization->details.Set(schema::BlockwiseQuantizationT{});
       break;
     case 2:
     case 3:
