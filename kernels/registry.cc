@@ -1,17 +1,31 @@
 #include <vector>
 
+#include "kernels/half_kernel.h"
 #include "kernels/plan.h"
 #include "kernels_families.h"
+#include "model/half_ops.h"
+#include "model/storage.h"
 
 namespace litecheck::kernels {
 namespace {
 
 Status check_row(const Kernel& kernel, const Node& node) {
   LITECHECK_REQUIRE(kernel.operands.fits(node), "an operand is missing, or there is one too many");
+  if (const auto form = unreadable_operand(node)) return fail("{} is not supported", *form);
   LITECHECK_REQUIRE(kernel.operands.has_its_constants(node), "its indices must be constants");
   const DataType type = node.input(kernel.operands.data_index()).type;
   LITECHECK_REQUIRE(kernel.types.contains(type), "{} is not supported", type_name(type));
   return {};
+}
+
+Result<Prepared> prepare_half(const Node& node, const KernelSet& set, Rounding rounding) {
+  const Kernel* kernel = reference_kernels().find(node.code());
+  LITECHECK_REQUIRE(kernel != nullptr && kernel->operands.fits(node) && has_matching_floats(node),
+                    "{}: these operands are not supported in float16", op_name(node.code()));
+  auto wide = std::make_shared<const Subgraph>(float32_form(node));
+  Result<Prepared> prepared = prepare_node(only_node(*wide), set, rounding);
+  if (prepared) prepared->eval = bind_half(node, std::move(wide), std::move(prepared->eval));
+  return prepared;
 }
 
 }  // namespace
@@ -28,6 +42,7 @@ const KernelSet& reference_kernels() {
 }
 
 Result<Prepared> prepare_node(const Node& node, const KernelSet& set, Rounding rounding) {
+  if (is_half_node(node)) return prepare_half(node, set, rounding);
   for (const KernelSet* provider = &set; provider != nullptr; provider = provider->fallback) {
     const Kernel* kernel = provider->find(node.code());
     if (kernel == nullptr) continue;

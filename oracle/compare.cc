@@ -3,11 +3,21 @@
 #include <cmath>
 #include <numeric>
 
+#include "model/half.h"
+
 namespace litecheck::oracle {
 namespace {
 
 // A bool is held to its interval, as a comparison of nearly equal reals may allow both values.
 bool is_judged_by_bytes(DataType type) { return is_exact(type) && type != DataType::BOOL; }
+
+// Calls `function` with a span of the output's values, in which any float is a float32.
+template <typename Function>
+auto with_values(DataType type, const Buffer& output, Function function) {
+  const Buffer values = is_float(type) ? to_floats(type, output) : output;
+  return with_type(is_float(type) ? DataType::FLOAT32 : type,
+                   [&]<typename T>(T) { return function(values.as<T>()); });
+}
 
 template <typename T>
 size_t count_wrong(const ExpectedOutput& expected, std::span<const T> values) {
@@ -29,8 +39,15 @@ double severity(const ExpectedOutput& expected, size_t index, double value) {
   if (std::isnan(value) || !std::isfinite(expected.exact[index])) return kInfinity;
   const Interval allowed = allowed_values(expected, index);
   const double excess = std::max(allowed.low - value, value - allowed.high);
-  if (excess <= 0 || expected.type != DataType::FLOAT32) return excess;
-  return excess / (0x1p-8 * std::abs(expected.exact[index]) + 0x1p12 * expected.bounds[index]);
+  if (excess <= 0 || !is_float(expected.type)) return excess;
+  // The bounds of float16 are too near its values to be multiplied like those of float32.
+  const double bounds = expected.type == DataType::FLOAT16 ? 4 : 0x1p12;
+  return excess / (0x1p-8 * std::abs(expected.exact[index]) + bounds * expected.bounds[index]);
+}
+
+std::string place_text(DataType type, size_t index) {
+  if (type != DataType::COMPLEX64) return std::to_string(index);
+  return std::format("{}, {} part", index / 2, index % 2 == 0 ? "real" : "imaginary");
 }
 
 std::string allowed_text(const ExpectedOutput& expected, size_t index) {
@@ -49,11 +66,16 @@ std::string allowed_text(const ExpectedOutput& expected, size_t index) {
 
 Interval allowed_values(const ExpectedOutput& expected, size_t index) {
   const Interval allowed = expected.allowed(index);
-  if (expected.type == DataType::FLOAT32) return allowed;
+  if (is_float(expected.type)) return allowed;
   return {std::ceil(allowed.low) + 0.0, std::floor(allowed.high) + 0.0};  // Adding 0 clears -0.
 }
 
 bool allows(const ExpectedOutput& expected, const Buffer& output, size_t index) {
+  if (is_float(expected.type)) {
+    return expected.allowed(index).contains(expected.type == DataType::FLOAT16
+                                                ? from_half(output.as<uint16_t>()[index])
+                                                : output.as<float>()[index]);
+  }
   return with_type(expected.type, [&]<typename T>(T) {
     const T value = output.as<T>()[index];
     if (is_judged_by_bytes(expected.type)) return value == expected.bytes.as<T>()[index];
@@ -65,10 +87,10 @@ std::string mismatch_text(const Expectation& expectation, std::span<const Buffer
   if (expectation.given) return mismatch_text(expectation.given(outputs), outputs);
   const auto [wrong, output, index, is_gross] = compare(expectation, outputs);
   const ExpectedOutput& expected = expectation.outputs[output];
-  return std::format("output {} element {}: got {}, allowed {}{}", output, index,
-                     element_text(expected.type, outputs[output], index),
-                     allowed_text(expected, index),
-                     wrong > 1 ? std::format("; {} more are wrong", wrong - 1) : "");
+  return std::format(
+      "output {} element {}: got {}, allowed {}{}", output, place_text(expected.type, index),
+      element_text(expected.type, outputs[output], index), allowed_text(expected, index),
+      wrong > 1 ? std::format("; {} more are wrong", wrong - 1) : "");
 }
 
 double largest_error(const Expectation& expectation, std::span<const Buffer> outputs) {
@@ -76,8 +98,7 @@ double largest_error(const Expectation& expectation, std::span<const Buffer> out
   double largest = 0;
   for (size_t output = 0; output < outputs.size(); ++output) {
     const ExpectedOutput& expected = expectation.outputs[output];
-    with_type(expected.type, [&]<typename T>(T) {
-      const std::span<const T> values = outputs[output].as<T>();
+    with_values(expected.type, outputs[output], [&]<typename T>(std::span<const T> values) {
       for (size_t i = 0; i < values.size(); ++i) {
         const auto value = static_cast<double>(values[i]);
         const double exact = expected.exact[i];
@@ -107,9 +128,8 @@ Comparison compare(const Expectation& expectation, std::span<const Buffer> outpu
   double worst = 0;
   for (size_t output = 0; output < outputs.size(); ++output) {
     const ExpectedOutput& expected = expectation.outputs[output];
-    const size_t wrong = with_type(expected.type, [&]<typename T>(T) {
-      return count_wrong(expected, outputs[output].as<T>());
-    });
+    const size_t wrong = with_values(expected.type, outputs[output],
+                                     [&](auto values) { return count_wrong(expected, values); });
     if (wrong == 0) continue;
     comparison.wrong += wrong;
     const std::vector<double> values = to_doubles(expected.type, outputs[output]);

@@ -1,10 +1,14 @@
 #include "oracle/expectation.h"
 
+#include <array>
 #include <cfloat>
 #include <cmath>
 #include <functional>
 #include <ranges>
 
+#include "model/half.h"
+#include "model/half_ops.h"
+#include "model/storage.h"
 #include "oracle/bounds.h"
 #include "oracle/clamp.h"
 
@@ -30,19 +34,22 @@ bool is_all_finite(std::span<const float> values) {
   return std::ranges::count_if(values, is_finite) == std::ssize(values);
 }
 
-bool is_normal_half(float value) {
+bool is_normal_half(double value) {
   return value == 0 || (std::abs(value) >= kFloat16.flush && round_to_half(value) == value);
 }
 
 // Turns the real results of a valid node into what its outputs may hold, and rates the case.
 class ExpectationBuilder {
  public:
-  ExpectationBuilder(const Node& node, const Criteria& criteria)
-      : node_(node), rule_(*find_rule(node.code())), criteria_(criteria) {
+  // With `is_widened` the node is the `float32_form` of one whose results are float16.
+  ExpectationBuilder(const Node& node, const Criteria& criteria, bool is_widened = false)
+      : node_(node), rule_(*find_rule(node.code())), criteria_(criteria), is_widened_(is_widened) {
+    criteria_.is_half_precision |= is_widened;
     for (size_t i = 0; i < node.input_count(); ++i) {
       if (!node.has_input(i)) continue;
       rate_tensor(node.input(i), rule_.operands[i].role == Role::kBias, standing_);
-      if (node.input(i).type == DataType::FLOAT32) rate_floats(node.input(i).data.as<float>());
+      if (node.input(i).type == DataType::FLOAT32 || node.input(i).type == DataType::COMPLEX64)
+        rate_floats(node.input(i).data.as<float>());
     }
   }
 
@@ -68,6 +75,12 @@ class ExpectationBuilder {
     return criteria_.is_half_precision ? kFloat16 : kFloat32;
   }
 
+  // These are one IEEE operation, and operands that are float16 already need no conversion.
+  [[nodiscard]] bool rounds_only_its_result() const {
+    using enum OpCode;
+    return is_widened_ && std::ranges::contains(std::array{ADD, SUB, MUL, DIV, CAST}, node_.code());
+  }
+
   void rate_floats(std::span<const float> values) {
     reads_floats_ = true;
     if (!criteria_.is_half_precision && is_all_finite(values)) return;
@@ -91,6 +104,8 @@ class ExpectationBuilder {
     standing_.extreme_if(criteria_.is_half_precision && rule_.half_errors != nullptr &&
                              reads_non_finite_ && may_flush_,
                          "an infinity that may meet a flushed operand");
+    standing_.extreme_if(may_flush_ && rounds_only_its_result() && !is_conversion(node_.code()),
+                         "a denormal operand of float16 arithmetic");
   }
 
   Clamp clamp_of(const Tensor& output, const Allowance& allowance) {
@@ -115,7 +130,7 @@ class ExpectationBuilder {
     if (is_exact(output.type) && !real.stored) real.stored = from_doubles(output.type, real.values);
     const Clamp clamp = clamp_of(output, allowance);
     ExpectedOutput expected{
-        .type = output.type,
+        .type = is_widened_ && is_float(output.type) ? DataType::FLOAT16 : output.type,
         .shape = output.shape,
         .origin = origin_of(output),
         .exact = real.stored ? to_doubles(output.type, *real.stored) : std::move(real.values),
@@ -127,7 +142,8 @@ class ExpectationBuilder {
       expected.bytes = std::move(*real.stored);
       return expected;
     }
-    if (criteria_.is_half_precision) add_half_errors(expected);
+    if (criteria_.is_half_precision && !(is_widened_ && real.stored))
+      add_half_errors(allowance, expected);
     if (!real.stored) add_allowance(output, allowance, expected);
     if (criteria_.tolerance > 0 && output.is_quantized()) {
       for (double& bound : expected.bounds) bound = std::max(bound, criteria_.tolerance + kSlack);
@@ -136,13 +152,16 @@ class ExpectationBuilder {
   }
 
   // In real units: what the op's own arithmetic loses, and then a float result is stored.
-  void add_half_errors(ExpectedOutput& expected) const {
-    if (rule_.half_errors != nullptr && (reads_floats_ || is_float(expected.type))) {
+  void add_half_errors(const Allowance& allowance, ExpectedOutput& expected) const {
+    if (rule_.half_errors != nullptr && !rounds_only_its_result() &&
+        (reads_floats_ || is_float(expected.type))) {
       std::ranges::transform(expected.bounds, rule_.half_errors(node_), expected.bounds.begin(),
                              std::plus{});
     }
     if (!is_float(expected.type)) return;
     for (auto&& [exact, bound] : std::views::zip(expected.exact, expected.bounds)) {
+      // What is picked from among float16 operands is stored as it is.
+      if (is_widened_ && bound == 0 && allowance.relative == 0 && is_normal_half(exact)) continue;
       bound += std::isfinite(exact) ? kFloat16.ulp * (std::abs(exact) + bound) + kFloat16.flush : 0;
     }
   }
@@ -163,12 +182,15 @@ class ExpectationBuilder {
     for (size_t i = 0; i < count; ++i) {
       const double steps = exact[i] * steps_per_unit;
       const double bound = bounds[i] * steps_per_unit + absolute + relative * std::abs(steps);
-      in_range += (steps + bound < largest) & (steps - bound >= -largest);  // False for NaN.
+      const bool is_pole = allowance.always_saturates && std::isinf(steps);
+      // False for NaN.
+      in_range += is_pole | ((steps + bound < largest) & (steps - bound >= -largest));
       exact[i] = steps + origin;
-      bounds[i] = bound;
+      bounds[i] = is_pole ? 0 : bound;
     }
-    standing_.extreme_if(in_range != count && !(is_float(output.type) && settle_floats(expected)),
-                         "a result that is undefined or passes the accumulator");
+    standing_.extreme_if(
+        in_range != count && !(is_float(output.type) && settle_floats(allowance, expected)),
+        "a result that is undefined or passes the accumulator");
     if (!per_channel) return;
     for (size_t row = 0; row < count; row += allowance.absolute.size()) {
       for (size_t i = 0; i < allowance.absolute.size(); ++i)
@@ -178,15 +200,15 @@ class ExpectationBuilder {
 
   // The largest result with an agreed answer, in steps.
   [[nodiscard]] double largest_result(DataType type, const Allowance& allowance) const {
-    if (allowance.always_saturates) return DBL_MAX;
     if (is_float(type)) return precision().largest;
+    if (allowance.always_saturates) return DBL_MAX;
     return holds_codes(type) ? 0x1p30 : 0x1p31;
   }
 
   // For results at the end of the format's range or past it: whether they have an answer even so.
   // An infinity or a NaN that comes from an operand is exact, and the last rounding of a finite
   // result does not overflow within half an ulp of the largest float, which is a usual mask.
-  bool settle_floats(ExpectedOutput& expected) const {
+  bool settle_floats(const Allowance& allowance, ExpectedOutput& expected) const {
     const Precision& format = precision();
     for (auto&& [exact, bound] : std::views::zip(expected.exact, expected.bounds)) {
       if (std::isfinite(exact)) {
@@ -194,7 +216,9 @@ class ExpectationBuilder {
             std::abs(exact) + larger(bound - format.ulp * std::abs(exact), 0);
         if (!(before_rounding < format.largest * (1 + format.ulp / 2))) return false;
       } else {
-        if (!reads_non_finite_ || (std::isnan(exact) && !criteria_.judges_nan)) return false;
+        if (!(reads_non_finite_ || allowance.always_saturates) ||
+            (std::isnan(exact) && !criteria_.judges_nan))
+          return false;
         bound = 0;
       }
     }
@@ -219,7 +243,8 @@ class ExpectationBuilder {
 
   const Node& node_;
   const Rule& rule_;
-  const Criteria& criteria_;
+  Criteria criteria_;
+  bool is_widened_;
   Standing standing_;
   bool reads_floats_ = false;
   bool reads_non_finite_ = false;
@@ -232,11 +257,36 @@ Result<Inferred> infer(const Node& node) {
   LITECHECK_REQUIRE(rule != nullptr, "{}{}", kNotJudged,
                     node.code() == OpCode::CUSTOM ? "custom ops" : "this op");
   LITECHECK_REQUIRE(rule->operands.fits(node), "an operand is missing, or there is one too many");
+  if (const auto form = unreadable_operand(node)) return fail("{}{}", kNotJudged, *form);
   LITECHECK_REQUIRE(rule->types.contains(type_of(node)), "{}this op in {}", kNotJudged,
                     type_name(type_of(node)));
   LITECHECK_REQUIRE(rule->operands.has_its_constants(node), "{}indices that are not constant",
                     kNotJudged);
-  return rule->check(node);
+  if (!is_half_node(node)) return rule->check(node);
+  LITECHECK_REQUIRE(has_matching_floats(node), "{}this mix of float16 and other types", kNotJudged);
+  const Subgraph wide = float32_form(node);
+  return infer(only_node(wide));
+}
+
+Expectation expect_half(const Node& node, const Criteria& criteria) {
+  Subgraph wide = float32_form(node);
+  const Rule& rule = *find_rule(wide.operators.front().code);
+  // Widening is exact, so a conversion from float16 has the bounds of one from float32.
+  const bool is_widened = !is_conversion(node.code()) || node.output().type == DataType::FLOAT16;
+  Expectation expectation = ExpectationBuilder(only_node(wide), criteria, is_widened)
+                                .build(rule.evaluate(only_node(wide)));
+  if (rule.follow == nullptr) return expectation;
+  expectation.given = [wide = std::move(wide), criteria, is_widened,
+                       follow = rule.follow](std::span<const Buffer> shown) {
+    const Node kept = only_node(wide);
+    std::vector<Buffer> values;
+    for (size_t i = 0; i < shown.size(); ++i) {
+      const bool is_half = is_float(kept.output(i % kept.output_count()).type);
+      values.push_back(is_half ? to_floats(DataType::FLOAT16, shown[i]) : shown[i]);
+    }
+    return ExpectationBuilder(kept, criteria, is_widened).build(follow(kept, values));
+  };
+  return expectation;
 }
 
 }  // namespace
@@ -257,6 +307,7 @@ Expectation expect(const Node& node, const Criteria& criteria) {
     const bool may_be_legal = inferred.error().starts_with(kNotJudged);
     return {.tier = may_be_legal ? Tier::kExtreme : Tier::kMalformed, .reason = inferred.error()};
   }
+  if (is_half_node(node)) return expect_half(node, criteria);
   return expect(node, find_rule(node.code())->evaluate(node), criteria);
 }
 

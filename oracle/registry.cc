@@ -1,3 +1,4 @@
+#include "model/half_ops.h"
 #include "model/op_index.h"
 #include "model/weight_form.h"
 #include "oracle/rule.h"
@@ -6,7 +7,13 @@
 namespace litecheck::oracle {
 
 std::span<const Rule> all_rules() {
-  static const std::vector<Rule> kRules = sorted_by_op_name(rows_of_all_families());
+  static const std::vector<Rule> kRules = [] {
+    std::vector<Rule> rules = sorted_by_op_name(rows_of_all_families());
+    for (Rule& rule : rules) {
+      if (takes_half(rule.code)) rule.types = rule.types | TypeSet{DataType::FLOAT16};
+    }
+    return rules;
+  }();
   return kRules;
 }
 

@@ -38,7 +38,7 @@ struct OnlyInstructionSet {
 // Both must refuse, or give the same integers. Floats are judged where they have one answer.
 testing::AssertionResult agrees(const Subgraph& graph,
                                 const oracle::Expectation* expectation = {}) {
-  const bool is_float = graph.tensors.back().type == DataType::FLOAT32;
+  const bool is_float = litecheck::is_float(graph.tensors.back().type);
   for (const Rounding rounding : {Rounding::kDouble, Rounding::kSingle}) {
     const auto reference = kernels::run_graph(graph, {.rounding = rounding});
     for (const int64_t set : instruction_sets()) {
@@ -222,7 +222,8 @@ class SimdOp : public Simd, public testing::WithParamInterface<litecheck_op> {};
 
 TEST_P(SimdOp, AgreesWithTheReferenceInAllTiers) {
   const auto code = static_cast<OpCode>(GetParam());
-  for (const DataType type : cases::find_op(code)->types().list()) {
+  // Float16 takes the routines of float32.
+  for (const DataType type : (cases::find_op(code)->types() - TypeSet{DataType::FLOAT16}).list()) {
     const cases::Series series{1, code, type, oracle::TierSet::all()};
     for (uint64_t i = 0; i < 1000; ++i) {
       const oracle::Trial trial = cases::generate(series, i).value();

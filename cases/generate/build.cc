@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "cases/generate/comparands.h"
+#include "cases/generate/float_view.h"
+#include "cases/spec/half_cases.h"
 #include "cases/spec/quantization_spec.h"
 #include "model/sparse.h"
 
@@ -98,6 +100,7 @@ Result<Trial> build(const Spec& spec, const DataPlan& plan) {
   Layout layout = find_op(spec.op())->lay_out(spec);
   Result<Subgraph> graph = assemble(layout);
   LITECHECK_TRY(graph);
+  const FloatView view(*graph);
   Random random(plan.seed);
   const Pattern pattern =
       layout.terms >= kLongSum ? plan.long_pattern.value_or(plan.pattern) : plan.pattern;
@@ -107,18 +110,22 @@ Result<Trial> build(const Spec& spec, const DataPlan& plan) {
       bring_together(graph->tensors[i - 1], graph->tensors[i], graph->tensors.back().shape, random);
   }
   if (layout.draw_data) layout.draw_data(*graph, random);
-  put_unusual_values(plan.unusual, spec.criteria(), layout.contents, *graph, random);
+  put_unusual_values(plan.unusual, as_float32(spec).criteria(), layout.contents, *graph, random);
+  view.put_any_halves(layout.contents, random);
   if (layout.mend_data) layout.mend_data(*graph);
   set_bias_scales(*graph, layout.contents);
 
   // The real results of an op with a multiplier do not depend on the output's quantization, so one
   // evaluation serves both the fit and the judge.
   const Node node = only_node(*graph);
-  oracle::RealOutputs real = oracle::find_rule(spec.op())->evaluate(node);
-  if (spec.get(kMultiplier) == kFitted && layout.unit_scale > 0) {
-    fit_output(spec, layout, plan.fit, real[0].values, graph->tensors.back());
-  }
+  const bool is_fitted = spec.get(kMultiplier) == kFitted && layout.unit_scale > 0;
+  oracle::RealOutputs real;
+  if (is_fitted || view.empty()) real = oracle::find_rule(spec.op())->evaluate(node);
+  if (is_fitted) fit_output(spec, layout, plan.fit, real[0].values, graph->tensors.back());
+  view.restore();
   set_version(*graph);
+  // Rounding to float16 changes the results.
+  if (!view.empty()) return oracle::make_trial(std::move(*graph), spec.criteria());
   oracle::Expectation expectation = oracle::expect(node, std::move(real), spec.criteria());
   return Trial{std::move(*graph), std::move(expectation), spec.criteria()};
 }
@@ -127,7 +134,10 @@ Result<Trial> rebuild(const Spec& spec, const Subgraph& donor, Carry carry) {
   Layout layout = find_op(spec.op())->lay_out(spec);
   Result<Subgraph> graph = assemble(layout);
   LITECHECK_TRY(graph);
-  const Node old = only_node(donor);
+  const FloatView view(*graph);
+  Subgraph source = donor;
+  const FloatView source_view(source);
+  const Node old = only_node(source);
   Random random(0);
   for (size_t i = 0; i < layout.contents.size(); ++i) {
     Tensor& tensor = graph->tensors[i];
@@ -139,6 +149,7 @@ Result<Trial> rebuild(const Spec& spec, const Subgraph& donor, Carry carry) {
   }
   if (layout.mend_data) layout.mend_data(*graph);
   set_bias_scales(*graph, layout.contents);
+  view.restore();
   set_version(*graph);
   return oracle::make_trial(std::move(*graph), spec.criteria());
 }

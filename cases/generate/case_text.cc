@@ -15,9 +15,9 @@ constexpr size_t kMaxShownOperands = 6;
 std::string tensor_text(const Tensor& stored) {
   std::string text = std::format("{} {}", type_name(stored.type), shape_text(stored.shape));
   const Tensor tensor = unpacked(stored);
-  if (!tensor.data.empty() && is_numeric(tensor.type)) {
+  if (!tensor.data.empty() && has_values(tensor.type)) {
     text += " =";
-    const size_t count = tensor.data.size() / element_size(tensor.type);
+    const size_t count = tensor.data.size() / value_size(tensor.type);
     for (size_t i = 0; i < std::min(count, kMaxShownValues); ++i)
       text += ' ' + element_text(tensor.type, tensor.data, i);
     if (count > kMaxShownValues) text += " ...";

@@ -150,10 +150,10 @@ void damage_operands(Subgraph& graph, Choices& choices) {
 void damage_values(Subgraph& graph, Choices& choices) {
   const size_t position = choices.below(1U << 16);
   for (Tensor& tensor : graph.tensors) {
-    if (tensor.data.empty() || !is_numeric(tensor.type) || choices.percent(20)) continue;
+    if (tensor.data.empty() || !has_values(tensor.type) || choices.percent(20)) continue;
     std::vector<double> values = to_doubles(tensor.type, tensor.data);
     const double zero = static_cast<double>(tensor.zero_point());
-    const double hostile = tensor.type == DataType::FLOAT32
+    const double hostile = is_float(tensor.type)
                                ? hostile_float(choices)
                                : choices.pick({zero, zero - 1, -0x1p63, 0x1p63, 7.0});
     values[position % values.size()] = hostile;
@@ -184,12 +184,12 @@ void scatter_values(Subgraph& graph, Choices& choices) {
   Random random(choices.below(1U << 16));
   for (const int32_t index : graph.inputs) {
     Tensor& tensor = graph.tensor(index);
-    if (tensor.data.empty() || !is_numeric(tensor.type)) continue;
+    if (tensor.data.empty() || !has_values(tensor.type)) continue;
     std::vector<double> values = to_doubles(tensor.type, tensor.data);
     const auto zero = static_cast<double>(tensor.zero_point());
     for (const double hostile : {zero, zero - 1, 0.0, -0x1p63, 0x1p63}) {
       if (!choices.percent(40)) continue;
-      const double put = tensor.type == DataType::FLOAT32 ? hostile_float(choices) : hostile;
+      const double put = is_float(tensor.type) ? hostile_float(choices) : hostile;
       for (double& value : values) value = random.below(3) == 0 ? put : value;
     }
     tensor.data = from_doubles(tensor.type, values);

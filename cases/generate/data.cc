@@ -211,8 +211,12 @@ void fill(Tensor& tensor, Content content, Pattern pattern, Random& random) {
 
 void fill_input(Tensor& tensor, Random& random) {
   const auto [min, max] = code_range(tensor.type);
-  if (is_numeric(tensor.type) && tensor.zero_point() >= min && tensor.zero_point() <= max &&
-      (holds_codes(tensor.type) || tensor.zero_point() == 0)) {
+  if (has_values(tensor.type) && !is_numeric(tensor.type)) {
+    Tensor wide{.shape = {static_cast<int32_t>(tensor.byte_size() / value_size(tensor.type))}};
+    fill(wide, Content::kActivation, Pattern::kAny, random);
+    tensor.data = from_doubles(tensor.type, to_doubles(wide.type, wide.data));
+  } else if (is_numeric(tensor.type) && tensor.zero_point() >= min && tensor.zero_point() <= max &&
+             (holds_codes(tensor.type) || tensor.zero_point() == 0)) {
     fill(tensor, Content::kActivation, Pattern::kAny, random);
   } else {
     tensor.data = Buffer::copy_of(std::vector<uint8_t>(tensor.byte_size()));

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "cases/generate/build.h"
+#include "model/half.h"
 
 // The parameters that every op has, beside those of its row.
 namespace litecheck::cases {
@@ -32,15 +33,16 @@ void describe_inputs(const Node& node, const OperandList& operands, Spec& spec) 
     is_empty |= input.count() == 0;
     if (operands[i].role == Role::kWeights && input.type == DataType::INT8)
       spec.set(kLowestWeight, std::ranges::contains(input.data.as<int8_t>(), INT8_MIN));
-    if (input.type != DataType::FLOAT32) continue;
-    for (const float value : input.data.as<float>()) {
+    if (!is_float(input.type) || !has_values(input.type)) continue;
+    const Buffer values = to_floats(input.type, input.data);
+    for (const float value : values.as<float>()) {
       has_infinity |= std::isinf(value);
       has_nan |= std::isnan(value);
       if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
     }
   }
   spec.set(kEmptyOperand, is_empty);
-  if (spec.type() != DataType::FLOAT32) return;
+  if (!is_float(spec.type())) return;
   spec.set(kLargestInput, largest);
   spec.set(kInfiniteInput, has_infinity);
   spec.set(kNanInput, has_nan);

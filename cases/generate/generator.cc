@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "cases/generate/damage.h"
+#include "cases/spec/half_cases.h"
 #include "cases/spec/shape_spec.h"
 
 namespace litecheck::cases {
@@ -61,7 +62,7 @@ Trial draw_buildable(Choices& choices, const Spec& simplest, bool is_tiny) {
     find_op(spec.op())->draw(choices, spec);
     if (is_tiny) make_tiny(choices, spec);
     DataPlan plan = draw_data_plan(choices);
-    plan.unusual = draw_unusual_values(choices, spec);
+    plan.unusual = draw_unusual_values(choices, as_float32(spec));
     if (choices.theme() == Theme::kPlain && choices.percent(2)) make_empty(choices, spec);
     if (Result<Trial> trial = build(spec, plan)) return std::move(*trial);
   }

@@ -7,6 +7,8 @@
 
 #include "cases/generate/generator.h"
 #include "cases/ops/registry.h"
+#include "model/half.h"
+#include "model/half_ops.h"
 #include "oracle/compare.h"
 
 namespace litecheck::cases {
@@ -34,9 +36,20 @@ struct Edge {
   double outside;
 };
 
+double next_half(double value, double direction) {
+  if (value == 0) return direction * 0x1p-24;
+  if (value == direction * HUGE_VAL) return value;
+  return from_half(static_cast<uint16_t>(to_half(value) + (value * direction > 0 ? 1 : -1)));
+}
+
 Edge edge_of(DataType type, double limit, double outward) {
   if (std::isnan(limit)) return {limit, 0};
   if (!is_float(type)) return {limit, limit + outward};
+  if (type == DataType::FLOAT16) {
+    double inside = from_half(to_half(limit));
+    if (outward * inside > outward * limit) inside = next_half(inside, -outward);
+    return {inside, next_half(inside, outward)};
+  }
   const auto away = static_cast<float>(outward * HUGE_VAL);
   auto inside = static_cast<float>(limit);
   if (outward * inside > outward * limit) inside = std::nextafter(inside, -away);
@@ -83,6 +96,8 @@ TEST_P(Intervals, PassAValueAtTheirEdgeAndFailTheNextOne) {
 TEST_P(Intervals, AreNoWiderThanTheirDerivation) {
   const Derivation::Bounds derivation = Derivation::find(GetParam().code);
   for_each_output(40, [&](const Node& node, const oracle::ExpectedOutput& expected) {
+    // float16_test.cc states the bounds of float16.
+    if (is_half_node(node)) return;
     std::vector<double> results = expected.exact;
     for (double& result : results) result -= expected.origin;
     const std::vector<double> bounds =

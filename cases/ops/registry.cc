@@ -2,14 +2,43 @@
 
 #include <ranges>
 
+#include "cases/spec/half_cases.h"
 #include "cases_families.h"
+#include "model/half_ops.h"
 #include "model/op_index.h"
 #include "model/text.h"
 
 namespace litecheck::cases {
+namespace {
+
+// As its family has it.
+const OpCases& own_row(OpCode code) {
+  static const std::vector<OpCases> kRows = rows_of_all_families();
+  static const OpIndex<OpCases> kIndex(kRows);
+  return *kIndex.find(code);
+}
+
+void add_half_cases(OpCases& row) {
+  row.draw = [](Choices& choices, Spec& spec) {
+    draw_with_half(own_row(spec.op()), choices, spec);
+  };
+  row.lay_out = [](const Spec& spec) { return lay_out_with_half(own_row(spec.op()), spec); };
+  row.describe = [](const Node& node, Spec& spec) {
+    describe_with_half(own_row(node.code()), node, spec);
+  };
+  row.version = [](const Node& node) { return version_with_half(own_row(node.code()), node); };
+}
+
+}  // namespace
 
 std::span<const OpCases> all_ops() {
-  static const std::vector<OpCases> kOps = sorted_by_op_name(rows_of_all_families());
+  static const std::vector<OpCases> kOps = [] {
+    std::vector<OpCases> rows = sorted_by_op_name(rows_of_all_families());
+    for (OpCases& row : rows) {
+      if (takes_half(row.code)) add_half_cases(row);
+    }
+    return rows;
+  }();
   return kOps;
 }
 

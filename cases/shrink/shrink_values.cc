@@ -37,7 +37,7 @@ Buffer with_elements_set(const Tensor& tensor, size_t first, size_t count, doubl
 
 void shrink_tensor(DescribedTrial& failing, int32_t index, const StillFails& still_fails) {
   const Tensor original = unpacked(failing.trial.graph.tensor(index));
-  if (!is_numeric(original.type) || original.data.empty()) return;
+  if (!has_values(original.type) || original.data.empty()) return;
   const std::vector<double> values = to_doubles(original.type, original.data);
   const double origin = oracle::origin_of(original);
   const auto attempt = [&](size_t first, size_t count, double distance) {

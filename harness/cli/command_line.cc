@@ -105,7 +105,8 @@ void add_case_options(CLI::App& command, CommandLine& line, const std::string& c
   command.add_option("--ops", line.ops, "Such as DIV,RELU6; all by default")->delimiter(',');
   command
       .add_option("--types", line.types,
-                  "Of float32,uint8,int8,int16,int32,int64,bool,int4,hybrid; all by default")
+                  "Of float32,float16,uint8,int8,int16,int32,int64,bool,complex64,int4,hybrid; all "
+                  "by default")
       ->delimiter(',');
   command
       .add_option("--tiers", line.tiers,

@@ -51,8 +51,9 @@ std::string name_of_code(std::string_view code) {
   return std::format("'{}'", printable_line(code.substr(0, 20)));
 }
 
-Buffer in_native_order(ByteSpan data, const Shape& shape, size_t size, bool is_fortran,
+Buffer in_native_order(ByteSpan data, const Shape& shape, DataType type, bool is_fortran,
                        bool is_big_endian) {
+  const size_t size = element_size(type);
   const Shape reversed(shape.rbegin(), shape.rend());
   return Buffer::make<uint8_t>(data.size(), [&](std::span<uint8_t> bytes) {
     auto next = bytes.begin();
@@ -60,8 +61,12 @@ Buffer in_native_order(ByteSpan data, const Shape& shape, size_t size, bool is_f
       if (is_fortran) std::reverse(at.begin(), at.begin() + std::ssize(shape));
       const ByteSpan element = data.subspan(
           static_cast<size_t>(oracle::index_of(is_fortran ? reversed : shape, at)) * size, size);
-      next = is_big_endian ? std::reverse_copy(element.begin(), element.end(), next)
-                           : std::copy(element.begin(), element.end(), next);
+      // The parts of a complex number each have the byte order.
+      for (size_t start = 0; start < size; start += value_size(type)) {
+        const ByteSpan value = element.subspan(start, value_size(type));
+        next = is_big_endian ? std::reverse_copy(value.begin(), value.end(), next)
+                             : std::copy(value.begin(), value.end(), next);
+      }
     });
   });
 }
@@ -99,7 +104,7 @@ Result<Buffer> read_input_data(ByteSpan file, const Tensor& input) {
   const ByteSpan data = file.subspan(start + length);
   LITECHECK_REQUIRE(data.size() == input.byte_size(), "the .npy file has {} bytes of data, not {}",
                     data.size(), input.byte_size());
-  return in_native_order(data, squeezed(*shape), element_size(input.type),
+  return in_native_order(data, squeezed(*shape), input.type,
                          value_of(header, "fortran_order", ":", ",}") == "True", type[0] == '>');
 }
 

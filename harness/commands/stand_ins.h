@@ -14,13 +14,12 @@ class StandIns {
   StandIns(const Subgraph& graph, uint64_t seed);
 
   // Returns whether the data is the tensor's true value. If not, it lies over the whole range of a
-  // quantized type, or in -1..1 for float32.
+  // quantized type, or in -1..1 for a float.
   bool supply(Subgraph& graph, int32_t tensor);
 
  private:
   // By tensor: the values that the file itself gives away.
   std::map<int32_t, Buffer> shapes_;
-  std::map<int32_t, int32_t> widened_constants_;
   Random random_;
 };
 

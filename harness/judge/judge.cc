@@ -29,7 +29,7 @@ Status check_shapes(const oracle::Expectation& expectation, const Outcome& outco
     const oracle::ExpectedOutput& expected = expectation.outputs[i];
     LITECHECK_REQUIRE(outcome.shapes[i] == expected.shape, "output {} has shape {}, not {}", i,
                       shape_text(outcome.shapes[i]), shape_text(expected.shape));
-    const size_t bytes = expected.exact.size() * element_size(expected.type);
+    const size_t bytes = expected.exact.size() * value_size(expected.type);
     LITECHECK_REQUIRE(outcome.outputs[i].size() == bytes, "output {} has {} bytes, not {}", i,
                       outcome.outputs[i].size(), bytes);
   }

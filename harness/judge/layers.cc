@@ -9,7 +9,7 @@ namespace litecheck::harness {
 namespace {
 
 struct Difference {
-  // In steps; for float32, as a share of the largest magnitude.
+  // In steps; for floats, as a share of the largest magnitude.
   double largest = 0;
   double share = 0;
 };
@@ -25,7 +25,7 @@ Difference difference(DataType type, const Buffer& a, const Buffer& b) {
     result.largest = std::isnan(gap) ? INFINITY : std::max(result.largest, gap);
     result.share += 1 / static_cast<double>(first.size());
   }
-  if (type == DataType::FLOAT32 && result.largest > 0)
+  if (is_float(type) && result.largest > 0)
     result.largest /= std::max(oracle::largest_magnitude(first), 0x1p-126);
   return result;
 }
@@ -132,7 +132,7 @@ Status LayerJudge::check_agreement(const Outcome& whole, double float_share) con
     LITECHECK_REQUIRE(whole.shapes[i] == chained.shape, "output {} has shape {}, not {}", i,
                       shape_text(whole.shapes[i]), shape_text(chained.shape));
     if (whole.outputs[i] == chained.data) continue;
-    LITECHECK_REQUIRE(is_numeric(chained.type), "output {} differs", i);
+    LITECHECK_REQUIRE(has_values(chained.type), "output {} differs", i);
     const Difference gap = difference(chained.type, chained.data, whole.outputs[i]);
     LITECHECK_REQUIRE(is_float(chained.type) && gap.largest <= float_share,
                       "{:.3g}% of output {} differs, by up to {:.3g}", 100 * gap.share, i,

@@ -43,7 +43,7 @@ Result<std::string> judge_output(litecheck_bytes file, std::span<const litecheck
                     oracle::tier_name(expectation.tier), expectation.reason);
   expectation.outputs = {expectation.outputs[index]};
   const size_t bytes =
-      expectation.outputs[0].exact.size() * element_size(expectation.outputs[0].type);
+      expectation.outputs[0].exact.size() * value_size(expectation.outputs[0].type);
   if (output.size() != bytes) return std::format("it has {} bytes, not {}", output.size(), bytes);
   const std::array outputs{Buffer::copy_of(output)};
   if (oracle::compare(expectation, outputs).wrong == 0) return "";

@@ -13,7 +13,8 @@ CellMap map_of(std::string_view what, const Trial& trial, const Outcome& outcome
   const oracle::Comparison worst = oracle::compare(trial.expectation, outcome.outputs);
   const oracle::ExpectedOutput& expected = trial.expectation.outputs[worst.output];
   const size_t count = expected.exact.size();
-  const auto width = static_cast<size_t>(expected.shape.empty() ? 1 : expected.shape.back());
+  const size_t width = static_cast<size_t>(expected.shape.empty() ? 1 : expected.shape.back()) *
+                       element_size(expected.type) / value_size(expected.type);
   const size_t columns = std::min(width, kMaxColumns);
   const size_t rows = std::min(count / width, kMaxRows);
   const size_t first_row = std::min(worst.index / width / rows * rows, count / width - rows);

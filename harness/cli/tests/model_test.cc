@@ -178,6 +178,15 @@ TEST(Npy, ReadsEitherOrderAndSaysWhatDoesNotFit) {
   EXPECT_THAT(read(npy("{'descr': '<i2', 'shape': (2, 2)}", "abc")), FailsWith("3 bytes of data"));
 }
 
+TEST(Npy, TurnsEachPartOfAComplexNumberAround) {
+  const auto read = [](DataType type, const std::string& code, const std::string& data) {
+    const std::string file = npy("{'descr': '" + code + "', 'shape': (1,)}", data);
+    return to_doubles(type, read_input_data(as_bytes(file), {type, {1}}).value());
+  };
+  EXPECT_EQ(read(DataType::COMPLEX64, ">c8", "\x3F\x80\0\0\xC0\0\0\0"s), (std::vector{1.0, -2.0}));
+  EXPECT_EQ(read(DataType::FLOAT16, "<f2", "\0\x3E"s), std::vector{1.5});
+}
+
 TEST_F(ModelCommand, TheHtmlReportShowsNamesAsTextInABrowser) {
   const CliResult result =
       check(three_layers(), planted("ignores-activation") + "--html page.html");

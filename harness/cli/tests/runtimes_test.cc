@@ -96,7 +96,7 @@ TEST_F(Runtime, TheReferenceEqualsTflmBitForBitOnIntegers) {
   for (const cases::OpCases& op : cases::all_ops()) {
     if (std::ranges::count(kNotAlike, op.code) != 0) continue;
     for (const DataType type : op.types().list()) {
-      if (type == DataType::FLOAT32 || type == DataType::UINT8) continue;  // It has no uint8.
+      if (is_float(type) || type == DataType::UINT8) continue;  // It has no uint8.
       for (uint64_t index = 0; index < count; ++index) {
         const oracle::Trial trial = cases::generate({1, op.code, type}, index).value();
         const cases::Spec spec = cases::describe(trial);

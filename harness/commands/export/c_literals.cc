@@ -87,8 +87,10 @@ std::string c_array(std::string_view name, DataType type, ByteSpan bytes) {
 }
 
 std::string c_type_constant(int32_t type) {
-  if (static_cast<DataType>(type) == DataType::BOOL) return "LCT_BOOL";
-  return "LITECHECK_" + upper_case(type_name(static_cast<DataType>(type)));
+  const auto named = static_cast<DataType>(type);
+  if (named == DataType::COMPLEX64) return "LITECHECK_FLOAT32";
+  const bool is_in_header = named != DataType::BOOL && named != DataType::FLOAT16;
+  return (is_in_header ? "LITECHECK_" : "LCT_") + upper_case(type_name(named));
 }
 
 std::string c_initializer(const litecheck_params& params) {

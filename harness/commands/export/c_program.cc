@@ -147,17 +147,16 @@ class CaseWriter {
   }
 
   std::string allowed(size_t index, const oracle::ExpectedOutput& output) {
-    const bool is_float = output.type == DataType::FLOAT32;
+    const DataType type = is_float(output.type) ? DataType::FLOAT32 : output.type;
     std::vector<double> lows;
     std::vector<double> highs;
     for (size_t i = 0; i < output.exact.size(); ++i) {
       const auto [low, high] = oracle::allowed_values(output, i);
-      lows.push_back(is_float ? float_towards(low, INFINITY) : low);
-      highs.push_back(is_float ? float_towards(high, -INFINITY) : high);
+      lows.push_back(is_float(type) ? float_towards(low, INFINITY) : low);
+      highs.push_back(is_float(type) ? float_towards(high, -INFINITY) : high);
     }
     const auto limits = [&](std::string_view side, const std::vector<double>& values) {
-      return array(std::format("{}{}", side, index), output.type,
-                   from_doubles(output.type, values).bytes());
+      return array(std::format("{}{}", side, index), type, from_doubles(type, values).bytes());
     };
     // A double cannot hold every int64.
     const bool is_wide = output.type == DataType::INT64;

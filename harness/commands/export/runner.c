@@ -30,7 +30,8 @@
 #define LITECHECK_MAIN main
 #endif
 
-/* Element i must lie in [low[i], high[i]], or be NaN if both are. Both have the output's type. */
+/* Element i must lie in [low[i], high[i]], or be NaN if both are. Both have the output's type,
+ * but are float32 for float16. The two parts of a complex number are given as float32 elements. */
 typedef struct lct_output {
   int32_t type;
   size_t count;
@@ -42,7 +43,9 @@ typedef struct lct_output {
 
 typedef enum lct_duty { LCT_MATCH, LCT_SURVIVE, LCT_REFUSE } lct_duty;
 enum {
-  LCT_BOOL = 6, /* A type that only whole runtimes are given. */
+  /* Two types that only whole runtimes are given. */
+  LCT_FLOAT16 = 1,
+  LCT_BOOL = 6,
   LCT_INPUTS = 6,
   LCT_OUTPUT = 6,
   LCT_SCRATCH = 7,
@@ -82,7 +85,7 @@ static uint8_t lct_memory[LCT_LARGEST_CASE_BYTES + LITECHECK_SPARE_BYTES];
 
 static size_t lct_element_size(int32_t type) {
   if (type == LITECHECK_INT8 || type == LITECHECK_UINT8 || type == LCT_BOOL) return 1;
-  if (type == LITECHECK_INT16) return 2;
+  if (type == LITECHECK_INT16 || type == LCT_FLOAT16) return 2;
   return type == LITECHECK_INT64 ? 8 : 4;
 }
 
@@ -98,14 +101,25 @@ typedef union lct_element {
   float real;
   uint8_t u8;
   int8_t i8;
+  uint16_t u16;
   int16_t i16;
   int32_t i32;
   int64_t i64;
 } lct_element;
 
+static float lct_from_half(uint16_t half) {
+  const uint32_t size = half & 0x7FFFu;
+  const uint32_t bits = (size << 13) + ((uint32_t)(size >= 0x7C00u ? 255 - 31 : 127 - 15) << 23);
+  float value;
+  memcpy(&value, &bits, sizeof value);
+  if (size < 0x0400u) value = (float)size * 0x1p-24f;
+  return half == size ? value : -value;
+}
+
 static lct_element lct_read(int32_t type, const void* values, size_t i) {
   lct_element element = {0};
   memcpy(&element, (const uint8_t*)values + i * lct_element_size(type), lct_element_size(type));
+  if (type == LCT_FLOAT16) element.real = lct_from_half(element.u16);
   return element;
 }
 
@@ -162,16 +176,17 @@ static lct_verdict lct_judge(const lct_case* test, size_t index, const void* val
   for (size_t i = 0; i < output->count * lct_element_size(output->type); ++i) {
     lct_digest = (lct_digest ^ ((const uint8_t*)values)[i]) * 16777619u;
   }
+  const int32_t type = output->type == LCT_FLOAT16 ? (int32_t)LITECHECK_FLOAT32 : output->type;
   for (size_t i = 0; i < output->count; ++i) {
     const lct_element got = lct_read(output->type, values, i);
-    const lct_element low = lct_read(output->type, output->low, i);
-    const lct_element high = lct_read(output->type, output->high, i);
-    if (lct_is_within(output->type, got, low, high)) continue;
+    const lct_element low = lct_read(type, output->low, i);
+    const lct_element high = lct_read(type, output->high, i);
+    if (lct_is_within(type, got, low, high)) continue;
     LITECHECK_PRINTF("FAIL %s: output %lu element %lu", test->name, (unsigned long)index,
                      (unsigned long)i);
-    lct_print(": got ", output->type, got);
-    lct_print(", allowed ", output->type, low);
-    lct_print("..", output->type, high);
+    lct_print(": got ", type, got);
+    lct_print(", allowed ", type, low);
+    lct_print("..", type, high);
     LITECHECK_PRINTF("%s", "\n");
     return LCT_FAILED;
   }

@@ -215,6 +215,16 @@ TEST_F(ExportedFiles, BoolsAndWideIntegersAreComparedExactly) {
   expect_failure(kScriptedRuntime, "GIVE(uint8_t, 1, 0)", "element 1: got 0");
 }
 
+TEST_F(ExportedFiles, Float16ResultsAreReadAsSuch) {
+  // 1.5 and the smallest normal number.
+  write("neg.tflite", OpCode::NEG, {pair<uint16_t>(DataType::FLOAT16, 0x3E00, 0x0400)},
+        DataType::FLOAT16);
+  export_files("neg.tflite");
+  EXPECT_EQ(run_with(kScriptedRuntime, "GIVE(uint16_t, 0xBE00, 0x8400)").status, 0);
+  expect_failure(kScriptedRuntime, "GIVE(uint16_t, 0xBE01, 0x8400)", "element 0: got -1.50097");
+  expect_failure(kScriptedRuntime, "GIVE(uint16_t, 0xBE00, 0x83FF)", "element 1: got -6.097");
+}
+
 TEST_F(ExportedFiles, NanAndInfinityAreRightOnlyWhereTheyAreDue) {
   write("neg.tflite", OpCode::NEG, {floats(NAN, INFINITY)}, DataType::FLOAT32);
   export_files("neg.tflite --ieee");

@@ -187,6 +187,8 @@ TEST_F(Plugins, AnUnfitOneGetsItsReasonAndStatus2) {
   expect_unfit("RESHAPE has no kernel-level call");
   write_kernels("{LITECHECK_L2_POOL_2D, LITECHECK_INT8, run}");
   expect_unfit("L2_POOL_2D does not take int8");
+  write_kernels("{LITECHECK_RELU, 1, run}");
+  expect_unfit("RELU does not take float16");
   write_kernels("{LITECHECK_RELU, LITECHECK_INT8, run, .alignment = 12}");
   expect_unfit("not a power of two");
   write_kernels("{LITECHECK_RELU, LITECHECK_INT8, run}, {LITECHECK_RELU, LITECHECK_INT8, run}");
