@@ -60,6 +60,25 @@ TEST(Shrinking, KeepsTheInfinityOrNanThatIsNeededAndNoOther) {
       Buffer::copy_of(std::vector<float>{0, signalling, 0}));
 }
 
+TEST(Shrinking, SimplifiesFloat16Values) {
+  EXPECT_THAT(shrunk_around_second<uint16_t>(DataType::FLOAT16, {0x7BFF, 0x0001, 0xC123}),
+              ElementsAre(0, 0x0001, 0));
+}
+
+TEST(Shrinking, SimplifiesEachPartOfAComplexNumber) {
+  const auto has_a_large_part = [](const DescribedTrial& variant) {
+    return std::ranges::any_of(variant.trial.expectation.outputs[0].exact,
+                               [](double part) { return part > 100; });
+  };
+  const DescribedTrial failing(oracle::make_trial(single_op_graph(
+      {OpCode::IMAG},
+      {{DataType::COMPLEX64, {3}, {}, Buffer::copy_of(std::array<float, 6>{1, 2, 3, 4, 5, 678})}},
+      {{.shape = {3}}})));
+  EXPECT_THAT(
+      input_of<float>(shrink_values(shrink_knobs(failing, has_a_large_part), has_a_large_part)),
+      ElementsAre(0, 700));
+}
+
 TEST(Shrinking, KeepsATensorEmptyIfTheFaultNeedsThat) {
   const auto is_empty = [](const DescribedTrial& variant) {
     return input_values(variant.trial.graph) == 0;

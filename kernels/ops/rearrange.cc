@@ -1,6 +1,7 @@
 #include "kernels/gather.h"
 #include "kernels/index_operands.h"
 #include "kernels/operands.h"
+#include "model/complex.h"
 
 // Ops that pick each output element from the input, or pad it.
 namespace litecheck::kernels::rearrange_ops {
@@ -142,9 +143,9 @@ std::vector<Kernel> rows() {
   return {
       {OpCode::RESHAPE,
        {kDataOperand, {.role = Role::kIndices, .is_optional = true, .must_be_constant = true}},
-       kNumericTypes,
+       kNumericAndComplex,
        prepare_reshape},
-      {OpCode::TRANSPOSE, kDataAndIndices, kNumericTypes, prepare_transpose},
+      {OpCode::TRANSPOSE, kDataAndIndices, kNumericAndComplex, prepare_transpose},
       {OpCode::PAD, kPadOperands, kNumericTypes, prepare_pad},
       {OpCode::PADV2, kPadOperands, kNumericTypes, prepare_pad},
       {OpCode::MIRROR_PAD, kDataAndIndices, kNumericTypes, prepare_mirror_pad},

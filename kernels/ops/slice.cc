@@ -3,6 +3,7 @@
 #include "kernels/gather.h"
 #include "kernels/index_operands.h"
 #include "kernels/operands.h"
+#include "model/complex.h"
 
 namespace litecheck::kernels::slice_ops {
 namespace {
@@ -152,11 +153,11 @@ std::vector<Kernel> rows() {
   return {
       {OpCode::SLICE,
        {kDataOperand, kConstantIndices, kConstantIndices},
-       kNumericTypes,
+       kNumericAndComplex,
        prepare_slice},
       {OpCode::STRIDED_SLICE,
        {kDataOperand, kConstantIndices, kConstantIndices, kConstantIndices},
-       kNumericTypes,
+       kNumericAndComplex,
        prepare_strided_slice},
   };
 }

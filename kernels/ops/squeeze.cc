@@ -1,6 +1,7 @@
 #include "kernels/gather.h"
 #include "kernels/index_operands.h"
 #include "kernels/operands.h"
+#include "model/complex.h"
 
 namespace litecheck::kernels::squeeze_ops {
 namespace {
@@ -40,8 +41,8 @@ Result<Eval> prepare_expand_dims(const Node& node, Rounding /*rounding*/) {
 }  // namespace
 
 std::vector<Kernel> rows() {
-  return {{OpCode::SQUEEZE, kOneInput, kNumericTypes, prepare_squeeze},
-          {OpCode::EXPAND_DIMS, kDataAndIndices, kNumericTypes, prepare_expand_dims}};
+  return {{OpCode::SQUEEZE, kOneInput, kNumericAndComplex, prepare_squeeze},
+          {OpCode::EXPAND_DIMS, kDataAndIndices, kNumericAndComplex, prepare_expand_dims}};
 }
 
 }  // namespace litecheck::kernels::squeeze_ops

@@ -1,3 +1,4 @@
+#include "model/complex.h"
 #include "oracle/movers.h"
 
 // Ops whose every output element is an input element, or padding. They allow no error.
@@ -149,8 +150,9 @@ std::vector<Rule> rows() {
   constexpr Operand kNewShape{
       .role = Role::kIndices, .is_optional = true, .must_be_constant = true};
   return {
-      mover<in_order>(OpCode::RESHAPE, {kDataOperand, kNewShape}, kNumericTypes, check_reshape),
-      mover<map_transpose>(OpCode::TRANSPOSE, kDataAndIndices, kNumericTypes, check_transpose),
+      mover<in_order>(OpCode::RESHAPE, {kDataOperand, kNewShape}, kNumericAndComplex,
+                      check_reshape),
+      mover<map_transpose>(OpCode::TRANSPOSE, kDataAndIndices, kNumericAndComplex, check_transpose),
       mover<map_reverse>(OpCode::REVERSE_V2, kDataAndIndices, kNumericTypes, check_reverse),
       mover<map_pad>(OpCode::PAD, kPadOperands, kNumericTypes, check_pad),
       mover<map_pad>(OpCode::PADV2, kPadOperands, kNumericTypes, check_pad),

@@ -1,5 +1,6 @@
 #include <bit>
 
+#include "model/complex.h"
 #include "oracle/movers.h"
 
 // Ops that walk along each axis of their input in even steps.
@@ -141,10 +142,10 @@ Sources map_walks(const Node& node, size_t /*output*/) {
 std::vector<Rule> rows() {
   return {
       mover<map_walks>(OpCode::SLICE, {kDataOperand, kConstantIndices, kConstantIndices},
-                       kNumericTypes, check_walks),
+                       kNumericAndComplex, check_walks),
       mover<map_walks>(OpCode::STRIDED_SLICE,
                        {kDataOperand, kConstantIndices, kConstantIndices, kConstantIndices},
-                       kNumericTypes, check_walks),
+                       kNumericAndComplex, check_walks),
   };
 }
 

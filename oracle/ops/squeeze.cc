@@ -1,5 +1,6 @@
 #include <bitset>
 
+#include "model/complex.h"
 #include "oracle/movers.h"
 
 namespace litecheck::oracle::squeeze_ops {
@@ -42,8 +43,9 @@ Result<Inferred> check_expand_dims(const Node& node) {
 }  // namespace
 
 std::vector<Rule> rows() {
-  return {mover<in_order>(OpCode::SQUEEZE, kOneInput, kNumericTypes, check_squeeze),
-          mover<in_order>(OpCode::EXPAND_DIMS, kDataAndIndices, kNumericTypes, check_expand_dims)};
+  return {
+      mover<in_order>(OpCode::SQUEEZE, kOneInput, kNumericAndComplex, check_squeeze),
+      mover<in_order>(OpCode::EXPAND_DIMS, kDataAndIndices, kNumericAndComplex, check_expand_dims)};
 }
 
 }  // namespace litecheck::oracle::squeeze_ops
