@@ -62,7 +62,9 @@ TEST_P(KernelProperty, ACaseReadsBackAsItWasWritten) {
     RapidChoices choices;
     const Subgraph graph = any_trial(choices, TierSet::judged()).graph;
     Case test = case_of(graph);
-    test.invocations[0].recorded = kernels::run_graph(graph).value_or(std::vector<Buffer>{});
+    const std::vector<Buffer> outputs = kernels::run_graph(graph).value_or(std::vector<Buffer>{});
+    for (size_t i = 0; i < outputs.size(); ++i)
+      test.invocations[i / graph.outputs.size()].recorded.push_back(outputs[i]);
     const ModelFile file = read_model(write_case(test).bytes()).value();
     RC_ASSERT(file.deviations.empty());
     // The writer gives names.

@@ -1,9 +1,11 @@
 #include "cases/generate/build.h"
 
 #include <cmath>
+#include <ranges>
 
 #include "cases/generate/comparands.h"
 #include "cases/generate/float_view.h"
+#include "cases/generate/stacked_feeds.h"
 #include "cases/spec/half_cases.h"
 #include "cases/spec/quantization_spec.h"
 #include "model/sparse.h"
@@ -24,9 +26,16 @@ Result<Subgraph> assemble(Layout& layout) {
     LITECHECK_REQUIRE(element_count(input.shape) <= kMaxValues, "an input is too large");
   }
   std::vector<int32_t> operands = std::exchange(layout.op.inputs, {});
+  // Intermediates lie before the outputs, so that the last tensor is always an output.
+  layout.outputs.insert_range(layout.outputs.begin(), layout.intermediates);
   Subgraph graph =
       single_op_graph(std::move(layout.op), std::move(layout.inputs), std::move(layout.outputs));
-  graph.operators.front().inputs = std::move(operands);
+  Operator& op = graph.operators.front();
+  op.inputs = std::move(operands);
+  const auto first_output = op.outputs.begin() + std::ssize(layout.intermediates);
+  op.intermediates.assign(op.outputs.begin(), first_output);
+  op.outputs.erase(op.outputs.begin(), first_output);
+  graph.outputs = op.outputs;
   const Result<oracle::Inferred> inferred = oracle::infer_shapes(graph, 0);
   LITECHECK_TRY(inferred);
   layout.terms = std::max(layout.terms, inferred->terms);
@@ -53,9 +62,10 @@ void set_bias_scales(Subgraph& graph, std::span<const Content> contents) {
 }
 
 // The range that a converter would calibrate: all results, and 0.
-oracle::Interval calibrated_range(std::span<const double> values, Activation activation) {
+oracle::Interval calibrated_range(const oracle::RealOutputs& real, Activation activation) {
   oracle::Interval range{0, 0};
-  for (const double value : values) {
+  for (const double value :
+       real | std::views::transform(&oracle::RealOutput::values) | std::views::join) {
     if (!std::isfinite(value)) continue;
     range.low = std::min(range.low, value);
     range.high = std::max(range.high, value);
@@ -70,10 +80,10 @@ double snapped(double multiplier, Fit::Snap snap) {
   return snap == Fit::Snap::kPowerOfTwo ? power : power * (1 - 0x1p-20);
 }
 
-void fit_output(const Spec& spec, const Layout& layout, Fit fit, std::span<const double> values,
+void fit_output(const Spec& spec, const Layout& layout, Fit fit, const oracle::RealOutputs& real,
                 Tensor& output) {
   const auto [low, high] =
-      calibrated_range(values, fit.is_after_activation ? layout.activation : Activation::NONE);
+      calibrated_range(real, fit.is_after_activation ? layout.activation : Activation::NONE);
   if (!(high > low) || !std::isfinite(high - low)) return;
   const auto [min, max] = code_range(output.type);
   auto zero_point = static_cast<double>(output.zero_point());
@@ -86,7 +96,8 @@ void fit_output(const Spec& spec, const Layout& layout, Fit fit, std::span<const
   if ((high > -low ? max - zero_point : zero_point - min) < least_room)
     zero_point = min + max - zero_point;
   // Cutting off the outermost of only a few results would leave nothing to check.
-  if (values.size() < 4 && fit.gain >= 0.5) fit.gain = std::max(fit.gain, 1.0);
+  if (real.size() * real[0].values.size() < 4 && fit.gain >= 0.5)
+    fit.gain = std::max(fit.gain, 1.0);
   const double scale = fit.gain * std::max(high / std::max(max - zero_point, least_room),
                                            -low / std::max(zero_point - min, least_room));
   const double multiplier = snapped(layout.unit_scale / scale, fit.snap);
@@ -100,6 +111,7 @@ Result<Trial> build(const Spec& spec, const DataPlan& plan) {
   Layout layout = find_op(spec.op())->lay_out(spec);
   Result<Subgraph> graph = assemble(layout);
   LITECHECK_TRY(graph);
+  add_invocation_axis(*graph, layout.invocations);
   const FloatView view(*graph);
   Random random(plan.seed);
   const Pattern pattern =
@@ -114,6 +126,7 @@ Result<Trial> build(const Spec& spec, const DataPlan& plan) {
   view.put_any_halves(layout.contents, random);
   if (layout.mend_data) layout.mend_data(*graph);
   set_bias_scales(*graph, layout.contents);
+  unstack_feeds(*graph, layout.invocations);
 
   // The real results of an op with a multiplier do not depend on the output's quantization, so one
   // evaluation serves both the fit and the judge.
@@ -121,7 +134,7 @@ Result<Trial> build(const Spec& spec, const DataPlan& plan) {
   const bool is_fitted = spec.get(kMultiplier) == kFitted && layout.unit_scale > 0;
   oracle::RealOutputs real;
   if (is_fitted || view.empty()) real = oracle::find_rule(spec.op())->evaluate(node);
-  if (is_fitted) fit_output(spec, layout, plan.fit, real[0].values, graph->tensors.back());
+  if (is_fitted) fit_output(spec, layout, plan.fit, real, graph->tensors.back());
   view.restore();
   set_version(*graph);
   // Rounding to float16 changes the results.
@@ -134,21 +147,27 @@ Result<Trial> rebuild(const Spec& spec, const Subgraph& donor, Carry carry) {
   Layout layout = find_op(spec.op())->lay_out(spec);
   Result<Subgraph> graph = assemble(layout);
   LITECHECK_TRY(graph);
+  add_invocation_axis(*graph, layout.invocations);
   const FloatView view(*graph);
   Subgraph source = donor;
+  if (find_op(spec.op())->operands().find(Role::kState)) stack_feeds(source);
   const FloatView source_view(source);
   const Node old = only_node(source);
+  const std::vector<int32_t>& operands = graph->operators.front().inputs;
   Random random(0);
   for (size_t i = 0; i < layout.contents.size(); ++i) {
     Tensor& tensor = graph->tensors[i];
-    if (old.has_input(i) && old.input(i).type == tensor.type && old.input(i).count() > 0) {
-      carry_over(densified(old.input(i)), tensor, layout.contents[i], carry);
+    const Tensor* given = old.optional_input(static_cast<size_t>(
+        std::ranges::find(operands, static_cast<int32_t>(i)) - operands.begin()));
+    if (given != nullptr && given->type == tensor.type && given->count() > 0) {
+      carry_over(densified(*given), tensor, layout.contents[i], carry);
     } else {
       fill(tensor, layout.contents[i], Pattern::kSmall, random);
     }
   }
   if (layout.mend_data) layout.mend_data(*graph);
   set_bias_scales(*graph, layout.contents);
+  unstack_feeds(*graph, layout.invocations);
   view.restore();
   set_version(*graph);
   return oracle::make_trial(std::move(*graph), spec.criteria());
@@ -157,7 +176,9 @@ Result<Trial> rebuild(const Spec& spec, const Subgraph& donor, Carry carry) {
 Result<Subgraph> build_without_data(const Spec& spec) {
   Layout layout = find_op(spec.op())->lay_out(spec);
   Result<Subgraph> graph = assemble(layout);
-  if (graph) set_version(*graph);
+  LITECHECK_TRY(graph);
+  graph->later_feeds.resize(layout.invocations - 1);
+  set_version(*graph);
   return graph;
 }
 

@@ -237,6 +237,7 @@ float hostile_float(Choices& choices) {
 void damage(Subgraph& graph, Choices& choices) {
   for (int attempt = 0; attempt < kMaxDamages; ++attempt) {
     Subgraph damaged = graph;
+    damaged.later_feeds.clear();  // They would not fit a damaged input.
     choices.pick({damage_values, damage_values, damage_options, damage_options, damage_indices,
                   damage_shape, damage_quantization, damage_quantization, damage_all_scales,
                   damage_type, damage_shape, damage_operands})(damaged, choices);

@@ -32,7 +32,8 @@ void describe_inputs(const Node& node, const OperandList& operands, Spec& spec) 
     const Tensor& input = node.input(i);
     is_empty |= input.count() == 0;
     if (operands[i].role == Role::kWeights && input.type == DataType::INT8)
-      spec.set(kLowestWeight, std::ranges::contains(input.data.as<int8_t>(), INT8_MIN));
+      spec.set(kLowestWeight, spec.flag(kLowestWeight) ||
+                                  std::ranges::contains(input.data.as<int8_t>(), INT8_MIN));
     if (!is_float(input.type) || !has_values(input.type)) continue;
     const Buffer values = to_floats(input.type, input.data);
     for (const float value : values.as<float>()) {

@@ -69,7 +69,7 @@ TEST(Generator, ACaseOfAnyTierReadsBackFromItsFile) {
       const Result<Case> read = to_case(std::move(*file));
       ASSERT_TRUE(read) << read.error();
       ASSERT_EQ(write_case(*read), bytes);
-      const Trial again = oracle::make_trial(bound_graph(*read, 0));
+      const Trial again = oracle::make_trial(bound_sequence(*read));
       ASSERT_EQ(again.expectation.tier, trial.expectation.tier) << again.expectation.reason;
       ASSERT_EQ(describe(again).entries().size(), describe(trial).entries().size());
 

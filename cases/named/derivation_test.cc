@@ -16,14 +16,16 @@ namespace {
 
 class Intervals : public testing::TestWithParam<OpCases> {
  protected:
-  // Calls `check(node, expected)` for each output of some cases of each of the op's types.
+  // Calls `check(node, expected)` for each output of some cases of each of the op's types, in their
+  // first invocation.
   template <typename Check>
   static void for_each_output(uint64_t cases, Check check) {
     for (const DataType type : GetParam().types().list()) {
       for (uint64_t index = 0; index < cases && !HasFailure(); ++index) {
         SCOPED_TRACE(std::format("{} case {}", type_name(type), index));
         const Trial trial = generate({11, GetParam().code, type}, index).value();
-        for (const oracle::ExpectedOutput& expected : trial.expectation.outputs)
+        for (const oracle::ExpectedOutput& expected :
+             std::span(trial.expectation.outputs).first(trial.graph.outputs.size()))
           check(trial.node(), expected);
       }
     }

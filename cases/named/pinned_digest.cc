@@ -2,6 +2,7 @@
 #include <cctype>
 #include <format>
 #include <map>
+#include <ranges>
 
 #include "cases/generate/generator.h"
 #include "cases/named/named_case.h"
@@ -38,6 +39,7 @@ uint64_t digest_of(const Subgraph& graph, uint64_t digest) {
     add_all(tensor.quantization.zero_points);
     add_all(tensor.data.bytes());
   }
+  for (const Feed& feed : graph.later_feeds | std::views::join) add_all(feed.data.bytes());
   return digest;
 }
 

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "cases/generate/stacked_feeds.h"
 #include "cases/shrink/digits.h"
 #include "cases/shrink/shrink.h"
 #include "model/weight_form.h"
@@ -35,17 +36,25 @@ Buffer with_elements_set(const Tensor& tensor, size_t first, size_t count, doubl
   });
 }
 
-void shrink_tensor(DescribedTrial& failing, int32_t index, const StillFails& still_fails) {
-  const Tensor original = unpacked(failing.trial.graph.tensor(index));
+void shrink_tensor(DescribedTrial& failing, int32_t index, size_t invocations,
+                   const StillFails& still_fails) {
+  const auto stacked = [&] {
+    Subgraph graph = failing.trial.graph;
+    if (invocations > 1) stack_feeds(graph);
+    return graph;
+  };
+  const Tensor original = unpacked(stacked().tensor(index));
   if (!has_values(original.type) || original.data.empty()) return;
   const std::vector<double> values = to_doubles(original.type, original.data);
   const double origin = oracle::origin_of(original);
   const auto attempt = [&](size_t first, size_t count, double distance) {
-    Subgraph graph = failing.trial.graph;
+    Subgraph graph = stacked();
     Tensor& tensor = graph.tensor(index);
-    tensor.data = with_elements_set(unpacked(tensor), first, count, origin + distance);
-    if (tensor.type == DataType::INT4) tensor.data = pack_int4(tensor.data.as<int8_t>());
-    if (tensor.data == failing.trial.graph.tensor(index).data) return true;
+    Buffer changed = with_elements_set(unpacked(tensor), first, count, origin + distance);
+    if (tensor.type == DataType::INT4) changed = pack_int4(changed.as<int8_t>());
+    if (changed == tensor.data) return true;
+    tensor.data = std::move(changed);
+    unstack_feeds(graph, invocations);
     DescribedTrial variant(oracle::make_trial(std::move(graph), failing.trial.criteria));
     if (!still_fails(variant)) return false;
     failing = std::move(variant);
@@ -63,11 +72,12 @@ void shrink_tensor(DescribedTrial& failing, int32_t index, const StillFails& sti
 }  // namespace
 
 DescribedTrial shrink_values(DescribedTrial failing, const StillFails& still_fails) {
-  const std::vector<Content> contents = find_op(failing.spec.op())->lay_out(failing.spec).contents;
+  const Layout layout = find_op(failing.spec.op())->lay_out(failing.spec);
   const std::vector<int32_t> operands = failing.trial.graph.operators[0].inputs;
-  for (const auto [content, operand] : std::views::zip(contents, operands)) {
-    if (content != Content::kFixed && operand != kAbsent)
-      shrink_tensor(failing, operand, still_fails);
+  for (const auto [laid_out, operand] : std::views::zip(layout.op.inputs, operands)) {
+    if (laid_out == kAbsent || operand == kAbsent) continue;
+    if (layout.contents[static_cast<size_t>(laid_out)] != Content::kFixed)
+      shrink_tensor(failing, operand, layout.invocations, still_fails);
   }
   return failing;
 }

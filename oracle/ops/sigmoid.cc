@@ -1,26 +1,11 @@
-#include <cmath>
-
 #include "oracle/bounds.h"
+#include "oracle/sigmoids.h"
 #include "oracle/validity.h"
 #include "oracle/values.h"
 
-// LOGISTIC and TANH. Runtimes approximate them with tables, polynomials or fixed point, each in its
-// own way, so the budgets are empirical.
+// LOGISTIC and TANH.
 namespace litecheck::oracle::sigmoid_ops {
 namespace {
-
-struct Sigmoid {
-  double (*function)(double x);
-  // Its range ends at 1.
-  double lowest;
-  double int16_steps;
-};
-
-constexpr Sigmoid kLogistic{[](double x) { return 1 / (1 + std::exp(-x)); }, 0, 8};
-constexpr Sigmoid kTanh{[](double x) { return std::tanh(x); }, -1, 16};
-
-// Of 1, in either float format. Rounding x costs under one more, as |x f'(x)| is below 1/2.
-constexpr double kFloatUlps = 8;
 
 template <const Sigmoid& kSigmoid>
 Result<Inferred> check_sigmoid(const Node& node) {
@@ -42,12 +27,12 @@ template <const Sigmoid& kSigmoid>
 Allowance allow_sigmoid(const Node& node, size_t /*output*/) {
   const DataType type = node.output().type;
   const double quantized = type == DataType::INT16 ? kSigmoid.int16_steps : kHalfStep + 0x1p-10;
-  return {.absolute = {is_float(type) ? kFloatUlps * kFloatUlp : quantized},
+  return {.absolute = {is_float(type) ? kSigmoidUlps * kFloatUlp : quantized},
           .range = {kSigmoid.lowest, 1}};
 }
 
 std::vector<double> half_errors(const Node& node) {
-  std::vector<double> errors(node.output().count(), kFloatUlps * kFloat16.ulp);
+  std::vector<double> errors(node.output().count(), kSigmoidUlps * kFloat16.ulp);
   return errors;
 }
 
