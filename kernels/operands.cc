@@ -38,6 +38,18 @@ Status check_activation_of(const Tensor& tensor, DataType type) {
   return check_activation(tensor);
 }
 
+Status check_plain_of(const Tensor& tensor, DataType type) {
+  LITECHECK_REQUIRE(tensor.type == type && !tensor.is_quantized(),
+                    "an operand is not {} without a scale", type_name(type));
+  return {};
+}
+
+Status check_elementwise(const Node& node) {
+  LITECHECK_TRY(check_activation(node.input(0)));
+  LITECHECK_TRY(check_activation_of(node.output(), node.input(0).type));
+  return check_shape(node.output(), node.input(0).shape);
+}
+
 Status check_shape(const Tensor& output, const Shape& expected) {
   LITECHECK_REQUIRE(output.shape == expected, "the output's shape is {}, not {}",
                     shape_text(output.shape), shape_text(expected));

@@ -12,6 +12,10 @@ namespace litecheck::kernels {
 Status check_activation(const Tensor& tensor);
 // An activation of the given type.
 Status check_activation_of(const Tensor& tensor, DataType type);
+// Of the given type, and with no scale, even if the type could hold codes.
+Status check_plain_of(const Tensor& tensor, DataType type);
+// The first input and the output are activations of one type and shape.
+Status check_elementwise(const Node& node);
 Status check_scales(const Quantization& quantization);
 
 Status check_shape(const Tensor& output, const Shape& expected);

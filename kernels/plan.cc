@@ -39,9 +39,7 @@ Params params_of(OpCode code, const Tensor& input, const Tensor* second, const T
 Result<Plan> plan_elementwise(const Node& node, Rounding rounding, Activation activation) {
   const Tensor& input = node.input(0);
   const Tensor& output = node.output();
-  LITECHECK_TRY(check_activation(input));
-  LITECHECK_TRY(check_activation_of(output, input.type));
-  LITECHECK_TRY(check_shape(output, input.shape));
+  LITECHECK_TRY(check_elementwise(node));
   Params params = params_of(node.code(), input, nullptr, nullptr, output);
   params.clamp = activation_range(activation, output).value();
   return Plan{.params = params, .rounding = rounding};

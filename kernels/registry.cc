@@ -65,6 +65,8 @@ Result<Plan> plan_node(const Node& node, Rounding rounding) {
                     "{} has no kernel-level call that changes type", op_name(node.code()));
   LITECHECK_REQUIRE(!plan || !kernel->operands.find(Role::kWeights) || plan->params.input.count > 0,
                     "{} has no kernel-level call on an empty tensor", op_name(node.code()));
+  LITECHECK_REQUIRE(!plan || !is_exact(node.output().type), "{} has no kernel-level call in {}",
+                    op_name(node.code()), type_name(node.output().type));
   return plan;
 }
 

@@ -1,5 +1,7 @@
 #include "oracle/coordinates.h"
 
+#include <numeric>
+
 namespace litecheck::oracle {
 namespace {
 
@@ -40,6 +42,14 @@ std::vector<double> stretched(std::vector<double> values, const Shape& shape, co
     block *= extent;
   }
   return values;
+}
+
+std::vector<size_t> stretched_places(const Shape& shape, const Shape& target) {
+  if (element_count(target) == 0) return {};
+  std::vector<double> places(static_cast<size_t>(element_count(shape)));
+  std::iota(places.begin(), places.end(), 0.0);
+  places = stretched(std::move(places), shape, target);
+  return {places.begin(), places.end()};
 }
 
 }  // namespace litecheck::oracle

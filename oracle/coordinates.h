@@ -39,5 +39,7 @@ Result<Shape> require_broadcast(const Shape& left, const Shape& right);
 // Repeats the values of a tensor of `shape` along its axes of extent 1, until they fill `target`,
 // which must not be empty.
 std::vector<double> stretched(std::vector<double> values, const Shape& shape, const Shape& target);
+// For each element of `target`, the place of the element of `shape` that is broadcast to it.
+std::vector<size_t> stretched_places(const Shape& shape, const Shape& target);
 
 }  // namespace litecheck::oracle

@@ -22,6 +22,9 @@ void rate_tensor(const Tensor& tensor, bool is_bias, Standing& standing) {
   standing.edge_if(tensor.count() == 0, "an empty tensor");
   standing.extreme_if(tensor.rank() > 6, "a rank above 6");
   standing.edge_if(tensor.rank() > 5, "a rank of 6");
+  standing.extreme_if(tensor.type == DataType::BOOL &&
+                          std::ranges::any_of(tensor.data.bytes(), [](uint8_t b) { return b > 1; }),
+                      "a bool that is neither 0 nor 1");
   if (!tensor.is_quantized() || is_bias) return;
   // Within this range a float32 product of two scales is still a normal number.
   for (const float scale : tensor.quantization.scales) {
@@ -128,6 +131,8 @@ class ExpectationBuilder {
 
   ExpectedOutput expect_output(const Tensor& output, RealOutput real, const Allowance& allowance) {
     if (is_exact(output.type) && !real.stored) real.stored = from_doubles(output.type, real.values);
+    standing_.extreme_if(real.stored && std::ranges::contains(real.errors, kInfinity),
+                         "a result that is undefined or passes its type");
     const Clamp clamp = clamp_of(output, allowance);
     ExpectedOutput expected{
         .type = is_widened_ && is_float(output.type) ? DataType::FLOAT16 : output.type,

@@ -57,6 +57,13 @@ Status require_activation(const Tensor& tensor) {
   return {};
 }
 
+Status require_plain(const Tensor& tensor, DataType type) {
+  LITECHECK_TRY(require_type(tensor, {type}));
+  LITECHECK_REQUIRE(!tensor.is_quantized(), "{}this op on {} with a scale", kNotJudged,
+                    type_name(type));
+  return {};
+}
+
 Status require_weights(const Tensor& weights, DataType input_type, int32_t channel_axis) {
   const bool is_hybrid = input_type == DataType::FLOAT32 && holds_codes(weights.type);
   const bool is_16x16 = input_type == DataType::INT16 && weights.type == DataType::INT16;

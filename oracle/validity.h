@@ -12,6 +12,8 @@ namespace litecheck::oracle {
 Status require_activation(const Tensor& tensor);
 // The same, and of one of the types.
 Status require_activation(const Tensor& tensor, TypeSet types);
+// Of the type, and with no scale, even if the type could hold codes.
+Status require_plain(const Tensor& tensor, DataType type);
 // Weights for `input_type`, with one scale or, if int8, one for each index of `channel_axis`.
 Status require_weights(const Tensor& weights, DataType input_type, int32_t channel_axis);
 Status require_bias(const Tensor& bias, TypeSet types, int32_t channels);

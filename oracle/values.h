@@ -8,6 +8,11 @@
 
 namespace litecheck::oracle {
 
+// Whether its elements are whole numbers that stand for themselves.
+inline bool is_plain_integer(const Tensor& tensor) {
+  return !is_float(tensor.type) && !tensor.is_quantized();
+}
+
 // The size of one step: the scale of a quantized tensor, else 1.
 double step_of(const Tensor& tensor);
 // The code that stands for 0.
@@ -22,6 +27,11 @@ std::vector<double> magnitudes(std::vector<double> values);
 double largest_magnitude(std::span<const double> values);
 bool has_denormal(const Tensor& tensor);
 bool has_nan(const Tensor& tensor);
+
+// As a processor that flushes denormals sees it.
+inline double flushed(double value, double smallest_normal) {
+  return std::abs(value) < smallest_normal ? std::copysign(0.0, value) : value;
+}
 
 // As IEEE 754's minimum and maximum: NaN if either is.
 inline double smaller(double a, double b) { return b < a || std::isnan(b) ? b : a; }

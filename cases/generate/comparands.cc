@@ -2,20 +2,12 @@
 
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 #include "oracle/coordinates.h"
 #include "oracle/values.h"
 
 namespace litecheck::cases {
 namespace {
-
-// For each element of `shape`, the place of the operand's element that reaches it.
-std::vector<double> broadcast_places(const Tensor& operand, const Shape& shape) {
-  std::vector<double> places(operand.count());
-  std::iota(places.begin(), places.end(), 0.0);
-  return oracle::stretched(std::move(places), operand.shape, shape);
-}
 
 // The element of `to` that is `offset` places from the one nearest to `value`, an element of
 // `from`.
@@ -43,18 +35,17 @@ void bring_together(Tensor& left, Tensor& right, const Shape& shape, Random& ran
   // An element that is broadcast can be near only one of its partners.
   Tensor& moved = left.count() > right.count() ? left : right;
   const Tensor& fixed = &moved == &left ? right : left;
-  const std::vector<double> moved_places = broadcast_places(moved, shape);
-  const std::vector<double> fixed_places = broadcast_places(fixed, shape);
+  const std::vector<size_t> moved_places = oracle::stretched_places(moved.shape, shape);
+  const std::vector<size_t> fixed_places = oracle::stretched_places(fixed.shape, shape);
   const uint64_t eighths = 1 + random.below(6);
   with_type(moved.type, [&]<typename T>(T) {
     moved.data = Buffer::make<T>(moved.count(), [&](std::span<T> values) {
       std::ranges::copy(moved.data.as<T>(), values.begin());
       for (size_t i = 0; i < moved_places.size(); ++i) {
         if (random.below(8) >= eighths) continue;
-        const T partner = fixed.data.as<T>()[static_cast<size_t>(fixed_places[i])];
+        const T partner = fixed.data.as<T>()[fixed_places[i]];
         const int offset = static_cast<int>(random.below(3)) - 1;
-        values[static_cast<size_t>(moved_places[i])] =
-            element_beside(partner, offset, fixed, moved);
+        values[moved_places[i]] = element_beside(partner, offset, fixed, moved);
       }
     });
   });

@@ -99,9 +99,11 @@ Buffer draw_integer_bias(const Tensor& bias, Pattern pattern, Random& random) {
   return from_doubles(bias.type, values);
 }
 
+constexpr int64_t kRootOfLargestInt64 = 3'037'000'499;
+
 // Each half is drawn apart from a few values, so that elements often differ in one half alone: in
 // the high one for a kernel that narrows to 32 bits, in the low one for one that goes by a double.
-Buffer draw_int64(size_t count, Pattern pattern, Random& random) {
+Buffer draw_int64(size_t count, Content content, Pattern pattern, Random& random) {
   return Buffer::make<int64_t>(count, [&](std::span<int64_t> values) {
     for (int64_t& value : values) {
       const uint64_t high =
@@ -109,6 +111,8 @@ Buffer draw_int64(size_t count, Pattern pattern, Random& random) {
       const uint64_t bits =
           pattern == Pattern::kUniform ? random.next() : high << 32 | (1 + random.below(4));
       value = std::max(static_cast<int64_t>(bits), -INT64_MAX);
+      if (content == Content::kAddend) value %= int64_t{1} << 62;
+      if (content == Content::kFactor) value %= kRootOfLargestInt64;
     }
   });
 }
@@ -186,7 +190,7 @@ void fill(Tensor& tensor, Content content, Pattern pattern, Random& random) {
     return;
   }
   if (tensor.type == DataType::INT64 && pattern != Pattern::kSmall) {
-    tensor.data = draw_int64(tensor.count(), pattern, random);
+    tensor.data = draw_int64(tensor.count(), content, pattern, random);
     return;
   }
   const Codes codes = codes_for(tensor, content);

@@ -6,21 +6,33 @@ namespace litecheck::cases {
 namespace {
 
 const PinnedDigest kGreaterDigest(OpCode::GREATER, 0x2e9718c8803bdcdf);
+const PinnedDigest kEqualDigest(OpCode::EQUAL, 0x0000000000000000);
+const PinnedDigest kNotEqualDigest(OpCode::NOT_EQUAL, 0x0000000000000000);
+const PinnedDigest kGreaterEqualDigest(OpCode::GREATER_EQUAL, 0x0000000000000000);
+const PinnedDigest kLessDigest(OpCode::LESS, 0x0000000000000000);
+const PinnedDigest kLessEqualDigest(OpCode::LESS_EQUAL, 0x0000000000000000);
+const PinnedDigest kLogicalAndDigest(OpCode::LOGICAL_AND, 0x0000000000000000);
+const PinnedDigest kLogicalOrDigest(OpCode::LOGICAL_OR, 0x0000000000000000);
 
 // Either value is right only for floats that differ by a denormal, or for quantized values on two
 // scales that lie within a step of both, and within 1.5 units of the runtimes' grid of 2^-8 or
 // float32's rounding.
-const Derivation kGreaterBound({OpCode::GREATER}, [](const Node& node, const Values& results) {
-  const Values left = operand_values(node, 0);
-  const Values right = operand_values(node, 1);
-  const auto [fine, coarse] = std::minmax({step(node.input(0)), step(node.input(1))});
-  return for_each_result(results, [&](size_t i, double) {
-    const double gap = std::abs(left[i] - right[i]);
-    if (node.input(0).type == FLOAT32) return gap < 0x1p-125 ? 1 : 0;
-    const double margin = std::max(0x1.8p-8, kU * (std::abs(left[i]) + std::abs(right[i])));
-    return fine < coarse && gap < coarse && gap <= margin ? 1 : 0;
-  });
-});
+const Derivation kComparisonBound({OpCode::EQUAL, OpCode::NOT_EQUAL, OpCode::GREATER,
+                                   OpCode::GREATER_EQUAL, OpCode::LESS, OpCode::LESS_EQUAL},
+                                  [](const Node& node, const Values& results) {
+                                    const Values left = operand_values(node, 0);
+                                    const Values right = operand_values(node, 1);
+                                    const auto [fine, coarse] =
+                                        std::minmax({step(node.input(0)), step(node.input(1))});
+                                    return for_each_result(results, [&](size_t i, double) {
+                                      const double gap = std::abs(left[i] - right[i]);
+                                      if (node.input(0).type == FLOAT32)
+                                        return gap < 0x1p-125 ? 1 : 0;
+                                      const double margin = std::max(
+                                          0x1.8p-8, kU * (std::abs(left[i]) + std::abs(right[i])));
+                                      return fine < coarse && gap < coarse && gap <= margin ? 1 : 0;
+                                    });
+                                  });
 
 Tensor truths(const Values& values) {
   return whole(BOOL, {static_cast<int32_t>(values.size())}, values);
@@ -44,6 +56,27 @@ TEST_P(NamedCase, GreaterIsFalseOnATie) {
                  {truths({0, 1, 0, 0})});
 }
 
+TEST_P(NamedCase, EachComparisonOnASmallerAnEqualAndALargerValue) {
+  // Both kinds of 0 are equal. The codes stand for 1, 2 and 3 against 2.
+  for (const std::vector<Tensor>& inputs :
+       {std::vector{real({3}, {-HUGE_VAL, -0.0, 1}), real({}, {0})},
+        std::vector{coded(INT8, {3}, {3, 5, 7}, 0.5, 1), coded(INT8, {}, {2})},
+        std::vector{int64s({INT64_MAX - 2, INT64_MAX - 1, INT64_MAX}), int64s({INT64_MAX - 1})}}) {
+    expect_outputs({OpCode::EQUAL}, inputs, {truths({0, 1, 0})});
+    expect_outputs({OpCode::NOT_EQUAL}, inputs, {truths({1, 0, 1})});
+    expect_outputs({OpCode::GREATER_EQUAL}, inputs, {truths({0, 1, 1})});
+    expect_outputs({OpCode::LESS}, inputs, {truths({1, 0, 0})});
+    expect_outputs({OpCode::LESS_EQUAL}, inputs, {truths({1, 1, 0})});
+  }
+}
+
+TEST_P(NamedCase, AColumnAndARowOfBoolsGiveTheTruthTable) {
+  const std::vector inputs{whole(BOOL, {2, 1}, {0, 1}), truths({0, 1})};
+  expect_outputs({OpCode::LOGICAL_AND}, inputs, {whole(BOOL, {2, 2}, {0, 0, 0, 1})});
+  expect_outputs({OpCode::LOGICAL_OR}, inputs, {whole(BOOL, {2, 2}, {0, 1, 1, 1})});
+  expect_outputs({OpCode::EQUAL}, inputs, {whole(BOOL, {2, 2}, {1, 0, 0, 1})});
+}
+
 TEST_P(NamedCase, GreaterBroadcastsBothOperands) {
   // The column 1, 3 against the row 0, 1, 2.
   expect_outputs({OpCode::GREATER}, {whole(INT32, {2, 1}, {1, 3}), whole(INT32, {3}, {0, 1, 2})},
@@ -56,12 +89,9 @@ TEST_P(NamedCase, GreaterNeitherSubtractsNorRoundsIntegers) {
       {OpCode::GREATER},
       {whole(INT32, {3}, {INT32_MAX, INT32_MIN, 0x1p24 + 1}), whole(INT32, {3}, {-1, 1, 0x1p24})},
       {truths({1, 0, 1})});
-  const auto wide = [](std::array<int64_t, 3> values) {
-    return Tensor{.type = INT64, .shape = {3}, .data = Buffer::copy_of(values)};
-  };
   // Equal as doubles; in the other order by their low halves; and with a difference that overflows.
   expect_outputs({OpCode::GREATER},
-                 {wide({INT64_MAX, int64_t{1} << 32, INT64_MIN}), wide({INT64_MAX - 1, 1, 1})},
+                 {int64s({INT64_MAX, int64_t{1} << 32, INT64_MIN}), int64s({INT64_MAX - 1, 1, 1})},
                  {truths({1, 1, 0})});
 }
 

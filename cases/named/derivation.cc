@@ -44,4 +44,17 @@ std::vector<double> operand_values(const Node& node, size_t input) {
   return oracle::stretched(oracle::real_values(operand), operand.shape, node.output().shape);
 }
 
+std::vector<double> results_on(const Node& node, double (*change)(double value)) {
+  Subgraph graph = node.graph();
+  for (Tensor& tensor : graph.tensors) {
+    if (tensor.type != DataType::FLOAT32) continue;
+    std::vector<double> values = to_doubles(tensor.type, tensor.data);
+    std::ranges::transform(values, values.begin(), change);
+    tensor.data = from_doubles(tensor.type, values);
+  }
+  return oracle::find_rule(node.code())->evaluate(only_node(graph))[0].values;
+}
+
+bool is_denormal(double value) { return value != 0 && std::abs(value) < 0x1p-126; }
+
 }  // namespace litecheck::cases

@@ -30,6 +30,9 @@ double requantizing(double multiplier, double y);
 double step(const Tensor& tensor);
 // An operand's real values, broadcast to the output's shape.
 std::vector<double> operand_values(const Node& node, size_t input);
+// The op's real results if each value of its float32 inputs were changed.
+std::vector<double> results_on(const Node& node, double (*change)(double value));
+bool is_denormal(double value);
 
 // `bound(i, y)` for each result.
 template <typename Bound>

@@ -40,6 +40,10 @@ Tensor coded(DataType type, Shape shape, const Values& codes, float scale, int64
           from_doubles(type, codes)};
 }
 
+Tensor int64s(const std::vector<int64_t>& values) {
+  return {INT64, {static_cast<int32_t>(values.size())}, {}, Buffer::copy_of(values)};
+}
+
 Tensor constant(Tensor tensor) {
   tensor.is_constant = true;
   return tensor;

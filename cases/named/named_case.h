@@ -14,6 +14,8 @@ Tensor real(Shape shape, const Values& values);
 Tensor whole(DataType type, Shape shape, const Values& values);
 Tensor coded(DataType type, Shape shape, const Values& codes, float scale = 1,
              int64_t zero_point = 0);
+// A vector of values that a double may not hold.
+Tensor int64s(const std::vector<int64_t>& values);
 Tensor constant(Tensor tensor);
 // A constant int32 vector.
 Tensor indices(const Values& values);

@@ -17,5 +17,11 @@ TEST_P(NamedCase, QuantizeRoundsAndSaturates) {
                  {real({2}, {-2.5, 125})});
 }
 
+TEST_P(NamedCase, QuantizeTakesTheInt16ThatSoftmaxGives) {
+  // 0, 1/2 and 3/4, in steps of 2^-12.
+  expect_outputs({OpCode::QUANTIZE}, {coded(INT16, {3}, {-32768, 0, 16384}, 0x1p-16F, -32768)},
+                 {coded(INT32, {3}, {0, 2048, 3072}, 0x1p-12F)});
+}
+
 }  // namespace
 }  // namespace litecheck::cases

@@ -18,31 +18,9 @@ constexpr double kFlush = 0x1p-126;
 bool is_real(const Node& node) { return node.output().type == DataType::FLOAT32; }
 double ratio(const Node& node) { return step(node.input(0)) / step(node.output()); }
 
-template <typename... Options>
-schema::BuiltinOptionsUnion options_among(const Node& node) {
-  schema::BuiltinOptionsUnion options;
-  ((node.options<Options>() == nullptr ? void() : options.Set(Options(*node.options<Options>()))),
-   ...);
-  return options;
-}
-
 // The results of an op that sums, on the magnitudes of its float operands.
 Values magnitude_results(const Node& node) {
-  std::vector<Tensor> inputs;
-  for (size_t i = 0; node.has_input(i); ++i) {
-    Tensor& input = inputs.emplace_back(node.input(i));
-    if (input.type == DataType::FLOAT32)
-      input.data = from_doubles(DataType::FLOAT32,
-                                oracle::magnitudes(to_doubles(DataType::FLOAT32, input.data)));
-  }
-  Operator op{.code = node.code(),
-              .options = options_among<schema::Conv2DOptionsT, schema::DepthwiseConv2DOptionsT,
-                                       schema::TransposeConvOptionsT,
-                                       schema::FullyConnectedOptionsT, schema::BatchMatMulOptionsT,
-                                       schema::Pool2DOptionsT, schema::ReducerOptionsT>(node)};
-  op.custom_options = node.op().custom_options;
-  const Subgraph graph = single_op_graph(op, std::move(inputs), {node.output()});
-  return oracle::find_rule(op.code)->evaluate(only_node(graph))[0].values;
+  return results_on(node, [](double value) { return std::abs(value); });
 }
 
 double largest_of(const Tensor& tensor) {
@@ -207,7 +185,7 @@ const Derivation kSums({MEAN, SUM}, [](const Node& node, const Values& results) 
   }
   const double multiplier = ratio(node) / (node.code() == MEAN ? terms : 1);
   return for_each_result(results, [&](size_t, double y) {
-    if (node.output().type == DataType::INT32) return 0.0;
+    if (!node.output().is_quantized()) return 0.0;
     return std::max(requantizing(multiplier, y), requantizing(2 * multiplier, y));
   });
 });
@@ -219,7 +197,10 @@ Values binary_bounds(const Node& node, const Values& results, double ulps, Quant
   const Values right = operand_values(node, 1);
   return for_each_result(results, [&](size_t i, double y) {
     if (node.output().is_quantized()) return quantized(left[i], right[i], y);
-    return is_real(node) ? ulps * kU * std::abs(y) + kFlush : 0;
+    // Taken for 0, a denormal takes a product with it, or moves a sum by less than itself.
+    const bool may_flush = is_denormal(left[i]) || is_denormal(right[i]);
+    const double flushing = may_flush ? std::max(std::abs(y), 2 * kFlush) : 0;
+    return is_real(node) ? ulps * kU * std::abs(y) + kFlush + flushing : 0;
   });
 }
 
@@ -244,6 +225,10 @@ const Derivation kSquare({SQUARED_DIFFERENCE}, [](const Node& node, const Values
     return requantizing(grid * grid / step(node.output()), y) +
            (2 * std::abs(a - b) * e + e * e) / step(node.output());
   });
+});
+
+const Derivation kChoice({MINIMUM, MAXIMUM}, [](const Node& node, const Values& results) {
+  return binary_bounds(node, results, 0, [](double, double, double) { return 0.0; });
 });
 
 const Derivation kMul({MUL}, [](const Node& node, const Values& results) {

@@ -36,8 +36,8 @@ struct Binary {
   void (*draw_output)(Choices& choices, Spec& spec) = draw_output_quantization;
   // Null for an op without options, and so without a fused activation.
   void (*set_options)(const Spec& spec, Operator& op) = nullptr;
-  // Full-range int32 operands would nearly always overflow a sum or a product.
-  Content int32_content = Content::kActivation;
+  // Full-range integer operands would nearly always overflow a sum or a product.
+  Content integer_content = Content::kActivation;
   bool divides = false;
   // For the other ops the result would be a constant or a copy.
   bool may_have_same_operand = false;
@@ -63,15 +63,15 @@ double larger(double left, double right) { return std::max(left, right); }
 constexpr Binary kAdd{.unit_scale = larger,
                       .draw_output = draw_output_of_sum,
                       .set_options = set_options<schema::AddOptionsT>,
-                      .int32_content = Content::kAddend,
+                      .integer_content = Content::kAddend,
                       .may_have_same_operand = true};
 constexpr Binary kSub{.unit_scale = larger,
                       .draw_output = draw_output_of_sum,
                       .set_options = set_options<schema::SubOptionsT>,
-                      .int32_content = Content::kAddend};
+                      .integer_content = Content::kAddend};
 constexpr Binary kMul{.unit_scale = [](double left, double right) { return left * right; },
                       .set_options = set_options<schema::MulOptionsT>,
-                      .int32_content = Content::kFactor,
+                      .integer_content = Content::kFactor,
                       .may_have_same_operand = true};
 constexpr Binary kDiv{.unit_scale = [](double left, double right) { return left / right; },
                       .set_options = set_options<schema::DivOptionsT>,
@@ -82,7 +82,7 @@ constexpr Binary kPrelu{.unit_scale = [](double left, double) { return left; },
 constexpr Binary kSquaredDifference{
     .unit_scale = [](double left,
                      double right) { return larger(left, right) * larger(left, right); },
-    .int32_content = Content::kFactor};
+    .integer_content = Content::kFactor};
 
 double scale_knob(const Spec& spec, Side side) { return spec.get(quantization_knobs(side).scale); }
 
@@ -125,7 +125,8 @@ void draw_binary(Choices& choices, Spec& spec) {
 
 void add_operand(const Binary& op, const Spec& spec, Side side, Layout& layout) {
   Tensor operand = make_operand(spec, side, op.quantized_as(side));
-  Content content = spec.type() == INT32 ? op.int32_content : Content::kActivation;
+  Content content =
+      spec.type() == INT32 || spec.type() == INT64 ? op.integer_content : Content::kActivation;
   if (side == Side::kRight && op.divides) content = Content::kDivisor;
   if (side == Side::kRight && operand.type == INT16) operand.type = op.beside_int16;
   if (spec.flag(kSameOperand)) operand.is_constant = false;

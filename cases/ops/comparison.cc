@@ -17,7 +17,9 @@ void draw_comparison(Choices& choices, Spec& spec) {
 Layout lay_out_comparison(const Spec& spec) {
   Layout layout{{.code = spec.op()}};
   layout.add_input(Content::kActivation, make_operand(spec, Side::kLeft, Side::kLeft));
-  layout.add_input(Content::kComparand, make_operand(spec, Side::kRight, Side::kRight));
+  // Two bools are equal often enough.
+  layout.add_input(spec.type() == DataType::BOOL ? Content::kActivation : Content::kComparand,
+                   make_operand(spec, Side::kRight, Side::kRight));
   layout.outputs.push_back({.type = DataType::BOOL});
   return layout;
 }
@@ -29,12 +31,18 @@ void describe_comparison(const Node& node, Spec& spec) {
   if (spec.is_quantized()) spec.set(kLargerScale, std::max(left.scale(), right.scale()));
 }
 
+OpCases row(OpCode code, int32_t (*version)(const Node& node)) {
+  return {code, draw_comparison, lay_out_comparison, describe_comparison, version};
+}
+
 }  // namespace
 
 std::vector<OpCases> rows() {
   return {
-      {OpCode::GREATER, draw_comparison, lay_out_comparison, describe_comparison,
-       version_by_type<2>},
+      row(OpCode::EQUAL, version_by_type<2, 5>), row(OpCode::NOT_EQUAL, version_by_type<2, 4>),
+      row(OpCode::GREATER, version_by_type<2>),  row(OpCode::GREATER_EQUAL, version_by_type<2, 3>),
+      row(OpCode::LESS, version_by_type<2, 3>),  row(OpCode::LESS_EQUAL, version_by_type<2>),
+      row(OpCode::LOGICAL_AND, first_version),   row(OpCode::LOGICAL_OR, first_version),
   };
 }
 

@@ -1,7 +1,7 @@
-#include "cases/spec/quantization_spec.h"
 #include "cases/spec/shape_spec.h"
+#include "cases/spec/unary_spec.h"
 
-// LEAKY_RELU, HARD_SWISH, LOGISTIC, TANH and SOFTMAX.
+// LEAKY_RELU and HARD_SWISH, and the ops whose output quantization the format fixes.
 namespace litecheck::cases::curve_ops {
 namespace {
 
@@ -24,22 +24,7 @@ Layout lay_out_bounded(const Spec& spec) {
   return layout;
 }
 
-void draw_unbounded(Choices& choices, Spec& spec) {
-  draw_curve(choices, spec);
-  draw_output_like(choices, 12, kInput, spec);
-}
-
-Layout lay_out_unbounded(const Spec& spec) {
-  Layout layout{{.code = spec.op()}};
-  layout.add_input(Content::kActivation, make_tensor(spec, kInput, shape_of(spec)));
-  add_rescaled_output(spec, layout.inputs[0].scale(), Activation::NONE, layout);
-  return layout;
-}
-
-void describe_unbounded(const Node& node, Spec& spec) {
-  describe_data_input(node, spec);
-  describe_output_quantization(node.output(), node.input(0).scale(), spec);
-}
+void draw_unbounded(Choices& choices, Spec& spec) { draw_unary(choices, 12, spec); }
 
 void draw_leaky_relu(Choices& choices, Spec& spec) {
   draw_unbounded(choices, spec);
@@ -49,7 +34,7 @@ void draw_leaky_relu(Choices& choices, Spec& spec) {
 }
 
 Layout lay_out_leaky_relu(const Spec& spec) {
-  Layout layout = lay_out_unbounded(spec);
+  Layout layout = lay_out_unary(spec);
   layout.op.options.Set(schema::LeakyReluOptionsT{
       .alpha = static_cast<float>(spec.get(kAlpha) * (spec.flag(kNegativeAlpha) ? -1 : 1))});
   return layout;
@@ -59,7 +44,7 @@ void describe_leaky_relu(const Node& node, Spec& spec) {
   const float alpha = node.options_or_defaults<schema::LeakyReluOptionsT>().alpha;
   spec.set(kNegativeAlpha, alpha < 0);
   spec.set(kAlpha, std::max(std::abs(alpha), 0x1p-100F));  // Real knobs are positive.
-  describe_unbounded(node, spec);
+  describe_unary(node, spec);
 }
 
 void draw_softmax(Choices& choices, Spec& spec) {
@@ -81,17 +66,39 @@ void describe_softmax(const Node& node, Spec& spec) {
   spec.set(kBeta, node.options_or_defaults<schema::SoftmaxOptionsT>().beta);
 }
 
+void draw_rows(Choices& choices, Spec& spec) { draw_data_input(choices, 1, 900, spec); }
+
+// Its codes span (-16, 0].
+Layout lay_out_log_softmax(const Spec& spec) {
+  Layout layout = lay_out_mover(spec, shape_of(spec));
+  if (spec.is_quantized())
+    layout.outputs[0].quantization = Quantization::per_tensor(0x1p-4F, code_range(spec.type()).max);
+  layout.terms = spec.get(kExtents[0]);
+  return layout;
+}
+
+Layout lay_out_l2_normalization(const Spec& spec) {
+  Layout layout = lay_out_bounded<-1>(spec);
+  layout.op.options.Set(schema::L2NormOptionsT{});
+  layout.terms = spec.get(kExtents[0]);
+  return layout;
+}
+
 }  // namespace
 
 std::vector<OpCases> rows() {
   return {
       {OpCode::LEAKY_RELU, draw_leaky_relu, lay_out_leaky_relu, describe_leaky_relu,
        version_by_type<1, 2>},
-      {OpCode::HARD_SWISH, draw_unbounded, lay_out_unbounded, describe_unbounded, first_version},
+      {OpCode::HARD_SWISH, draw_unbounded, lay_out_unary, describe_unary, first_version},
       {OpCode::LOGISTIC, draw_curve, lay_out_bounded<0>, describe_data_input,
        version_by_type<2, 3>},
       {OpCode::TANH, draw_curve, lay_out_bounded<-1>, describe_data_input, version_by_type<2, 3>},
       {OpCode::SOFTMAX, draw_softmax, lay_out_softmax, describe_softmax, version_by_type<2, 3>},
+      {OpCode::LOG_SOFTMAX, draw_rows, lay_out_log_softmax, describe_data_input,
+       version_by_type<2>},
+      {OpCode::L2_NORMALIZATION, draw_rows, lay_out_l2_normalization, describe_data_input,
+       version_by_type<2>},
   };
 }
 

@@ -14,6 +14,9 @@ constexpr std::array kOutputTypes{INT8, UINT8, INT16, INT32};
 constexpr std::array<std::string_view, 4> kOutputLabels{"int8", "uint8", "int16", "int32"};
 constexpr Parameter kOutputType = choice_parameter("output_type", kOutputLabels);
 
+// An int16 input has the lowest code for 0, as after a SOFTMAX from int8.
+constexpr Parameter kUnsignedInput = flag_parameter("unsigned_input");
+
 // The pairs that LiteRT or TFLite Micro takes.
 DataType draw_output_type(Choices& choices, DataType input) {
   if (input == INT8) return choices.pick({INT8, INT8, UINT8, INT16, INT32});
@@ -59,6 +62,7 @@ void draw_quantize(Choices& choices, Spec& spec) {
   spec.set(kMultiplier, choices.pick({1.0, std::ldexp(1, std::ilogb(multiplier)), multiplier,
                                       multiplier, multiplier}));
   if (output != INT32 && choices.option(35, 70)) spec.set(kMultiplier, kFitted);
+  if (spec.type() == INT16) spec.set(kUnsignedInput, choices.percent(10));
   if (element_size(output) > 1) return;
   const int32_t lowest = code_range(output).min;
   const int32_t shifted = spec.whole(kInput.zero_point) + lowest -
@@ -73,6 +77,7 @@ Layout lay_out_quantize(const Spec& spec) {
   Tensor& input = layout.inputs[0];
   if (input.type == INT32)
     input.quantization = Quantization::per_tensor(static_cast<float>(spec.get(kInput.scale)), 0);
+  if (spec.flag(kUnsignedInput)) input.quantization.zero_points = {INT16_MIN};
 
   // The output is quantized even where the input is not.
   Spec result(spec.op(), INT8);
@@ -88,7 +93,7 @@ Layout lay_out_quantize(const Spec& spec) {
 void describe_quantize(const Node& node, Spec& spec) {
   const Tensor& input = node.input(0);
   describe_data_input(node, spec);
-
+  if (input.type == INT16) spec.set(kUnsignedInput, input.zero_point() != 0);
   set_output_type(node.output().type, spec);
   spec.set(kMultiplier, (input.type == FLOAT32 ? 1.0 : input.scale()) / node.output().scale());
   spec.set(kOutputZeroPoint, node.output().zero_point());

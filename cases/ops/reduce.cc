@@ -1,7 +1,10 @@
-#include "cases/spec/quantization_spec.h"
-#include "cases/spec/shape_spec.h"
+#include <cmath>
 
-// MEAN, SUM, REDUCE_MAX and ARG_MAX.
+#include "cases/spec/aimed_values.h"
+#include "cases/spec/shape_spec.h"
+#include "cases/spec/unary_spec.h"
+
+// The ops that fold some axes of their input into one value, or into the place of one.
 namespace litecheck::cases::reduce_ops {
 namespace {
 
@@ -48,7 +51,7 @@ DrawnInput draw_input(Choices& choices, Spec& spec) {
   return {is_feature_map, takes_longest ? std::optional(longest) : std::nullopt};
 }
 
-void draw_arg_max(Choices& choices, Spec& spec) {
+void draw_place(Choices& choices, Spec& spec) {
   const std::optional<size_t> long_axis = draw_input(choices, spec).long_axis;
   spec.set(kIsReduced[long_axis ? *long_axis : choices.below(static_cast<uint32_t>(rank_of(spec)))],
            true);
@@ -76,6 +79,53 @@ void draw_sum(Choices& choices, Spec& spec) {
   draw_output_like(choices, kAlike, kInput, spec);
 }
 
+// Of more than a few codes, the product leaves the range of any scale.
+void draw_product(Choices& choices, Spec& spec) {
+  draw_sum<4>(choices, spec);
+  if (!spec.is_quantized()) return;
+  int32_t room = choices.between(2, 8);
+  for (size_t axis = 0; axis < rank_of(spec); ++axis) {
+    if (!spec.flag(kIsReduced[axis])) continue;
+    spec.set(kExtents[axis], std::min(spec.whole(kExtents[axis]), room));
+    room /= spec.whole(kExtents[axis]);
+  }
+}
+
+// For a laid out operator that has its shapes.
+int64_t terms_in(const Subgraph& graph) {
+  return element_count(graph.tensors[0].shape) / element_count(graph.tensors.back().shape);
+}
+
+// Among many even chances, one bool would hardly ever decide the result.
+void make_one_value_rare(Subgraph& graph, Random& random) {
+  if (random.below(4) == 0) return;
+  const auto odds = static_cast<uint64_t>(terms_in(graph)) + 1;
+  const OpCode code = graph.operators[0].code;
+  const bool looks_for_true =
+      code == OpCode::REDUCE_ANY || code == OpCode::REDUCE_MAX || code == OpCode::ARG_MAX;
+  map_values(graph.tensors[0], [&](double) { return (random.below(odds) == 0) == looks_for_true; });
+}
+
+// Factors that each show in their product, and keep it in range: floats near 1, or a few integers
+// that share the type's bits among many of magnitude 1.
+void draw_factors(Subgraph& graph, Random& random) {
+  Tensor& input = graph.tensors[0];
+  const int64_t terms = terms_in(graph);
+  if (input.is_quantized() || (is_float(input.type) && terms < 5 && random.below(2) == 0)) return;
+  const double spread = std::min(0.75, 32 / static_cast<double>(terms));
+  const int64_t bits = (type_info(input.type).bits - 1) / std::min<int64_t>(terms, 10);
+  const uint64_t largest = uint64_t{1} << std::min<int64_t>(bits, 32);
+  map_values(input, [&](double value) {
+    if (value == 0 && terms < 5) return value;
+    if (is_float(input.type)) {
+      const double offset = static_cast<double>(random.below(1 << 24)) * 0x1p-23 - 1;
+      return std::copysign(1 + spread * offset, value);
+    }
+    const bool is_large = random.below(static_cast<uint64_t>(terms)) < 4;
+    return std::copysign(is_large ? static_cast<double>(1 + random.below(largest - 1)) : 1, value);
+  });
+}
+
 Layout lay_out_operands(const Spec& spec) {
   Shape shape = shape_of(spec);
   if (shape.empty()) shape = {1};
@@ -90,13 +140,15 @@ Layout lay_out_operands(const Spec& spec) {
   if (spec.flag(kRepeatsAxis)) axes.push_back(axes.back());
   Layout layout = lay_out_mover(spec, std::move(shape));
   add_indices(layout, {static_cast<int32_t>(axes.size())}, axes);
+  if (spec.type() == DataType::BOOL) layout.draw_data = make_one_value_rare;
   return layout;
 }
 
-Layout lay_out_arg_max(const Spec& spec) {
+template <typename Options>
+Layout lay_out_place(const Spec& spec) {
   Layout layout = lay_out_operands(spec);
   layout.outputs[0] = {spec.flag(kInt64Output) ? DataType::INT64 : DataType::INT32};
-  layout.op.options.Set(schema::ArgMaxOptionsT{.output_type = layout.outputs[0].type});
+  layout.op.options.Set(Options{.output_type = layout.outputs[0].type});
   return layout;
 }
 
@@ -106,11 +158,24 @@ Layout lay_out_reduce(const Spec& spec) {
   return layout;
 }
 
-Layout lay_out_sum(const Spec& spec) {
+Layout lay_out_rescaled(const Spec& spec) {
   Layout layout = lay_out_reduce(spec);
-  if (spec.type() == DataType::INT32) layout.contents[0] = Content::kFactor;
   layout.outputs.clear();
   add_rescaled_output(spec, layout.inputs[0].scale(), Activation::NONE, layout);
+  return layout;
+}
+
+Layout lay_out_sum(const Spec& spec) {
+  Layout layout = lay_out_rescaled(spec);
+  if (spec.type() == DataType::INT32) layout.contents[0] = Content::kFactor;
+  if (spec.type() == DataType::INT64)
+    layout.mend_data = [](Subgraph& graph) { fit_terms(graph.tensors[0], terms_in(graph)); };
+  return layout;
+}
+
+Layout lay_out_product(const Spec& spec) {
+  Layout layout = lay_out_rescaled(spec);
+  layout.draw_data = draw_factors;
   return layout;
 }
 
@@ -134,7 +199,7 @@ std::vector<int64_t> describe_operands(const Node& node, Spec& spec) {
   return axes;
 }
 
-void describe_arg_max(const Node& node, Spec& spec) {
+void describe_place(const Node& node, Spec& spec) {
   describe_operands(node, spec);
   spec.set(kInt64Output, node.output().type == DataType::INT64);
 }
@@ -153,14 +218,11 @@ void describe_reduce(const Node& node, Spec& spec) {
 
 void describe_sum(const Node& node, Spec& spec) {
   describe_reduce(node, spec);
-  const Tensor& input = node.input(0);
-  const Tensor& output = node.output();
-  if (!input.is_quantized()) return;
-  describe_output_quantization(output, input.scale(), spec);
-  spec.set(kRescales, input.scale() != output.scale() || input.zero_point() != output.zero_point());
+  describe_output_quantization(node.output(), node.input(0).scale(), spec);
+  describe_rescaling(node, spec);
 }
 
-int32_t arg_max_version(const Node& node) {
+int32_t place_version(const Node& node) {
   return node.input(0).type == DataType::BOOL ? 3 : version_by_type<2>(node);
 }
 
@@ -172,7 +234,14 @@ std::vector<OpCases> rows() {
       // A sum that keeps its quantization mostly saturates.
       {OpCode::SUM, draw_sum<8>, lay_out_sum, describe_sum, version_by_type<2>},
       {OpCode::REDUCE_MAX, draw_reduce, lay_out_reduce, describe_reduce, version_by_type<2, 3>},
-      {OpCode::ARG_MAX, draw_arg_max, lay_out_arg_max, describe_arg_max, arg_max_version},
+      {OpCode::REDUCE_MIN, draw_reduce, lay_out_reduce, describe_reduce, version_by_type<2, 3>},
+      {OpCode::REDUCE_ANY, draw_reduce, lay_out_reduce, describe_reduce, first_version},
+      {OpCode::REDUCE_ALL, draw_reduce, lay_out_reduce, describe_reduce, first_version},
+      {OpCode::REDUCE_PROD, draw_product, lay_out_product, describe_sum, version_by_type<2, 2>},
+      {OpCode::ARG_MAX, draw_place, lay_out_place<schema::ArgMaxOptionsT>, describe_place,
+       place_version},
+      {OpCode::ARG_MIN, draw_place, lay_out_place<schema::ArgMinOptionsT>, describe_place,
+       place_version},
   };
 }
 

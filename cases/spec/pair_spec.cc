@@ -140,7 +140,7 @@ void describe_pair(const Node& node, const Shape& left, const Shape& right, cons
   for (const Parameter& axis : kStretches) spec.set(axis, 0);
   describe_side(node.input(0), left, kLeft, output, spec);
   describe_side(node.input(1), right, kRight, output, spec);
-  if (!spec.is_quantized()) return;
+  if (!node.input(0).is_quantized()) return;
   const double ratio = spec.get(kLeft.quantization.scale) / spec.get(kRight.quantization.scale);
   spec.set(kScaleRatio, std::max(ratio, 1 / ratio));
 }

@@ -33,6 +33,8 @@ Status check_kernel(const DeclaredKernel& kernel) {
   LITECHECK_REQUIRE(static_cast<int32_t>(kernel.data_type()) == kernel.type &&
                         row->types.contains(kernel.data_type()),
                     "{} does not take {}", op_name(kernel.op), type_name(kernel.data_type()));
+  LITECHECK_REQUIRE(!is_exact(kernel.data_type()), "{} has no kernel-level call in {}",
+                    op_name(kernel.op), type_name(kernel.data_type()));
   LITECHECK_REQUIRE(
       std::popcount(kernel.alignment) <= 1 && kernel.alignment <= LITECHECK_MAX_ALIGNMENT,
       "the alignment {} is not a power of two up to {}", kernel.alignment, LITECHECK_MAX_ALIGNMENT);

@@ -3,6 +3,7 @@
 
 #include "kernels/activation_range.h"
 #include "kernels/broadcast.h"
+#include "kernels/elements.h"
 #include "kernels/operands.h"
 #include "kernels/plan.h"
 
@@ -240,24 +241,124 @@ Result<Eval> prepare_binary(const Node& node, Rounding rounding) {
       });
 }
 
+// What remains are operands without a scale: int64, and the ops that are never quantized.
+
+using Whole = std::expected<int64_t, std::string_view>;
+
+struct PlainOperation {
+  Whole (*on_integers)(int64_t left, int64_t right);
+  double (*on_floats)(double left, double right) = nullptr;
+};
+
+Whole floor_remainder(int64_t dividend, int64_t divisor) {
+  if (divisor == 0) return std::unexpected("a divisor is zero");
+  const int64_t rest = divisor == -1 ? 0 : dividend % divisor;
+  return rest != 0 && (rest < 0) != (divisor < 0) ? rest + divisor : rest;
+}
+
+// Its operands have 32 bits at most.
+Whole floor_quotient(int64_t dividend, int64_t divisor) {
+  return floor_remainder(dividend, divisor).transform([&](int64_t rest) {
+    return (dividend - rest) / divisor;
+  });
+}
+
+Whole whole_power(int64_t base, int64_t exponent) {
+  if (exponent < 0) return std::unexpected("an exponent is negative");
+  int64_t power = 1;
+  for (; exponent > 0; exponent /= 2, base = wrapping_multiply(base, base)) {
+    if (exponent % 2 == 1) power = wrapping_multiply(power, base);
+  }
+  return power;
+}
+
+double real_floor_remainder(double dividend, double divisor) {
+  const double rest = std::fmod(dividend, divisor);
+  return rest != 0 && (rest < 0) != (divisor < 0) ? rest + divisor : rest;
+}
+
+constexpr PlainOperation kAdd{[](int64_t a, int64_t b) -> Whole { return wrapping_add(a, b); }};
+constexpr PlainOperation kSub{
+    [](int64_t a, int64_t b) -> Whole { return wrapping_subtract(a, b); }};
+constexpr PlainOperation kMul{
+    [](int64_t a, int64_t b) -> Whole { return wrapping_multiply(a, b); }};
+constexpr PlainOperation kMinimum{[](int64_t a, int64_t b) -> Whole { return std::min(a, b); }};
+constexpr PlainOperation kMaximum{[](int64_t a, int64_t b) -> Whole { return std::max(a, b); }};
+constexpr PlainOperation kFloorDiv{floor_quotient,
+                                   [](double a, double b) { return std::floor(a / b); }};
+constexpr PlainOperation kFloorMod{floor_remainder, real_floor_remainder};
+constexpr PlainOperation kPow{whole_power, [](double a, double b) { return std::pow(a, b); }};
+
+// The limits of an activation are whole numbers, or infinite.
+int64_t activated(int64_t value, const ActivationRange& range) {
+  if (std::isfinite(range.real_min)) value = std::max<int64_t>(value, range.min);
+  return std::isfinite(range.real_max) ? std::min<int64_t>(value, range.max) : value;
+}
+
+Result<Eval> bind_plain(const PlainOperation& operation, const Node& node, Rounding rounding) {
+  const DataType type = node.input(0).type;
+  for (const Tensor* tensor : {&node.input(0), &node.input(1), &node.output()})
+    LITECHECK_TRY(check_plain_of(*tensor, type));
+  const Result<Plan> planned = plan_shapes(node, rounding);
+  LITECHECK_TRY(planned);
+  return [operation, params = planned->params,
+          elements = Elements(type)](const Operands& operands) {
+    const void* left = operands.inputs[0];
+    const void* right = operands.inputs[1];
+    void* output = operands.outputs[0];
+    EvalStatus status;
+    int64_t next = 0;
+    for_each_pair(params.broadcast, [&](int64_t i, int64_t j) {
+      if (is_float(elements.type())) {
+        return elements.set_real(
+            output, next++, operation.on_floats(elements.real(left, i), elements.real(right, j)));
+      }
+      const Whole result = operation.on_integers(elements.steps(left, i), elements.steps(right, j));
+      if (!result) status = std::unexpected(result.error());
+      elements.set_steps(output, next++, activated(result.value_or(0), params.clamp));
+    });
+    return status;
+  };
+}
+
+template <const PlainOperation& kOperation>
+Kernel plain_row(OpCode code, TypeSet types) {
+  return {code, kTwoInputs, types, [](const Node& node, Rounding rounding) {
+            return bind_plain(kOperation, node, rounding);
+          }};
+}
+
 template <typename Op>
 Kernel row(OpCode code, TypeSet types) {
   return {code, kTwoInputs, types, prepare_binary<Op>, plan_binary<Op>};
 }
 
+template <typename Op, const PlainOperation& kOnInt64>
+Kernel row_with_int64(OpCode code) {
+  Kernel kernel = row<Op>(code, kArithmeticTypes | TypeSet{DataType::INT64});
+  kernel.prepare = [](const Node& node, Rounding rounding) {
+    return node.input(0).type == DataType::INT64 ? bind_plain(kOnInt64, node, rounding)
+                                                 : prepare_binary<Op>(node, rounding);
+  };
+  return kernel;
+}
+
 }  // namespace
 
 std::vector<Kernel> rows() {
+  constexpr TypeSet kSigned = kArithmeticTypes - TypeSet{DataType::UINT8};
   return {
-      row<Sum<std::plus<>>>(OpCode::ADD, kArithmeticTypes),
-      row<Sum<std::minus<>>>(OpCode::SUB, kArithmeticTypes),
-      row<Mul>(OpCode::MUL, kArithmeticTypes),
+      row_with_int64<Sum<std::plus<>>, kAdd>(OpCode::ADD),
+      row_with_int64<Sum<std::minus<>>, kSub>(OpCode::SUB),
+      row_with_int64<Mul, kMul>(OpCode::MUL),
       row<Div>(OpCode::DIV, kArithmeticTypes),
-      row<Choice<std::less<>>>(OpCode::MINIMUM, kArithmeticTypes),
-      row<Choice<std::greater<>>>(OpCode::MAXIMUM, kArithmeticTypes),
+      row_with_int64<Choice<std::less<>>, kMinimum>(OpCode::MINIMUM),
+      row_with_int64<Choice<std::greater<>>, kMaximum>(OpCode::MAXIMUM),
       row<Prelu>(OpCode::PRELU, kFloatAndQuantized),
-      row<SquaredDifference>(OpCode::SQUARED_DIFFERENCE,
-                             kArithmeticTypes - TypeSet{DataType::UINT8}),
+      row<SquaredDifference>(OpCode::SQUARED_DIFFERENCE, kSigned),
+      plain_row<kFloorDiv>(OpCode::FLOOR_DIV, kSigned),
+      plain_row<kFloorMod>(OpCode::FLOOR_MOD, kSigned | TypeSet{DataType::INT64}),
+      plain_row<kPow>(OpCode::POW, {DataType::FLOAT32, DataType::INT32}),
   };
 }
 

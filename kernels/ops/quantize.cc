@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "kernels/activation_range.h"
 #include "kernels/kernel.h"
 #include "kernels/narrow_weights.h"
@@ -21,10 +23,14 @@ struct QuantizeParams {
 Status check_side(const Tensor& tensor) {
   LITECHECK_REQUIRE(kArithmeticTypes.contains(tensor.type), "{} is not supported",
                     type_name(tensor.type));
-  if (tensor.type != DataType::INT32) return check_activation(tensor);
+  if (tensor.type != DataType::INT32 && tensor.type != DataType::INT16)
+    return check_activation(tensor);
   LITECHECK_TRY(check_scales(tensor.quantization));
-  LITECHECK_REQUIRE(tensor.quantization.scales.size() == 1 && tensor.zero_point() == 0,
-                    "int32 needs one scale, and a zero point of 0");
+  // SOFTMAX gives int16 with a zero point.
+  const bool fits = tensor.type == DataType::INT16 ? std::in_range<int16_t>(tensor.zero_point())
+                                                   : tensor.zero_point() == 0;
+  LITECHECK_REQUIRE(tensor.quantization.scales.size() == 1 && fits,
+                    "a wide type needs one scale, and a zero point that is 0 or fits int16");
   return {};
 }
 

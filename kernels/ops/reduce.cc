@@ -1,10 +1,10 @@
 #include <cmath>
 
-#include "kernels/activation_range.h"
+#include "kernels/elements.h"
 #include "kernels/gather.h"
 #include "kernels/operands.h"
 
-// MEAN, SUM, REDUCE_MAX and ARG_MAX.
+// The ops that fold some axes of their input into one value, or into the place of one.
 namespace litecheck::kernels::reduce_ops {
 namespace {
 
@@ -48,13 +48,17 @@ Result<ReducePlan> plan_reduce(const Node& node) {
                    /*allow_int64=*/false);
 }
 
-// The first of the largest elements, and its place among them. A NaN is larger than any number.
+enum class End : uint8_t { kSmallest, kLargest };
+
+// The first element at that end, and its place among the others. A NaN is past any number.
 template <typename T>
-std::pair<T, int64_t> find_largest(const ReducePlan& plan, const T* input) {
+std::pair<T, int64_t> find_end(const ReducePlan& plan, End end, const T* input) {
   std::pair<T, int64_t> best{*input, 0};
   int64_t place = 0;
   for_each_offset(plan.reduced, [&](int64_t offset) {
-    if (input[offset] > best.first || std::isnan(input[offset])) best = {input[offset], place};
+    const T value = input[offset];
+    if ((end == End::kLargest ? value > best.first : value < best.first) || std::isnan(value))
+      best = {value, place};
     ++place;
   });
   return best;
@@ -62,22 +66,39 @@ std::pair<T, int64_t> find_largest(const ReducePlan& plan, const T* input) {
 
 template <typename T>
 T divided_sum(const ReducePlan& plan, const T* input, int64_t divisor) {
-  std::conditional_t<std::is_floating_point_v<T>, float, int64_t> sum = 0;
-  for_each_offset(plan.reduced, [&](int64_t offset) { sum += input[offset]; });
   if constexpr (std::is_floating_point_v<T>) {
+    float sum = 0;
+    for_each_offset(plan.reduced, [&](int64_t offset) { sum += input[offset]; });
     return sum / static_cast<float>(divisor);
-  } else if constexpr (std::is_same_v<T, int32_t>) {
-    return saturate_to_int32(sum / divisor);
   } else {
+    int64_t sum = 0;
+    for_each_offset(plan.reduced, [&](int64_t offset) { sum = wrapping_add(sum, input[offset]); });
+    if (sizeof(T) >= sizeof(int32_t)) return saturate<T>(sum / divisor);
     const auto steps = static_cast<double>(sum - plan.terms * plan.input.zero_point);
     return plan.output.encode<T>(steps * plan.input.scale / static_cast<double>(divisor));
+  }
+}
+
+template <typename T>
+T product(const ReducePlan& plan, const T* input) {
+  if constexpr (std::is_integral_v<T> && sizeof(T) >= sizeof(int32_t)) {
+    int64_t whole = 1;
+    for_each_offset(plan.reduced,
+                    [&](int64_t offset) { whole = wrapping_multiply(whole, input[offset]); });
+    return static_cast<T>(whole);
+  } else {
+    double real = 1;
+    for_each_offset(plan.reduced,
+                    [&](int64_t offset) { real *= plan.input.decode(input[offset]); });
+    // Codes give NaN only where a product that has overflowed meets a 0.
+    return plan.output.encode<T>(std::is_integral_v<T> && std::isnan(real) ? 0 : real);
   }
 }
 
 // `reduce(plan, first)` gives one output element from its first term.
 template <typename Reduce>
 Result<Eval> bind_reduce(const Node& node, Reduce reduce) {
-  return bind_eval<float, uint8_t, int8_t, int16_t, int32_t>(
+  return bind_eval<float, uint8_t, int8_t, int16_t, int32_t, int64_t>(
       node, plan_reduce(node),
       [reduce]<typename T>(T, const ReducePlan& plan, const Operands& operands) {
         T* output = operands.output<T>();
@@ -88,53 +109,75 @@ Result<Eval> bind_reduce(const Node& node, Reduce reduce) {
       });
 }
 
-Result<Eval> prepare_mean(const Node& node, Rounding /*rounding*/) {
-  return bind_reduce(node, [](const ReducePlan& plan, const auto* first) {
-    return divided_sum(plan, first, plan.terms);
-  });
-}
-
 Result<Eval> prepare_sum(const Node& node, Rounding /*rounding*/) {
   return bind_reduce(
-      node, [](const ReducePlan& plan, const auto* first) { return divided_sum(plan, first, 1); });
+      node, [is_mean = node.code() == OpCode::MEAN](const ReducePlan& plan, const auto* first) {
+        return divided_sum(plan, first, is_mean ? plan.terms : 1);
+      });
 }
 
-Result<Eval> prepare_reduce_max(const Node& node, Rounding /*rounding*/) {
+Result<Eval> prepare_product(const Node& node, Rounding /*rounding*/) {
+  return bind_reduce(
+      node, [](const ReducePlan& plan, const auto* first) { return product(plan, first); });
+}
+
+Result<Eval> bind_end(const Node& node, End end) {
   LITECHECK_TRY(check_moved(node.input(0), node.output()));
-  return bind_reduce(node, [](const ReducePlan& plan, const auto* first) {
-    return find_largest(plan, first).first;
+  return bind_reduce(node, [end](const ReducePlan& plan, const auto* first) {
+    return find_end(plan, end, first).first;
   });
 }
 
-Result<Eval> prepare_arg_max(const Node& node, Rounding /*rounding*/) {
+template <End kEnd>
+Result<Eval> prepare_end(const Node& node, Rounding /*rounding*/) {
+  return bind_end(node, kEnd);
+}
+
+// `type` is the one that the options name.
+Result<Eval> bind_place(const Node& node, End end, DataType type) {
   LITECHECK_TRY(check_activation(node.input(0)));
-  const DataType type = node.options_or_defaults<schema::ArgMaxOptionsT>().output_type;
   LITECHECK_REQUIRE(
       node.output().type == type && (type == DataType::INT32 || type == DataType::INT64),
       "the output must be int32 or int64, as the options say");
   LITECHECK_REQUIRE(node.input(1).count() == 1, "it takes one axis");
-  return bind_eval<int32_t, int64_t>(
-      node, plan_axes(node, /*keeps_rank=*/false, /*allow_int64=*/true),
-      [from = node.input(0).type]<typename Index>(Index, const ReducePlan& plan,
-                                                  const Operands& operands) {
-        auto* output = operands.output<Index>();
-        with_type(from, [&]<typename T>(T) {
-          for_each_offset(plan.kept, [&](int64_t start) {
-            *output++ = static_cast<Index>(find_largest(plan, operands.input<T>(0) + start).second);
-          });
-        });
-        return EvalStatus{};
+  const Result<ReducePlan> planned = plan_axes(node, /*keeps_rank=*/false, /*allow_int64=*/true);
+  LITECHECK_TRY(planned);
+  return [plan = *planned, end, from = node.input(0).type,
+          output = Elements(type)](const Operands& operands) {
+    int64_t next = 0;
+    for_each_offset(plan.kept, [&](int64_t start) {
+      const int64_t place = with_type(from, [&]<typename T>(T) {
+        return find_end(plan, end, operands.input<T>(0) + start).second;
       });
+      output.set_steps(operands.outputs[0], next++, place);
+    });
+    return EvalStatus{};
+  };
+}
+
+template <End kEnd, typename Options>
+Result<Eval> prepare_place(const Node& node, Rounding /*rounding*/) {
+  return bind_place(node, kEnd, node.options_or_defaults<Options>().output_type);
 }
 
 }  // namespace
 
 std::vector<Kernel> rows() {
+  using enum End;
+  constexpr TypeSet kBool{DataType::BOOL};
+  constexpr TypeSet kNumbers = kNumericTypes - kBool;
   return {
-      {OpCode::MEAN, kDataAndIndices, kArithmeticTypes, prepare_mean},
-      {OpCode::SUM, kDataAndIndices, kArithmeticTypes, prepare_sum},
-      {OpCode::REDUCE_MAX, kDataAndIndices, kArithmeticTypes, prepare_reduce_max},
-      {OpCode::ARG_MAX, kDataAndIndices, kArithmeticTypes, prepare_arg_max},
+      {OpCode::MEAN, kDataAndIndices, kNumbers, prepare_sum},
+      {OpCode::SUM, kDataAndIndices, kNumbers, prepare_sum},
+      {OpCode::REDUCE_PROD, kDataAndIndices, kNumbers - TypeSet{DataType::UINT8}, prepare_product},
+      {OpCode::REDUCE_MAX, kDataAndIndices, kNumericTypes, prepare_end<kLargest>},
+      {OpCode::REDUCE_MIN, kDataAndIndices, kNumericTypes, prepare_end<kSmallest>},
+      {OpCode::REDUCE_ANY, kDataAndIndices, kBool, prepare_end<kLargest>},
+      {OpCode::REDUCE_ALL, kDataAndIndices, kBool, prepare_end<kSmallest>},
+      {OpCode::ARG_MAX, kDataAndIndices, kArithmeticTypes | kBool,
+       prepare_place<kLargest, schema::ArgMaxOptionsT>},
+      {OpCode::ARG_MIN, kDataAndIndices, kArithmeticTypes | kBool,
+       prepare_place<kSmallest, schema::ArgMinOptionsT>},
   };
 }
 

@@ -1,18 +1,19 @@
 #include <cmath>
 #include <functional>
-#include <numeric>
 
 #include "oracle/bounds.h"
 #include "oracle/coordinates.h"
+#include "oracle/integers.h"
 #include "oracle/validity.h"
 #include "oracle/values.h"
 
-// The ops that compare two broadcast operands element by element, and give bools.
+// The ops that give a bool for each pair of elements of two broadcast operands.
 namespace litecheck::oracle::comparison_ops {
 namespace {
 
 using enum DataType;
 using Values = std::vector<double>;
+using Relation = bool (*)(double left, double right);
 
 Result<Inferred> check_comparison(const Node& node) {
   const Tensor& left = node.input(0);
@@ -61,44 +62,46 @@ class Margins {
   double reversal_;
 };
 
-double flushed(double value) { return std::abs(value) < kFloatFlush ? 0 : value; }
-
-// For each element of the output, the operand's own value: real for any type but int64, whose
-// place in the operand stands in for it.
-Values broadcast_operand(const Tensor& operand, const Shape& output) {
-  if (operand.type != INT64) return stretched(real_values(operand), operand.shape, output);
-  Values places(operand.count());
-  std::iota(places.begin(), places.end(), 0.0);
-  return stretched(std::move(places), operand.shape, output);
+// Their difference orders them as they are, also after it is rounded to a double.
+RealOutput compare_int64(const Node& node, Relation holds) {
+  const std::vector<Int128> left = whole_values(node.input(0), node.output().shape);
+  const std::vector<Int128> right = whole_values(node.input(1), node.output().shape);
+  RealOutput result{Values(left.size())};
+  for (size_t i = 0; i < left.size(); ++i)
+    result.values[i] = holds(static_cast<double>(left[i] - right[i]), 0);
+  return result;
 }
 
 // A result has an error of 1 where it may go either way.
-template <typename Relation>
-RealOutputs evaluate_comparison(const Node& node) {
+RealOutput compare_reals(const Node& node, Relation holds) {
   const size_t count = node.output().count();
-  if (count == 0) return only({});
-  constexpr Relation kHolds;
+  if (count == 0) return {};
   const Tensor& first = node.input(0);
   const Tensor& second = node.input(1);
-  const Values left = broadcast_operand(first, node.output().shape);
-  const Values right = broadcast_operand(second, node.output().shape);
+  const Values left = stretched(real_values(first), first.shape, node.output().shape);
+  const Values right = stretched(real_values(second), second.shape, node.output().shape);
   const Margins margins(step_of(first), step_of(second));
+  const std::array when_apart{holds(0, 1), holds(1, 0)};
+  const bool when_equal = holds(0, 0);
   RealOutput result{Values(count), Values(count)};
   for (size_t i = 0; i < count; ++i) {
-    if (first.type == INT64) {
-      result.values[i] = kHolds(first.data.as<int64_t>()[static_cast<size_t>(left[i])],
-                                second.data.as<int64_t>()[static_cast<size_t>(right[i])]);
-      continue;
-    }
-    const bool truth = kHolds(left[i], right[i]);
+    const bool truth = holds(left[i], right[i]);
     result.values[i] = truth;
-    result.errors[i] = first.type == FLOAT32
-                           ? kHolds(flushed(left[i]), flushed(right[i])) != truth
-                           : (margins.may_tie(left[i], right[i]) && kHolds(0, 0) != truth) ||
-                                 (margins.may_reverse(left[i], right[i]) &&
-                                  (kHolds(0, 1) != kHolds(1, 0) || kHolds(0, 1) != truth));
+    result.errors[i] =
+        first.type == FLOAT32
+            ? holds(flushed(left[i], kFloatFlush), flushed(right[i], kFloatFlush)) != truth
+            : (margins.may_tie(left[i], right[i]) && when_equal != truth) ||
+                  (margins.may_reverse(left[i], right[i]) &&
+                   std::ranges::contains(when_apart, !truth));
   }
-  return only(std::move(result));
+  return result;
+}
+
+template <typename Holds>
+RealOutputs evaluate_comparison(const Node& node) {
+  const Relation holds = [](double left, double right) { return Holds{}(left, right); };
+  return only(node.input(0).type == INT64 ? compare_int64(node, holds)
+                                          : compare_reals(node, holds));
 }
 
 Allowance allow_comparison(const Node& node, size_t /*output*/) {
@@ -110,13 +113,13 @@ Allowance allow_comparison(const Node& node, size_t /*output*/) {
   return allowance;
 }
 
-template <typename Relation>
+template <typename Holds>
 Rule comparison(OpCode code, TypeSet types) {
   return {code,
           kTwoInputs,
           types,
           check_comparison,
-          evaluate_comparison<Relation>,
+          evaluate_comparison<Holds>,
           allow_comparison,
           kTakesAnyFloat};
 }
@@ -126,7 +129,14 @@ Rule comparison(OpCode code, TypeSet types) {
 std::vector<Rule> rows() {
   constexpr TypeSet kOrdered = kNumericTypes - TypeSet{BOOL};
   return {
+      comparison<std::equal_to<>>(OpCode::EQUAL, kNumericTypes),
+      comparison<std::not_equal_to<>>(OpCode::NOT_EQUAL, kNumericTypes),
       comparison<std::greater<>>(OpCode::GREATER, kOrdered),
+      comparison<std::greater_equal<>>(OpCode::GREATER_EQUAL, kOrdered),
+      comparison<std::less<>>(OpCode::LESS, kOrdered),
+      comparison<std::less_equal<>>(OpCode::LESS_EQUAL, kOrdered),
+      comparison<std::logical_and<>>(OpCode::LOGICAL_AND, {BOOL}),
+      comparison<std::logical_or<>>(OpCode::LOGICAL_OR, {BOOL}),
   };
 }
 

@@ -1,5 +1,6 @@
 #include <cfloat>
 #include <ranges>
+#include <utility>
 
 #include "oracle/bounds.h"
 #include "oracle/coded_weights.h"
@@ -16,13 +17,17 @@ Status require_side(const Tensor& tensor) {
   const Quantization& quantization = tensor.quantization;
   LITECHECK_REQUIRE(tensor.type == FLOAT32 || quantization.scales.size() <= 1,
                     "{}conversions by channel", kNotJudged);
-  LITECHECK_REQUIRE(tensor.type == UINT8 || tensor.type == INT8 || tensor.type == FLOAT32 ||
-                        tensor.zero_point() == 0,
-                    "{}a wide type with a zero point", kNotJudged);
-  if (tensor.type != INT32) return require_activation(tensor, kFloatAndQuantized);
+  if (tensor.type != INT16 && tensor.type != INT32)
+    return require_activation(tensor, kFloatAndQuantized);
+  LITECHECK_REQUIRE(tensor.type == INT32 || tensor.is_quantized(), "{}int16 without a scale",
+                    kNotJudged);
+  LITECHECK_REQUIRE(tensor.type == INT16 || tensor.zero_point() == 0, "{}int32 with a zero point",
+                    kNotJudged);
+  // SOFTMAX gives int16 with a zero point.
   LITECHECK_REQUIRE(quantization.scales.size() == 1 && quantization.zero_points.size() == 1 &&
-                        tensor.scale() > 0 && tensor.scale() <= FLT_MAX,
-                    "an int32 operand lacks a positive scale or a zero point");
+                        tensor.scale() > 0 && tensor.scale() <= FLT_MAX &&
+                        std::in_range<int16_t>(tensor.zero_point()),
+                    "a wide operand lacks a positive scale, or a zero point that it can hold");
   return {};
 }
 
