@@ -26,7 +26,7 @@ class Int16Table {
       : function_(function), input_step_(step_of(node.input(0))), step_(step_of(node.output())) {}
 
   // Below the function's domain it is as at 0.
-  [[nodiscard]] double exact(int32_t code) const {
+  [[nodiscard]] double exact(double code) const {
     const double y = function_(code * input_step_);
     return (std::isnan(y) ? function_(0) : y) / step_;
   }
@@ -45,21 +45,24 @@ class Int16Table {
   static double saturated(double steps) { return std::clamp<double>(steps, INT16_MIN, INT16_MAX); }
 
   // A pole stands in the table as the end of the range.
-  [[nodiscard]] double finite(int32_t code) const {
+  [[nodiscard]] double finite(double code) const {
     const double steps = exact(code);
     return std::isfinite(steps) ? steps : saturated(steps);
   }
 
-  // LiteRT spreads 512 intervals over 65535 codes and scales by 65536/65535, so an entry is taken
-  // up to one code early, and is off by 2^-16 of itself; float32 takes less than as much again. It
-  // then moves the entry by half of what the chord misses in the middle of the interval that
-  // follows. The four roundings on the way add up to less than 2.
+  // LiteRT spreads 512 intervals over 65535 codes, so it takes an entry up to one code early. It
+  // moves the entry by half of what the chord misses in the middle of the interval that follows.
+  // Scaling by 65536/65535 and float32 take less than 2^-15 of the entry, and float32 moves each
+  // position by less than 2^-6 of a code. The four roundings to whole steps add up to less than 2.
   [[nodiscard]] TableEntry entry_at(int32_t code) const {
     const double steps = finite(code);
-    const double chord = (steps + finite(code + kCodesPerEntry)) / 2;
-    const double bias = std::abs(chord - finite(code + kCodesPerEntry / 2)) / 2;
+    const double position = code - (code - INT16_MIN) / 65536.0;
+    const double early = finite(position);
+    const double next = finite(position + kCodesPerEntry);
+    const double bias = std::abs((early + next) / 2 - finite(position + kCodesPerEntry / 2.0)) / 2;
+    const double shift = std::max(std::abs(early - steps), std::abs(finite(code - 1) - steps));
     const double reach =
-        1.02 * (bias + std::abs(steps - finite(code - 1))) + 0x1p-15 * std::abs(steps) + 2;
+        1.02 * (bias + shift) + 0x1p-13 * std::abs(next - early) + 0x1p-15 * std::abs(steps) + 2;
     const double value = saturated(steps);
     return {value, std::max(saturated(steps + reach) - value, value - saturated(steps - reach))};
   }

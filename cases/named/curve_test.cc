@@ -27,5 +27,12 @@ TEST_P(NamedCase, SoftmaxNormalizesEachRow) {
                  {coded(UINT8, {2, 2}, {69, 187, 128, 128}, 0x1p-8F)});
 }
 
+TEST_P(NamedCase, SoftmaxToInt16TakesTheScaleOfOldConverters) {
+  // A fifth of 65535 is 13107.
+  expect_outputs(with_options(OpCode::SOFTMAX, schema::SoftmaxOptionsT{.beta = 1}),
+                 {coded(INT8, {5}, Values(5, 7))},
+                 {coded(INT16, {5}, Values(5, 13107 - 32768), 1.0F / 65535, -32768)});
+}
+
 }  // namespace
 }  // namespace litecheck::cases

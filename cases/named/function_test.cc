@@ -50,9 +50,11 @@ double sensitivity(OpCode op, double x, double y) {
 // second one above, and by what passes the type.
 Values table_bounds(const Node& node, const Values& results) {
   const Values codes = to_doubles(INT16, node.input(0).data);
+  // Entries near 0 are taken half a code early.
+  constexpr std::array kOffsets{-1.0, -0.5, 0.0, 64.0, 127.0, 127.5, 128.0, 192.0, 255.5, 256.0};
   Values around;
   for (const double code : codes) {
-    for (const double offset : {-1, 0, 64, 128, 192, 256})
+    for (const double offset : kOffsets)
       around.push_back((128 * std::floor(code / 128) + offset) * step(node.input(0)));
   }
   Operator op{.code = node.code(), .options = node.op().options};
@@ -60,7 +62,7 @@ Values table_bounds(const Node& node, const Values& results) {
   const Subgraph graph = single_op_graph(std::move(op), {real(shape, around)}, {real(shape, {})});
   around = oracle::find_rule(node.code())->evaluate(only_node(graph))[0].values;
   return for_each_result(results, [&](size_t i, double y) {
-    const auto near = std::span(around).subspan(6 * i, 6);
+    const auto near = std::span(around).subspan(kOffsets.size() * i, kOffsets.size());
     if (!std::ranges::all_of(near, [](double value) { return std::isfinite(value); }))
       return 0x1p17 + std::abs(y);
     const double change = (std::ranges::max(near) - std::ranges::min(near)) / step(node.output());

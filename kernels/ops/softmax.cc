@@ -35,7 +35,11 @@ Result<Plan> plan_softmax(const Node& node, Rounding rounding) {
   const Tensor& output = node.output();
   LITECHECK_TRY(check_activation(input));
   if (!widens(node)) LITECHECK_TRY(check_activation_of(output, input.type));
-  LITECHECK_TRY(check_fixed_output(output, /*is_symmetric=*/input.type == DataType::INT16));
+  // Old converters write 1/65535 for a widened output's 1/65536.
+  Tensor fixed = output;
+  if (widens(node) && output.is_quantized() && std::abs(0x1p16 * output.scale() - 1) <= 0.001)
+    fixed.quantization.scales[0] = 0x1p-16F;
+  LITECHECK_TRY(check_fixed_output(fixed, /*is_symmetric=*/input.type == DataType::INT16));
   LITECHECK_TRY(check_shape(output, input.shape));
   const float beta = node.options_or_defaults<schema::SoftmaxOptionsT>().beta;
   LITECHECK_REQUIRE(input.rank() > 0 && std::isfinite(beta) && beta > 0,

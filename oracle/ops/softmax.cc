@@ -18,6 +18,10 @@ double beta_of(const Node& node) {
   return node.options_or_defaults<schema::SoftmaxOptionsT>().beta;
 }
 
+// From int8 to int16 the scale may miss 2^-16 by 0.1%, and old converters write 1/65535. A kernel
+// may use either scale. This is the share by which they differ.
+double scale_miss(const Tensor& output) { return std::abs(0x1p16 * output.scale() - 1); }
+
 Result<Inferred> check_softmax(const Node& node) {
   const Tensor& input = node.input(0);
   const Tensor& output = node.output();
@@ -29,7 +33,10 @@ Result<Inferred> check_softmax(const Node& node) {
   LITECHECK_REQUIRE(input.rank() > 0, "the input has no axis");
   LITECHECK_REQUIRE(beta_of(node) > 0 && beta_of(node) <= FLT_MAX, "{}a beta that is not positive",
                     kNotJudged);
-  LITECHECK_TRY(require_fixed_output(output, input.type == INT16 ? -1 : 0));
+  Tensor fixed = output;
+  if (widens && output.is_quantized() && scale_miss(output) <= 0.001)
+    fixed.quantization.scales[0] = 0x1p-16F;
+  LITECHECK_TRY(require_fixed_output(fixed, input.type == INT16 ? -1 : 0));
   return Inferred{{input.shape}};
 }
 
@@ -125,6 +132,7 @@ Allowance allow_softmax(const Node& node, size_t /*output*/) {
   const Tensor& input = node.input(0);
   const double quantized = input.type == INT16 ? 4 : kHalfStep;
   return {.absolute = {input.is_quantized() ? quantized : kFloatFlush * input.shape.back()},
+          .relative = input.type == node.output().type ? 0 : scale_miss(node.output()),
           .range = {0, 1}};
 }
 
