@@ -56,7 +56,7 @@ void make_empty(Choices& choices, Spec& spec) {
 
 // Knobs that are each in range can together pass the size limit. Such a draw is repeated, but not
 // for ever, as a fuzzer's bytes may give the same answers each time.
-Trial draw_buildable(Choices& choices, const Spec& simplest, bool is_tiny) {
+Trial draw_buildable(Choices& choices, const Spec& simplest, bool is_tiny, const Builder& builder) {
   for (int attempt = 0; attempt < kMaxDraws; ++attempt) {
     Spec spec(simplest.op(), simplest.type(), simplest.criteria());
     find_op(spec.op())->draw(choices, spec);
@@ -64,7 +64,7 @@ Trial draw_buildable(Choices& choices, const Spec& simplest, bool is_tiny) {
     DataPlan plan = draw_data_plan(choices);
     plan.unusual = draw_unusual_values(choices, as_float32(spec));
     if (choices.theme() == Theme::kPlain && choices.percent(2)) make_empty(choices, spec);
-    if (Result<Trial> trial = build(spec, plan)) return std::move(*trial);
+    if (Result<Trial> trial = builder(spec, plan)) return std::move(*trial);
   }
   Result<Trial> trial = build(simplest, {});
   if (!trial) {
@@ -75,11 +75,13 @@ Trial draw_buildable(Choices& choices, const Spec& simplest, bool is_tiny) {
   return std::move(*trial);
 }
 
-Trial draw_themed(Choices& choices, const Spec& simplest, oracle::TierSet tiers) {
+Trial draw_themed(Choices& choices, const Spec& simplest, oracle::TierSet tiers,
+                  const Builder& builder) {
   const bool wants_damage = tiers.contains(Tier::kExtreme) || tiers.contains(Tier::kMalformed);
-  if (!wants_damage || !choices.percent(45)) return draw_buildable(choices, simplest, false);
+  if (!wants_damage || !choices.percent(45))
+    return draw_buildable(choices, simplest, false, builder);
   const bool is_tiny = choices.percent(75);
-  Subgraph graph = draw_buildable(choices, simplest, is_tiny).graph;
+  Subgraph graph = draw_buildable(choices, simplest, is_tiny, builder).graph;
   damage(graph, choices);
   return oracle::make_trial(std::move(graph), simplest.criteria());
 }
@@ -90,6 +92,8 @@ Theme theme_at(uint64_t index) {
   return index < 12 || index % 4 == 0 ? Theme::kBusy : Theme::kPlain;
 }
 
+}  // namespace
+
 bool fits(const Subgraph& graph, uint64_t max_bytes) {
   if (max_bytes == UINT64_MAX) return true;
   uint64_t bytes = 0;
@@ -97,11 +101,9 @@ bool fits(const Subgraph& graph, uint64_t max_bytes) {
   return bytes <= max_bytes;
 }
 
-}  // namespace
-
 Trial draw_trial(Choices& choices, OpCode op, DataType type, oracle::TierSet tiers) {
   choices.set_theme(choices.percent(30) ? Theme::kBusy : Theme::kPlain);
-  return draw_themed(choices, Spec(op, type), tiers);
+  return draw_themed(choices, Spec(op, type), tiers, build);
 }
 
 const Spec& example_spec(OpCode op, DataType type) {
@@ -118,14 +120,15 @@ const Spec& example_spec(OpCode op, DataType type) {
   return kExamples.at({op, type});
 }
 
-Result<Trial> generate(const Series& series, uint64_t index) {
+Result<Trial> generate(const Series& series, uint64_t index, const Builder& builder) {
   SeededChoices choices(combine_seeds({series.seed, static_cast<uint64_t>(series.op),
                                        static_cast<uint64_t>(series.type)}),
                         index);
   for (int attempt = 0; attempt < 5000; ++attempt) {
     // The theme may have no case that suits the series.
     choices.set_theme(attempt < 3 ? theme_at(index) : Theme::kPlain);
-    Trial trial = draw_themed(choices, Spec(series.op, series.type, series.criteria), series.tiers);
+    Trial trial =
+        draw_themed(choices, Spec(series.op, series.type, series.criteria), series.tiers, builder);
     if (series.tiers.contains(trial.expectation.tier) && fits(trial.graph, series.max_bytes)) {
       return trial;
     }

@@ -22,7 +22,13 @@ struct Series {
 // The description of some case. Every case of an op and type has the same parameters.
 const Spec& example_spec(OpCode op, DataType type);
 
+// Whether all of its tensors together take no more.
+bool fits(const Subgraph& graph, uint64_t max_bytes);
+
+// Makes a case of what has been drawn, or of something like it.
+using Builder = std::function<Result<Trial>(const Spec&, const DataPlan&)>;
+
 // Draws until the tier and the size suit the series. Refuses if there seems to be no such case.
-Result<Trial> generate(const Series& series, uint64_t index);
+Result<Trial> generate(const Series& series, uint64_t index, const Builder& builder = build);
 
 }  // namespace litecheck::cases

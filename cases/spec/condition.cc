@@ -65,10 +65,7 @@ Result<Condition> parse_condition(std::string_view text, const Spec& example) {
                    *modulus};
 }
 
-struct Domain {
-  double least;
-  double most;
-};
+}  // namespace
 
 Domain domain_of(const Parameter& parameter, DataType type) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
@@ -91,7 +88,11 @@ Domain domain_of(const Parameter& parameter, DataType type) {
   return {std::numeric_limits<double>::denorm_min(), std::numeric_limits<double>::max()};
 }
 
-}  // namespace
+Condition Condition::negated() const {
+  using enum Relation;
+  static constexpr std::array kOpposites{kNotEqual, kEqual, kAtLeast, kGreater, kAtMost, kLess};
+  return {parameter, kOpposites[static_cast<size_t>(relation)], value, modulus};
+}
 
 bool Condition::always_holds(DataType type) const {
   auto [least, most] = domain_of(*parameter, type);

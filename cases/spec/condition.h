@@ -8,6 +8,13 @@
 
 namespace litecheck::cases {
 
+// The values that a parameter can have in a case of the type, at the widest.
+struct Domain {
+  double least;
+  double most;
+};
+Domain domain_of(const Parameter& parameter, DataType type);
+
 // A test of one parameter, such as "padding = SAME", "stride_w > 1" or "channels % 8 != 0".
 struct Condition {
   enum class Relation : uint8_t { kEqual, kNotEqual, kLess, kAtMost, kGreater, kAtLeast };
@@ -18,6 +25,7 @@ struct Condition {
   // If not 0, the parameter's remainder is compared.
   int32_t modulus = 0;
 
+  [[nodiscard]] Condition negated() const;
   [[nodiscard]] bool holds_for(double parameter_value) const;
   // Whether it holds for every value that the parameter can have in a case of the type.
   [[nodiscard]] bool always_holds(DataType type) const;

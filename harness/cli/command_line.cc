@@ -43,6 +43,15 @@ void add_allow_unchecked(CLI::App& command, CommandLine& line) {
                    "Exit with 0 even if a part of what was asked for got no verdict");
 }
 
+void add_tensor_limit(CLI::App& command, CommandLine& line) {
+  command
+      .add_option("--max-tensor-bytes", line.limits.tensor_bytes,
+                  "Refuse a model whose tensors take more; 1GiB by default")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
+      ->check(CLI::Range(uint64_t{1}, uint64_t{2} << 30).description(""))
+      ->type_name("SIZE");
+}
+
 void add_kernel_options(CLI::App& command, CommandLine& line) {
   command
       .add_option("--target", line.target,
@@ -58,12 +67,7 @@ void add_kernel_options(CLI::App& command, CommandLine& line) {
           },
           "How the built-in kernels requantize; double by default")
       ->transform(CLI::IsMember({"double", "single"}, CLI::ignore_case));
-  command
-      .add_option("--max-tensor-bytes", line.limits.tensor_bytes,
-                  "Refuse a model whose tensors take more; 1GiB by default")
-      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
-      ->check(CLI::Range(uint64_t{1}, uint64_t{2} << 30).description(""))
-      ->type_name("SIZE");
+  add_tensor_limit(command, line);
 }
 
 void add_target_options(CLI::App& command, CommandLine& line) {
@@ -87,13 +91,31 @@ void add_match(CLI::App& command, CommandLine& line) {
       ->type_name("RULE|TARGET");
 }
 
-void add_run_options(CLI::App& command, CommandLine& line) {
+void add_run_options(CLI::App& command, CommandLine& line,
+                     const std::string& out_help = "Where reproducers go; findings by default") {
   add_target_options(command, line);
+  line.jobs = available_cores();
+  command
+      .add_option("--jobs", line.jobs,
+                  "The most targets that run at once; one for each core by default")
+      ->check(CLI::Range(1, 1024).description(""))
+      ->type_name("J");
+  command.add_option("--time", line.time, "Stop after about this long")
+      ->check(seconds())
+      ->type_name("SECONDS");
+  command.add_option("--out", line.out, out_help)->type_name("DIR");
+  CLI::Option* no_shrink = command.add_flag("--no-shrink", line.skips_shrinking,
+                                            "Report failing cases as they are, without conditions");
   add_criteria_options(command, line);
   add_allow_unchecked(command, line);
   command.add_flag("--fail-on-refusal", line.refusals_fail,
                    "Count a refused valid case as a finding, as for built-in targets");
   command.add_option("--known", line.known, "A TOML file of known failures")->type_name("FILE");
+  command
+      .add_option("--write-known", line.write_known, "Add the findings to a known-failures file")
+      ->excludes(no_shrink)
+      ->type_name("FILE");
+  command.add_flag("--verbose", line.is_verbose, "Print every finding, row and note");
   command.add_option("--json", line.json, "Also write the report as JSON")->type_name("FILE");
   command.add_option("--html", line.html, "Also write the report as one HTML page")
       ->type_name("FILE");
@@ -101,13 +123,23 @@ void add_run_options(CLI::App& command, CommandLine& line) {
       ->type_name("FILE");
 }
 
-void add_case_options(CLI::App& command, CommandLine& line, const std::string& cases_help) {
+void add_scope_options(CLI::App& command, CommandLine& line) {
   command.add_option("--ops", line.ops, "Such as DIV,RELU6; all by default")->delimiter(',');
   command
       .add_option("--types", line.types,
                   "Of float32,float16,uint8,int8,int16,int32,int64,bool,complex64,int4,hybrid; all "
                   "by default")
       ->delimiter(',');
+  command
+      .add_option("--where", line.where,
+                  "Only cases that meet these, such as 'stride <= 2', or 'CONV_2D: stride <= 2' "
+                  "for one op")
+      ->allow_extra_args(false)
+      ->type_name("CONDITIONS");
+}
+
+void add_case_options(CLI::App& command, CommandLine& line, const std::string& cases_help) {
+  add_scope_options(command, line);
   command
       .add_option("--tiers", line.tiers,
                   "Of typical,edge,extreme,malformed, or all; the first two by default")
@@ -120,15 +152,10 @@ void add_case_options(CLI::App& command, CommandLine& line, const std::string& c
 
 void add_check(CLI::App& app, CommandLine& line) {
   CLI::App& check = *app.add_subcommand("check", "Run generated cases on a target and judge them");
-  add_case_options(check, line, "For each op and type; 2000 by default");
+  add_case_options(check, line,
+                   "For each op and type; 2000 by default, or as many as --time allows");
   check.add_option("--shard", line.shard, "Run the Ith of N equal shares of the cases")
       ->type_name("I/N");
-  line.jobs = available_cores();
-  check.add_option("--jobs", line.jobs, "Targets that run at once; one for each core by default")
-      ->check(CLI::Range(1, 1024).description(""))
-      ->type_name("J");
-  check.add_option("--out", line.out, "Where reproducers go; findings by default")
-      ->type_name("DIR");
   add_match(check, line);
   add_run_options(check, line);
 }
@@ -145,8 +172,6 @@ void add_model(CLI::App& app, CommandLine& line) {
       ->type_name("S")
       ->capture_default_str();
 
-  model.add_option("--out", line.out, "Where reproducers go; findings by default")
-      ->type_name("DIR");
   add_match(model, line);
   add_run_options(model, line);
 }
@@ -162,20 +187,15 @@ void add_replay(CLI::App& app, CommandLine& line) {
           "With extreme or all, a file that has no agreed answer passes if the target survives it")
       ->delimiter(',')
       ->allow_extra_args(false);
-  replay.add_option("--out", line.out, "Shrink each failing case, and save it here")
-      ->type_name("DIR");
   add_match(replay, line);
-  add_run_options(replay, line);
+  add_run_options(replay, line, "Shrink each failing case, and save it here");
 }
 
 void add_rounding(CLI::App& app, CommandLine& line) {
   CLI::App& command =
       *app.add_subcommand("rounding", "Name the rounding rule that a target follows");
   add_case_options(command, line, "For each op and type; 500 by default");
-  command.add_option("--out", line.out, "Where reproducers go; findings by default")
-      ->type_name("DIR");
   add_run_options(command, line);
-  command.preparse_callback([&line](size_t) { line.cases = "500"; });
 }
 
 void add_export(CLI::App& app, CommandLine& line) {
@@ -185,7 +205,7 @@ void add_export(CLI::App& app, CommandLine& line) {
           .add_option("paths", line.paths,
                       "Case files, or folders of them; a generated suite by default")
           ->type_name("FILE|DIR");
-  command.add_option("--out", line.c_file, "The C file")->required()->type_name("FILE");
+  command.add_option("--out", line.out, "The C file")->required()->type_name("FILE");
   command.add_option("--embed", line.embed, "A plug-in's source, to go at the end of it")
       ->type_name("FILE");
   command.add_option("--level", line.level, "Which kind of plug-in it tests; both by default")
@@ -197,12 +217,23 @@ void add_export(CLI::App& app, CommandLine& line) {
       ->type_name("SIZE");
   command.add_option("--match", line.match, "Allow only the results of this rounding rule")
       ->type_name("RULE");
-  for (const char* name : {"--match", "--ops", "--types", "--cases", "--seed", "--max-case-bytes"})
+  for (const char* name :
+       {"--match", "--ops", "--types", "--where", "--cases", "--seed", "--max-case-bytes"})
     command.get_option(name)->excludes(paths);
   command.get_option("--tiers")->allow_extra_args(false);
   add_criteria_options(command, line);
+  add_tensor_limit(command, line);
   add_allow_unchecked(command, line);
-  command.preparse_callback([&line](size_t) { line.cases = "10"; });
+}
+
+void add_diff(CLI::App& app, CommandLine& line) {
+  CLI::App& command =
+      *app.add_subcommand("diff", "Compare two JSON reports: what is new, fixed and changed");
+  command.add_option("reports", line.paths, "The earlier and the later")
+      ->required()
+      ->expected(2)
+      ->type_name("FILE");
+  command.add_option("--json", line.json, "Also write the differences as JSON")->type_name("FILE");
 }
 
 }  // namespace
@@ -221,10 +252,14 @@ Result<std::variant<CommandLine, TextToShow>> parse_command_line(int count,
       ->required()
       ->type_name("FILE|DIR");
   add_criteria_options(show, line);
+  add_tensor_limit(show, line);
+  add_diff(app, line);
   add_export(app, line);
   add_rounding(app, line);
-  add_target_options(
-      *app.add_subcommand("list", "Print each op and type that `check` runs on a target"), line);
+  CLI::App& list =
+      *app.add_subcommand("list", "Print each op and type that `check` runs on a target");
+  add_scope_options(list, line);
+  add_target_options(list, line);
   add_kernel_options(
       *app.add_subcommand("serve", "Be an exec: target, with built-in kernels or a plug-in"), line);
   LITECHECK_TRY(check_option_values(app, {words, static_cast<size_t>(count)}));

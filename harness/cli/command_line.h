@@ -21,9 +21,15 @@ struct CommandLine {
   double startup_timeout = 60;
   bool refusals_fail = false;
   bool allows_unchecked = false;
+  bool skips_shrinking = false;
+  bool is_verbose = false;
+  std::optional<double> time;
+  size_t jobs = 1;
   oracle::Criteria criteria;
   std::optional<std::string> match;
   std::optional<std::string> known;
+  std::optional<std::string> write_known;
+  // A folder, or for export the C file.
   std::optional<std::string> out;
   std::optional<std::string> json;
   std::optional<std::string> junit;
@@ -33,12 +39,13 @@ struct CommandLine {
   std::vector<std::string> ops;
   std::vector<std::string> types;
   std::vector<std::string> tiers{"typical", "edge"};
-  std::string cases = "2000";
+  std::vector<std::string> where;
+  // Each command has its own default.
+  std::optional<std::string> cases;
   std::string seed = "1";
   std::string shard = "1/1";
-  size_t jobs = 1;
 
-  // replay, show and export
+  // replay, show, export and diff
   std::vector<std::string> paths;
 
   // model
@@ -46,7 +53,6 @@ struct CommandLine {
   std::vector<std::string> inputs;
 
   // export
-  std::optional<std::string> c_file;
   std::optional<std::string> embed;
   std::string level = "both";
   uint64_t max_case_bytes = UINT64_MAX;

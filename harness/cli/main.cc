@@ -5,33 +5,49 @@
 #include "harness/commands/rounding.h"
 #include "harness/commands/serve.h"
 #include "harness/commands/show.h"
+#include "harness/commands/write_known.h"
+#include "harness/report/diff.h"
 #include "harness/support/console.h"
 #include "harness/support/destinations.h"
 #include "harness/support/guarded_main.h"
 #include "harness/support/interrupt.h"
+#include "harness/triage/common_causes.h"
+#include "model/file_io.h"
 #include "model/text.h"
 
 namespace litecheck::harness {
 namespace {
 
+void note_selection(const Selection& selection, Report& report) {
+  report.seed = selection.series[0].seed;
+  if (selection.left_out.empty()) return;
+  report.remarks.add(
+      std::format("{} ops and types have no case that meets --where, and were left out: {}",
+                  selection.left_out.size(), cells_text(selection.left_out, 4)));
+}
+
 Result<Report> run_check(const CommandLine& line, const RunSettings& settings) {
-  const Result<CheckPlan> plan = check_plan(line, settings.criteria);
+  const Result<CheckPlan> plan = check_plan(line, settings);
   LITECHECK_TRY(plan);
   const uint64_t seed = plan->selection.series[0].seed;
   Result<Report> report = check(*plan, settings, [&] {
-    print(stdout, std::format("litecheck: {} cases for each op and type on {}, seed {}{}\n\n",
-                              plan->selection.cases, printable_line(settings.target.name), seed,
+    const std::string amount =
+        line.time && !line.cases
+            ? std::format("{:g} s of cases", *line.time)
+            : std::format("{} cases for each op and type", plan->selection.cases);
+    print(stdout, std::format("litecheck: {} on {}, seed {}{}\n\n", amount,
+                              printable_line(settings.target.name), seed,
                               plan->shard.count > 1 ? ", shard " + line.shard : ""));
   });
-  if (report) report->seed = seed;
+  if (report) note_selection(plan->selection, *report);
   return report;
 }
 
 Result<Report> run_rounding(const CommandLine& line, const RunSettings& settings) {
-  const Result<Selection> selection = selection_of(line, settings.criteria);
+  const Result<Selection> selection = selection_of(line, settings);
   LITECHECK_TRY(selection);
   Result<Report> report = name_rounding(*selection, settings);
-  if (report) report->seed = selection->series[0].seed;
+  if (report) note_selection(*selection, *report);
   return report;
 }
 
@@ -42,6 +58,18 @@ Result<Report> run_command(const CommandLine& line, const RunSettings& settings)
     return model_plan(line).and_then(
         [&](const ModelPlan& plan) { return check_model(plan, settings); });
   return replay_plan(line).and_then([&](const ReplayPlan& plan) { return replay(plan, settings); });
+}
+
+void save_report_files(const CommandLine& line, Report& report, bool with_streams) {
+  std::vector<ReportFile> files;
+  for (const auto& [path, format] :
+       {std::pair<std::optional<std::string>, std::string (*)(const Report&)>(line.json, to_json),
+        {line.junit, to_junit},
+        {line.html, to_html}}) {
+    if (path && (with_streams || !is_written_in_place(*path)))
+      files.push_back({*path, std::bind_front(format, std::cref(report))});
+  }
+  save_reports(std::move(files), [&](std::string error) { report.errors.add(std::move(error)); });
 }
 
 Result<int> run_and_report(const CommandLine& line) {
@@ -60,14 +88,19 @@ Result<int> run_and_report(const CommandLine& line) {
   report.allows_unchecked = line.allows_unchecked;
   report.seconds = Seconds(std::chrono::steady_clock::now() - start).count();
   report.interrupted = is_interrupted();
-
-  std::vector<ReportFile> files;
-  for (const auto& [path, format] :
-       {std::pair(line.json, &to_json), {line.junit, &to_junit}, {line.html, &to_html}}) {
-    if (path) files.push_back({*path, std::bind_front(format, std::cref(report))});
+  report.cause_groups = group_by_cause(report.findings);
+  if (result && line.write_known) {
+    if (const Status written = write_known(*line.write_known, line.known, *settings, report);
+        !written)
+      report.errors.add(written.error());
   }
-  save_reports(std::move(files), [&](std::string error) { report.errors.add(std::move(error)); });
-  print(stdout, to_text(report));
+
+  save_report_files(line, report, /*with_streams=*/true);
+  print(stdout, to_text(report, line.is_verbose ? Length::kFull : Length::kShort));
+  if (const Status shown = check_standard_output(); !shown) {
+    report.errors.add(shown.error());
+    save_report_files(line, report, /*with_streams=*/false);
+  }
   for (const std::string& error : report.errors.lines()) print_error(error);
   return report.exit_status();
 }
@@ -77,7 +110,7 @@ Result<int> run_export(const CommandLine& line) {
   ignore_write_signals();
   const Result<RunSettings> settings = run_settings(line);
   LITECHECK_TRY(settings);
-  const Result<ExportPlan> plan = export_plan(line, settings->criteria);
+  const Result<ExportPlan> plan = export_plan(line, *settings);
   LITECHECK_TRY(plan);
   return export_cases(*plan, *settings);
 }
@@ -86,7 +119,21 @@ Status run_list(const CommandLine& line) {
   ignore_write_signals();
   const Result<RunSettings> settings = run_settings(line);
   LITECHECK_TRY(settings);
-  return list_kernels(selection_of(line, {}).value(), settings->target);
+  const Result<Selection> selection = selection_of(line, *settings);
+  LITECHECK_TRY(selection);
+  return list_kernels(*selection, settings->target);
+}
+
+Result<int> run_diff(const CommandLine& line) {
+  LITECHECK_TRY(check_destinations(line));
+  ignore_write_signals();
+  const Result<ReportDiff> diff = diff_reports(line.paths[0], line.paths[1]);
+  LITECHECK_TRY(diff);
+  print(stdout, to_text(*diff));
+  const Status written =
+      line.json ? write_file_atomically(*line.json, as_bytes(to_json(*diff))) : Status{};
+  LITECHECK_REQUIRE(written, "cannot write {}: {}", *line.json, written.error());
+  return diff->exit_status();
 }
 
 Status run_serve(const CommandLine& line) {
@@ -116,6 +163,7 @@ Result<int> run(int count, const char* const* words) {
   }
   const auto& line = std::get<CommandLine>(*parsed);
   if (line.command == "show") return show_cases(line.paths, line.limits, line.criteria);
+  if (line.command == "diff") return run_diff(line);
   if (line.command == "export") return run_export(line);
   if (line.command != "list" && line.command != "serve") return run_and_report(line);
   LITECHECK_TRY(line.command == "list" ? run_list(line) : run_serve(line));
@@ -127,5 +175,9 @@ Result<int> run(int count, const char* const* words) {
 
 int main(int count, char** words) {
   using namespace litecheck::harness;
-  return guarded_main("litecheck", [&] { return run(count, words); });
+  return guarded_main("litecheck", [&]() -> litecheck::Result<int> {
+    const litecheck::Result<int> status = run(count, words);
+    if (status == 0) LITECHECK_TRY(check_standard_output());
+    return status;
+  });
 }

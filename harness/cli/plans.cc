@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "harness/commands/write_known.h"
 #include "harness/support/destinations.h"
 #include "model/text.h"
 
@@ -16,6 +17,19 @@ Result<uint64_t> parse_seed(std::string_view text) {
   LITECHECK_REQUIRE(seed, "--seed takes a whole number from 0 to 2^64 - 1, or random, not '{}'",
                     printable_line(text));
   return *seed;
+}
+
+Result<uint64_t> parse_cases(const CommandLine& line) {
+  if (!line.cases) {
+    if (line.command == "export") return 10;
+    if (line.command == "rounding") return 500;
+    return line.time ? kMaxCases : 2000;
+  }
+  const std::optional<uint64_t> count = parse_number<uint64_t>(*line.cases);
+  LITECHECK_REQUIRE(count && *count > 0 && *count <= kMaxCases,
+                    "--cases takes a whole number from 1 to 10^12, not '{}'",
+                    printable_line(*line.cases));
+  return *count;
 }
 
 // CI systems count from 0 or from 1. With N standing for 0, either way covers every case once.
@@ -85,15 +99,23 @@ Result<std::set<T>> parse_all(const std::vector<std::string>& names,
 
 Status check_destinations(const CommandLine& line) {
   std::vector<Destination> destinations;
-  if (line.out) destinations.push_back({"--out", *line.out, /*is_folder=*/true});
+  if (line.out)
+    destinations.push_back({"--out", *line.out, /*is_folder=*/line.command != "export"});
   for (const auto& [option, path] : {std::pair("--json", line.json),
                                      {"--junit", line.junit},
                                      {"--html", line.html},
-                                     {"--out", line.c_file}}) {
+                                     {"--write-known", line.write_known}}) {
     if (path) destinations.push_back({option, *path});
   }
   std::vector<std::string> inputs{line.model, line.embed.value_or("")};
-  if (line.known) inputs.append_range(known_failure_files(*line.known));
+  for (const std::optional<std::string>& file : {line.known, line.write_known}) {
+    if (file) inputs.append_range(known_failure_files(*file));
+  }
+  // It is added to, so it may be one of those.
+  std::erase_if(inputs, [&](const std::string& path) {
+    std::error_code ignored;
+    return line.write_known && std::filesystem::equivalent(path, *line.write_known, ignored);
+  });
   for (const auto& more : {line.paths, line.inputs, files_of_target(line.target),
                            files_of_target(line.match.value_or(""))})
     inputs.append_range(more);
@@ -142,6 +164,12 @@ Result<RunSettings> run_settings(const CommandLine& line) {
     LITECHECK_TRY(known);
     settings.known = std::move(*known);
   }
+  if (line.write_known) LITECHECK_TRY(check_known_file(*line.write_known));
+  Result<Where> where = Where::parse(line.where);
+  LITECHECK_TRY(where);
+  settings.where = std::move(*where);
+  settings.shrinks = !line.skips_shrinking;
+  if (line.time) settings.time = Seconds{*line.time};
   settings.replay_options = options_for(line.criteria);
   if (line.limits.tensor_bytes != Limits{}.tensor_bytes)
     settings.replay_options.push_back(
@@ -164,10 +192,11 @@ Result<ModelPlan> model_plan(const CommandLine& line) {
 Result<ReplayPlan> replay_plan(const CommandLine& line) {
   const Result<oracle::TierSet> tiers = parse_tiers(line.tiers);
   LITECHECK_TRY(tiers);
-  return ReplayPlan{line.paths, line.out.has_value(), tiers->contains(oracle::Tier::kExtreme)};
+  return ReplayPlan{line.paths, line.out || line.write_known,
+                    tiers->contains(oracle::Tier::kExtreme)};
 }
 
-Result<Selection> selection_of(const CommandLine& line, const oracle::Criteria& criteria) {
+Result<Selection> selection_of(const CommandLine& line, const RunSettings& settings) {
   const Result<std::set<OpCode>> ops = parse_all(line.ops, cases::supported_op);
   LITECHECK_TRY(ops);
   const Result<std::set<DataType>> types = parse_all(line.types, cases::supported_type);
@@ -177,10 +206,8 @@ Result<Selection> selection_of(const CommandLine& line, const oracle::Criteria& 
   const Result<uint64_t> seed = parse_seed(line.seed);
   LITECHECK_TRY(seed);
 
-  const std::optional<uint64_t> count = parse_number<uint64_t>(line.cases);
-  LITECHECK_REQUIRE(count && *count > 0 && *count <= kMaxCases,
-                    "--cases takes a whole number from 1 to 10^12, not '{}'",
-                    printable_line(line.cases));
+  const Result<uint64_t> count = parse_cases(line);
+  LITECHECK_TRY(count);
 
   Selection selection{.series = {}, .cases = *count, .ops = *ops, .types = *types};
   for (const cases::OpCases& op : cases::all_ops()) {
@@ -195,25 +222,27 @@ Result<Selection> selection_of(const CommandLine& line, const oracle::Criteria& 
              .max_bytes = line.limits.tensor_bytes < Limits{}.tensor_bytes
                               ? std::min<uint64_t>(line.max_case_bytes, line.limits.tensor_bytes)
                               : line.max_case_bytes,
-             .criteria = criteria});
+             .criteria = settings.criteria});
     }
   }
   LITECHECK_REQUIRE(
       !selection.series.empty(),
       "nothing to check: none of those ops has any of those types; widen --ops or --types");
+  LITECHECK_TRY(narrow_to_where(selection, settings));
   return selection;
 }
 
-Result<CheckPlan> check_plan(const CommandLine& line, const oracle::Criteria& criteria) {
-  const Result<Selection> selection = selection_of(line, criteria);
+Result<CheckPlan> check_plan(const CommandLine& line, const RunSettings& settings) {
+  const Result<Selection> selection = selection_of(line, settings);
   LITECHECK_TRY(selection);
   const Result<Shard> shard = parse_shard(line.shard);
   LITECHECK_TRY(shard);
-  return CheckPlan{*selection, *shard, line.jobs};
+  return CheckPlan{*selection, *shard, line.jobs,
+                   /*tries_conditions=*/line.write_known.has_value()};
 }
 
-Result<ExportPlan> export_plan(const CommandLine& line, const oracle::Criteria& criteria) {
-  const Result<Selection> selection = selection_of(line, criteria);
+Result<ExportPlan> export_plan(const CommandLine& line, const RunSettings& settings) {
+  const Result<Selection> selection = selection_of(line, settings);
   LITECHECK_TRY(selection);
   return ExportPlan{.paths = line.paths,
                     .selection = *selection,
@@ -221,7 +250,7 @@ Result<ExportPlan> export_plan(const CommandLine& line, const oracle::Criteria& 
                     .allows_unchecked = line.allows_unchecked,
                     .levels = {.kernel = line.level != "model", .model = line.level != "kernel"},
                     .plugin_source = line.embed,
-                    .c_file = *line.c_file};
+                    .c_file = *line.out};
 }
 
 }  // namespace litecheck::harness

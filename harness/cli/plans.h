@@ -18,9 +18,9 @@ Result<RunSettings> run_settings(const CommandLine& line);
 // The options that give these criteria.
 std::vector<std::string> options_for(const oracle::Criteria& criteria);
 
-Result<Selection> selection_of(const CommandLine& line, const oracle::Criteria& criteria);
-Result<CheckPlan> check_plan(const CommandLine& line, const oracle::Criteria& criteria);
-Result<ExportPlan> export_plan(const CommandLine& line, const oracle::Criteria& criteria);
+Result<Selection> selection_of(const CommandLine& line, const RunSettings& settings);
+Result<CheckPlan> check_plan(const CommandLine& line, const RunSettings& settings);
+Result<ExportPlan> export_plan(const CommandLine& line, const RunSettings& settings);
 Result<ModelPlan> model_plan(const CommandLine& line);
 Result<ReplayPlan> replay_plan(const CommandLine& line);
 

@@ -1,11 +1,16 @@
 #include "harness/commands/batch.h"
 
+#include "cases/generate/steering.h"
 #include "cases/generate/ties.h"
 
 namespace litecheck::harness {
 namespace {
 
 constexpr uint64_t kMaxFailures = 5000;
+// Each is a search that has run to its end.
+constexpr uint64_t kMaxUnmade = 20;
+// A worker does not watch the clock, so under --time it gets only so many cases at once.
+constexpr uint64_t kTimedWorkerCases = 32;
 
 struct RestartAllowance {
   uint64_t restarts;
@@ -24,6 +29,13 @@ bool is_spent(const KnownFailure& entry, uint64_t hits, uint64_t described) {
   return hits >= (entry.kind == FailureKind::kTimeout ? allowance.timeouts : allowance.restarts);
 }
 
+Result<Trial> usual_case(const cases::Series& series, uint64_t index, const RunSettings& settings) {
+  const Result<cases::Conditions>& conditions =
+      settings.where.conditions_for(series.op, series.type);
+  LITECHECK_TRY(conditions);
+  return cases::generate_meeting(series, index, *conditions);
+}
+
 class BatchRun {
  public:
   BatchRun(const Batch& batch, std::vector<cases::Conditions> avoided, Tester& tester,
@@ -36,12 +48,17 @@ class BatchRun {
 
   Result<Results> run() && {
     bool uses_worker = suits_a_worker();
-    while (position_ < batch_.count && !reason_to_stop(results_)) {
+    while (position_ < batch_.count && !reason_to_stop(results_) &&
+           settings_.has_time_for_cases(results_.tally.failed > 0)) {
       std::optional<Outcome> seen;
       if (uses_worker) uses_worker = run_up_to_a_failure(seen);
       if (position_ == batch_.count) break;
       const uint64_t index = batch_.index(position_++);
       const Result<Trial> trial = case_at(batch_.series, index, settings_);
+      if (!trial && is_limited()) {
+        ++results_.unmade;
+        continue;
+      }
       // One case that cannot be made must not take the results of the others with it.
       if (!trial && results_.tally.cases > 0) {
         ++results_.tally.skipped;
@@ -54,6 +71,10 @@ class BatchRun {
   }
 
  private:
+  [[nodiscard]] bool is_limited() const {
+    return settings_.where.limits(batch_.series.op, batch_.series.type);
+  }
+
   // A worker knows neither conditions nor rules.
   [[nodiscard]] bool suits_a_worker() const {
     const auto may_be_skipped = [&](const KnownFailure& entry) {
@@ -62,7 +83,7 @@ class BatchRun {
     };
     const bool is_worker = settings_.target.origin == TargetChoice::Origin::kBuiltIn ||
                            tester_.declaration().host == Declaration::Host::kPluginWorker;
-    return is_worker && !settings_.is_matched() && avoided_.empty() &&
+    return is_worker && !settings_.is_matched() && !is_limited() && avoided_.empty() &&
            std::ranges::none_of(settings_.known, may_be_skipped);
   }
 
@@ -70,8 +91,9 @@ class BatchRun {
   bool run_up_to_a_failure(std::optional<Outcome>& failure) {
     if (const Result<Trial> first = cases::generate(batch_.series, batch_.index(position_)))
       tester_.note_case(*first);
-    std::optional<WorkerRun> run =
-        run_in_worker(tester_.target(), batch_.from(position_), settings_.target.timeout);
+    Batch rest = batch_.from(position_);
+    if (settings_.time) rest.count = std::min(rest.count, kTimedWorkerCases);
+    std::optional<WorkerRun> run = run_in_worker(tester_.target(), rest, settings_.target.timeout);
     if (!run) return false;
     results_.tally += run->tally;
     results_.coverage |= run->coverage;
@@ -125,15 +147,26 @@ class BatchRun {
 
 }  // namespace
 
+Result<Trial> case_near_ties(const cases::Series& series, uint64_t index,
+                             const RunSettings& settings) {
+  Result<Trial> trial = cases::generate_near_ties(series, index, settings.rule);
+  if (!trial || !settings.where.limits(series.op, series.type) ||
+      settings.where.admits(cases::describe(*trial)))
+    return trial;
+  return usual_case(series, index, settings);
+}
+
 Result<Trial> case_at(const cases::Series& series, uint64_t index, const RunSettings& settings) {
   // By a hash, so that every shard has both kinds.
   const bool aims_at_ties = settings.is_matched() && Random(index).below(2) == 0;
-  return aims_at_ties ? cases::generate_near_ties(series, index, settings.rule)
-                      : cases::generate(series, index);
+  return aims_at_ties ? case_near_ties(series, index, settings)
+                      : usual_case(series, index, settings);
 }
 
 std::optional<std::string> reason_to_stop(const Results& results) {
   const Tally& tally = results.tally;
+  if (results.unmade >= kMaxUnmade && results.unmade > tally.cases)
+    return "cases that meet --where are too hard to find";
   if (tally.failed == 0) return std::nullopt;
   const bool has_answered = tally.checked + tally.refused + tally.fell_back > 0;
   const RestartAllowance allowance = has_answered ? kAllowance : kAllowanceWithoutAnAnswer;

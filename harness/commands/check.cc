@@ -4,17 +4,25 @@
 #include <deque>
 #include <thread>
 
+#include "harness/commands/aimed_cases.h"
 #include "harness/commands/batch.h"
 #include "harness/commands/summary.h"
 #include "harness/support/interrupt.h"
 #include "harness/support/progress.h"
 #include "harness/targets/device.h"
+#include "harness/triage/diagnosis.h"
 #include "harness/triage/triage.h"
 
 namespace litecheck::harness {
 namespace {
 
 constexpr uint64_t kBatchSize = 500;
+// Under --time the first batches have 2, 4, 8 ... cases, so that every op soon has had a turn.
+constexpr uint64_t kShortBatches = 8;
+// How often conditions are tried, as long as that changes them.
+constexpr int kMaxAimedRounds = 3;
+// A target that refuses so many well-formed cases in a row is taken to lack the op and type.
+constexpr uint64_t kControlCases = 100;
 // A cell that crashes too often stops. Once the crashes' conditions are known it goes on around
 // them, in another round.
 constexpr int kMaxRounds = 3;
@@ -34,6 +42,7 @@ struct Cell {
   std::map<Symptom, Triaged> triaged{};
   std::vector<cases::Conditions> avoided{};
   std::optional<std::string> stopped{};
+  AimedCases aimed{};
 
   struct Round {
     Results results;
@@ -41,7 +50,9 @@ struct Cell {
     std::map<uint64_t, Results> early_batches;
   } round{};
 
-  [[nodiscard]] uint64_t cases_done() const { return results.tally.cases + results.tally.skipped; }
+  [[nodiscard]] uint64_t cases_done() const {
+    return results.tally.cases + results.tally.skipped + results.unmade;
+  }
 
   void book(uint64_t batch, Results result) {
     round.early_batches.emplace(batch, std::move(result));
@@ -77,9 +88,11 @@ class Campaign {
       : selection_(plan.selection),
         shard_(plan.shard),
         settings_(settings),
+        tries_conditions_(plan.tries_conditions),
+        short_batches_(settings.time ? kShortBatches : 0),
         cases_per_cell_((plan.selection.cases + shard_.count - 1 - shard_.remainder) /
                         shard_.count),
-        batches_per_cell_((cases_per_cell_ + kBatchSize - 1) / kBatchSize) {
+        batches_per_cell_(short_batches_ + (cases_per_cell_ + kBatchSize - 1) / kBatchSize) {
     for (const cases::Series& series : plan.selection.series) cells_.push_back({series});
     const uint64_t jobs = std::clamp<uint64_t>(batches_per_cell_ * cells_.size(), 1, plan.jobs);
     while (testers_.size() < jobs) testers_.emplace_back(settings);
@@ -95,6 +108,14 @@ class Campaign {
       if (round == kMaxRounds || is_cut_short()) break;
       if (std::ranges::count_if(cells_, [](Cell& cell) { return cell.resume(); }) == 0) break;
     }
+    for (Cell& cell : cells_) {
+      if (cell.cases_done() >= cases_per_cell_) cell.stopped.reset();
+    }
+    for (int round = 0; tries_conditions_ && round < kMaxAimedRounds; ++round) {
+      try_conditions();
+      find_causes();
+    }
+    if (!expects_values()) discount_blanket_refusals();
     for (Cell& cell : cells_) summarize(cell);
     stop_targets();
     for (Tester& tester : testers_) close_target(report_, tester, settings_);
@@ -118,7 +139,19 @@ class Campaign {
   }
 
   [[nodiscard]] Trial recreate(const Cell& cell, uint64_t index) const {
-    return case_at(cell.series, index, settings_).value();
+    return index >= AimedCases::kFirstIndex ? cell.aimed.case_at(index, cell.series.criteria)
+                                            : case_at(cell.series, index, settings_).value();
+  }
+
+  [[nodiscard]] bool expects_values() const {
+    const oracle::TierSet tiers = selection_.series[0].tiers;
+    return tiers.contains(oracle::Tier::kTypical) || tiers.contains(oracle::Tier::kEdge);
+  }
+
+  // Of a cell, in one round.
+  [[nodiscard]] uint64_t cases_before(uint64_t batch) const {
+    const uint64_t short_ones = std::min(batch, short_batches_);
+    return (uint64_t{2} << short_ones) - 2 + (batch - short_ones) * kBatchSize;
   }
 
   [[nodiscard]] bool is_cut_short() const { return is_interrupted() || !report_.errors.empty(); }
@@ -181,17 +214,18 @@ class Campaign {
   }
 
   bool run_task(Cell& cell, uint64_t number, Tester& tester) {
-    const auto start_of = [&](const Cell& one) { return one.cases_done() + number * kBatchSize; };
+    const auto start_of = [&](const Cell& one) { return one.cases_done() + cases_before(number); };
     {
       const std::scoped_lock lock(mutex_);
       const auto is_over = [&](const Cell& one) {
         return one.stopped || start_of(one) >= cases_per_cell_;
       };
-      if (is_cut_short()) return false;
+      if (is_cut_short() || !settings_.has_time_for_cases(so_far_.failed > 0)) return false;
       if (is_over(cell)) return !std::ranges::all_of(cells_, is_over);
     }
     const Batch batch{cell.series, shard_.remainder + start_of(cell) * shard_.count, shard_.count,
-                      std::min(kBatchSize, cases_per_cell_ - start_of(cell))};
+                      std::min(cases_before(number + 1) - cases_before(number),
+                               cases_per_cell_ - start_of(cell))};
     Result<Results> result = run_batch(batch, cell.avoided, tester, settings_);
 
     const std::scoped_lock lock(mutex_);
@@ -202,8 +236,10 @@ class Campaign {
     }
     so_far_ += result->tally;
     cell.book(number, std::move(*result));
-    progress_.show(std::format("{} of {} cases run, {} failing", so_far_.cases,
-                               cases_per_cell_ * cells_.size(), so_far_.failed));
+    const std::string of_all =
+        settings_.time ? "" : std::format(" of {}", cases_per_cell_ * cells_.size());
+    progress_.show(
+        std::format("{}{} cases run, {} failing", so_far_.cases, of_all, so_far_.failed));
     return true;
   }
 
@@ -229,6 +265,55 @@ class Campaign {
     });
   }
 
+  void try_conditions() {
+    in_parallel(cells_.size(), [&](uint64_t task, Tester& tester) {
+      Cell& cell = cells_[task];
+      for (const auto& [symptom, result] : cell.triaged) {
+        for (const TriagedFinding& triaged : result.findings) {
+          if (!is_explained(triaged.finding)) continue;
+          progress_.show(std::format("trying the conditions of {}", op_name(cell.series.op)));
+          cell.results.append(cell.aimed.run_around(triaged, cell.series, tester, settings_));
+        }
+      }
+      return !is_interrupted();
+    });
+  }
+
+  bool runs_a_well_formed_case(cases::Series series, Tester& tester) {
+    series.tiers = oracle::TierSet::judged();
+    for (uint64_t index = 0; index < kControlCases; ++index) {
+      const Result<Trial> trial = case_at(series, index, settings_);
+      if (!trial) return false;
+      const auto [outcome, judgement] = tester.test(*trial);
+      if (judgement.verdict == Verdict::kRefused) continue;
+      if (judgement.verdict == Verdict::kFailed) {
+        const std::scoped_lock lock(mutex_);
+        report_.remarks.add(std::format(
+            "{} {} failed a well-formed case ({}); check those tiers too", op_name(series.op),
+            type_name(series.type), kind_name(judgement.symptom.kind)));
+      }
+      return judgement.verdict != Verdict::kNotJudged;
+    }
+    return false;
+  }
+
+  // To refuse the cases that have no answer shows nothing, in a target that refuses all others too.
+  void discount_blanket_refusals() {
+    in_parallel(cells_.size(), [&](uint64_t task, Tester& tester) {
+      Cell& cell = cells_[task];
+      Tally& tally = cell.results.tally;
+      if (tally.checked == 0 || tally.failed + tally.known > 0 ||
+          runs_a_well_formed_case(cell.series, tester))
+        return true;
+      const std::string reason = "it refuses well-formed cases too";
+      cell.results.refusals[reason] = {reason, tally.checked};
+      cell.results.passes.clear();
+      tally.refused += std::exchange(tally.checked, 0);
+      tally.tiers = {};
+      return true;
+    });
+  }
+
   void summarize(Cell& cell) {
     add_cell(report_, cell.series.op, cell.series.type, cell.results, settings_.known,
              [&](uint64_t index) { return cases::describe(recreate(cell, index)); });
@@ -237,8 +322,12 @@ class Campaign {
           cell.results.coverage.summary(cell.series.op, cell.series.type);
       report_.cells.back().pairs = {reached, reachable, std::move(missed)};
     }
-    if (cell.cases_done() < cases_per_cell_)
-      report_.cells.back().stopped = cell.stopped.value_or("");
+    report_.cells.back().stopped = cell.stopped.value_or("");
+    if (cell.results.unmade > 0) {
+      report_.remarks.add(std::format("{} {}: {} searches for a case that meets --where found none",
+                                      op_name(cell.series.op), type_name(cell.series.type),
+                                      cell.results.unmade));
+    }
     for (auto& [symptom, result] : cell.triaged) {
       for (TriagedFinding& triaged : result.findings)
         add_finding(report_, std::move(triaged.finding), settings_);
@@ -246,9 +335,13 @@ class Campaign {
   }
 
   void note_gaps() {
-    const oracle::TierSet tiers = selection_.series[0].tiers;
-    const bool expects_values =
-        tiers.contains(oracle::Tier::kTypical) || tiers.contains(oracle::Tier::kEdge);
+    std::vector<CellName> unreached;
+    for (const Cell& cell : cells_) {
+      if (cell.cases_done() == 0 && !cell.stopped)
+        unreached.emplace_back(cell.series.op, cell.series.type);
+    }
+    if (settings_.time && !is_cut_short() && cases_per_cell_ > 0 && !unreached.empty())
+      report_.not_checked.add("--time ran out before the turn of " + cells_text(unreached, 4));
     // Refusing the cases that have no answer is no evidence, if it refuses all others too.
     const auto has_values = [](const Tally& tally) {
       return tally.values + tally.failed + tally.known > 0;
@@ -256,18 +349,20 @@ class Campaign {
     const auto has_verdict = [](const Tally& tally) {
       return tally.checked + tally.failed + tally.known > 0;
     };
-    note_uncovered(selection_, expects_values ? +has_values : +has_verdict, "no case was judged",
+    note_uncovered(selection_, expects_values() ? +has_values : +has_verdict, "no case was judged",
                    report_);
     if (settings_.is_matched()) {
       const auto is_compared = [](const Tally& tally) { return tally.compared > 0; };
       note_uncovered(selection_, is_compared, "--match compared no case", report_);
     }
-    note_what_was_judged(report_, expects_values, settings_);
+    note_what_was_judged(report_, expects_values(), settings_);
   }
 
   const Selection& selection_;
   Shard shard_;
   const RunSettings& settings_;
+  bool tries_conditions_;
+  uint64_t short_batches_;
   uint64_t cases_per_cell_;
   uint64_t batches_per_cell_;
   std::deque<Tester> testers_;

@@ -1,11 +1,12 @@
 #include "harness/commands/rounding.h"
 
-#include "cases/generate/ties.h"
 #include "cases/spec/weights_spec.h"
+#include "harness/commands/batch.h"
 #include "harness/commands/rule_fit.h"
 #include "harness/commands/session.h"
 #include "harness/support/progress.h"
 #include "harness/targets/device.h"
+#include "harness/triage/error_size.h"
 #include "harness/triage/findings.h"
 
 namespace litecheck::harness {
@@ -32,7 +33,7 @@ Result<RoundingReport> name_one(const cases::Series& series, uint64_t count, Ses
   int restarts = 0;
   for (uint64_t index = 0;
        index < count && restarts < kMaxRestartsToName && !session.is_cut_short(); ++index) {
-    const Result<Trial> trial = cases::generate_near_ties(series, index, std::nullopt);
+    const Result<Trial> trial = case_near_ties(series, index, settings);
     LITECHECK_TRY(trial);
     if (!is_of_usual_form(*trial) ||
         oracle::requantizations({}, trial->node(), trial->expectation).empty())
@@ -49,6 +50,7 @@ Result<RoundingReport> name_one(const cases::Series& series, uint64_t count, Ses
       add_finding(session.report(), std::move(finding), settings);
     } else {
       ++findings[place->second].count;
+      findings[place->second].error |= error_size(*trial, result);
     }
   }
   return fit.conclude();

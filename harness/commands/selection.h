@@ -5,6 +5,7 @@
 
 #include "cases/generate/generator.h"
 #include "harness/report/report.h"
+#include "harness/triage/settings.h"
 
 namespace litecheck::harness {
 
@@ -17,7 +18,13 @@ struct Selection {
   // What was asked for by name; empty where it was left to the default.
   std::set<OpCode> ops{};
   std::set<DataType> types{};
+  // What has no case that meets --where, and so no series.
+  std::vector<CellName> left_out{};
 };
+
+// Leaves out the series that have no case that meets --where. Refuses if that leaves none, or none
+// of something that was named.
+Status narrow_to_where(Selection& selection, const RunSettings& settings);
 
 // Says "NAME: `why`" for each op and type that was asked for by name and in which no cell is one
 // for which `is_covered` holds. Where both were named, each pair counts that has cases.

@@ -4,7 +4,10 @@
 
 namespace litecheck::harness {
 
-bool Session::is_cut_short() const { return is_interrupted() || !tester_.fatal_error().empty(); }
+bool Session::is_cut_short() const {
+  has_timed_out_ |= settings_.is_out_of_time();
+  return is_interrupted() || has_timed_out_ || !tester_.fatal_error().empty();
+}
 
 Results::Booking Session::book(const Trial& trial, const TestResult& result) {
   if (result.outcome.kind == Outcome::Kind::kNotRun) return Results::Booking::kNoFailure;
@@ -26,6 +29,7 @@ bool Session::takes_finding(const Trial& trial, const Judgement& judgement) {
 }
 
 Report Session::finish() && {
+  if (has_timed_out_) report_.not_checked.add("what was left when --time ran out");
   close_target(report_, tester_, settings_);
   for (const auto& [key, cell] : cells_) {
     add_cell(report_, key.first, key.second, cell.results, settings_.known,

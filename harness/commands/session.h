@@ -36,6 +36,8 @@ class Session {
   Tester tester_;
   std::map<std::pair<OpCode, DataType>, Cell> cells_;
   Report report_;
+  // Whether some work has been turned away for it.
+  mutable bool has_timed_out_ = false;
 };
 
 }  // namespace litecheck::harness

@@ -18,6 +18,7 @@ table { border-collapse: collapse } th, td { padding: .15em .7em; text-align: le
 td.name { max-width: 20em; overflow: hidden; text-overflow: ellipsis; white-space: nowrap } .name { color: #57606a; font-size: .85em } .label { color: #57606a; white-space: nowrap }
 .ok { background: #e3f6e8 } .bad { background: #ffe0de; font-weight: 600 } .unsure { background: #fff4cf }
 .summary { padding: .7em 1em; border-radius: 6px } .finding { border: 1px solid #d0d7de; border-left: 4px solid #cf222e; border-radius: 6px; padding: 1em; margin: 1em 0 }
+details { margin: 0 0 2em } summary { cursor: pointer; overflow-wrap: anywhere }
 .finding td { border: 0; padding-left: 0 } pre, .code { font: 13px ui-monospace, monospace; white-space: pre-wrap; overflow-wrap: anywhere; margin: 0 }
 .map { display: grid; gap: 2px; justify-content: start } .map i { width: 13px; height: 13px; background: #b7e4c2 } .map .x { background: #cf222e }
 .bar { display: inline-block; height: .8em; background: #4479c4; margin-right: .5em } .bad .bar { background: #cf222e } .number { white-space: nowrap }
@@ -102,6 +103,31 @@ void add_finding(Element body, const Finding& finding) {
   add_row("replay", finding.replay);
 }
 
+void add_causes(Element body, const Report& report) {
+  const std::vector<CauseReport> causes = ranked_causes(report);
+  if (causes.empty()) return;
+  const Element table =
+      add_table(body, "Causes",
+                "Each has the findings that one fix seems likely to mend. The worst is first.",
+                {"cause", "where", "how large and how common"});
+  for (const auto& [index, cause] : std::views::enumerate(causes)) {
+    const std::string text = cause_text(report, cause);
+    const Element row = add(table, "tr");
+    add(row, "td", std::to_string(index + 1), cause.severity <= Severity::kFar ? "bad" : "unsure");
+    add(row, "td", places_text(report, cause.findings, 4));
+    add(row, "td", text);
+
+    add(body, "h2", std::format("Cause {}: {}", index + 1, text));
+    add_finding(body, report.findings[cause.example]);
+    std::vector<size_t> others = cause.findings;
+    std::erase(others, cause.example);
+    if (others.empty()) continue;
+    const Element more = add(body, "details");
+    add(more, "summary", "Also in " + places_text(report, others, 12));
+    for (const size_t other : others) add_finding(more, report.findings[other]);
+  }
+}
+
 void add_spread(Element body, const Tally& total) {
   const Element table =
       add_table(body, "Error against the bound",
@@ -162,12 +188,11 @@ std::string to_html(const Report& report) {
       : report.findings.empty() ? "summary unsure"
                                 : "summary bad");
   for (const std::string& error : report.errors.lines()) add(body, "p", error, "summary bad");
-  if (!report.findings.empty()) add(body, "h2", "Findings");
-  for (const Finding& finding : report.findings) add_finding(body, finding);
+  add_causes(body, report);
   if (!report.layers.empty()) add_layers(body, report);
   add_cells(body, report);
   add_spread(body, report.total());
-  if (const std::string notes = notes_text(report); !notes.empty()) {
+  if (const std::string notes = notes_text(report, Length::kFull); !notes.empty()) {
     add(body, "h2", "Notes");
     add(body, "pre", notes);
   }

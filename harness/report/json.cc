@@ -21,6 +21,24 @@ Json tally_json(const Tally& tally) {
   return json;
 }
 
+void add_error_size(Json& json, const ErrorSize& error) {
+  if (error.steps > 0) json["error_steps"] = error.steps;
+  if (error.share > 0) json["error_share"] = error.share;
+  if (error.is_unbounded) json["error_unbounded"] = true;
+}
+
+Json cause_json(const Report& report, const CauseReport& cause) {
+  Json json{{"findings", cause.findings},
+            {"example", cause.example},
+            {"severity", kSeverityNames[static_cast<size_t>(cause.severity)]},
+            {"tier", oracle::tier_name(cause.tier)},
+            {"count", cause.count},
+            {"cases", cause.out_of},
+            {"summary", cause_text(report, cause)}};
+  add_error_size(json, cause.error);
+  return json;
+}
+
 Json finding_json(const Finding& finding) {
   Json json{{"op", op_name(finding.op)},        {"type", type_name(finding.type)},
             {"kind", kind_name(finding.kind)},  {"tier", oracle::tier_name(finding.tier)},
@@ -29,6 +47,7 @@ Json finding_json(const Finding& finding) {
             {"detail", finding.detail},         {"log", finding.log},
             {"replay", finding.replay}};
   json["ops"] = finding.ops | std::views::transform(op_name) | std::ranges::to<std::vector>();
+  if (finding.kind == FailureKind::kMismatch) add_error_size(json, finding.error);
   if (!finding.remark.empty()) json["note"] = finding.remark;
   if (!finding.source.empty()) json["source"] = finding.source;
   if (finding.layer) json["layer"] = *finding.layer;
@@ -101,6 +120,9 @@ std::string to_json(const Report& report) {
   json["interrupted"] = report.interrupted;
   json["seconds"] = report.seconds;
   json.update(tally_json(report.total()));
+  json["causes"] = Json::array();
+  for (const CauseReport& cause : ranked_causes(report))
+    json["causes"].push_back(cause_json(report, cause));
   json["findings"] = list_of(report.findings, finding_json);
   json["more_findings"] = report.more_findings;
   json["cells"] = list_of(report.cells, cell_json);

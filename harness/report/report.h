@@ -22,6 +22,36 @@ class Notes {
   uint64_t others_ = 0;
 };
 
+using CellName = std::pair<OpCode, DataType>;
+
+// Worst first.
+enum class Severity : uint8_t {
+  kBreakdown,   // It went down, or misused memory.
+  kFar,         // Values that are far out, or the wrong shape.
+  kNear,        // Values that rounding could explain.
+  kValidation,  // It refused what it should run, or ran what it should refuse.
+};
+inline constexpr std::array<std::string_view, 4> kSeverityNames{"breakdown", "far", "near",
+                                                                "validation"};
+
+// The findings that one fix seems likely to mend.
+struct CauseReport {
+  std::vector<size_t> findings;
+  // The one that shows it best.
+  size_t example;
+  Severity severity;
+  oracle::Tier tier = oracle::Tier::kMalformed;
+  // Of its mismatches.
+  ErrorSize error{};
+  // Cases that failed, and all cases of its ops and types.
+  uint64_t count = 0;
+  uint64_t out_of = 0;
+
+  [[nodiscard]] double share() const {
+    return static_cast<double>(count) / static_cast<double>(out_of);
+  }
+};
+
 // Pairs of feature values that passing cases reached.
 struct PairReport {
   size_t reached = 0;
@@ -108,6 +138,8 @@ struct Report {
   bool interrupted = false;
   std::vector<CellReport> cells;
   std::vector<Finding> findings;
+  // Indexes of findings. One that is in no group is a cause of its own.
+  std::vector<std::vector<size_t>> cause_groups;
   // Findings past the cap, which are only counted.
   uint64_t more_findings = 0;
   // The entries for the ops and types that were run.
@@ -139,17 +171,32 @@ struct Grid {
 };
 Grid grid_of(const Report& report);
 
+// Worst first.
+std::vector<CauseReport> ranked_causes(const Report& report);
+// How many cases of its op and type were run.
+uint64_t cases_of(const Report& report, const Finding& finding);
+
+// A terminal gets the first few of each list, and a count of the rest.
+enum class Length : uint8_t { kShort, kFull };
+
 // Wording that the formats share.
+std::string first_few(std::vector<std::string> names, size_t most);
+// "ADD uint8 int8, MUL int8".
+std::string cells_text(std::span<const CellName> cells, size_t most_ops);
+// The ops and types, layers or files of these findings.
+std::string places_text(const Report& report, std::span<const size_t> findings, size_t most);
+// How large and how common its error is.
+std::string cause_text(const Report& report, const CauseReport& cause);
 std::string cell_text(const Tally& tally);
 std::string_view verdict_name(const LayerReport& layer);
 // Its drift, or why it is unchecked.
 std::string layer_remark(const LayerReport& layer);
-std::string notes_text(const Report& report);
+std::string notes_text(const Report& report, Length length);
 std::string summary_text(const Report& report);
 // One line of a finding.
 std::string labelled(std::string_view label, std::string_view text);
 
-std::string to_text(const Report& report);
+std::string to_text(const Report& report, Length length = Length::kShort);
 std::string to_text(const Finding& finding, uint64_t out_of);
 std::string to_json(const Report& report);
 std::string to_junit(const Report& report);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <format>
+#include <map>
 
 #include "harness/report/report.h"
 
@@ -10,7 +11,26 @@ namespace {
 
 constexpr size_t kMaxLogLines = 12;
 constexpr size_t kMaxLogLineBytes = 240;
-constexpr size_t kMaxRefusalLines = 3;
+// What a short report shows of each.
+constexpr size_t kShownCauses = 5;
+constexpr size_t kListedCauses = 25;
+constexpr size_t kShownRows = 16;
+constexpr size_t kShownRemarks = 10;
+constexpr size_t kShownLines = 5;
+constexpr size_t kShownOps = 3;
+
+size_t limit(Length length, size_t when_short) {
+  return length == Length::kShort ? when_short : SIZE_MAX;
+}
+
+// Each item has its line end.
+std::string first_lines(const std::vector<std::string>& lines, size_t most, std::string_view rest) {
+  std::string text;
+  for (size_t i = 0; i < std::min(lines.size(), most); ++i) text += lines[i];
+  if (lines.size() <= most) return text;
+  return text +
+         std::format("         and {} more {}; --verbose lists all\n", lines.size() - most, rest);
+}
 
 std::string cell_name(OpCode op, DataType type) { return op_name(op) + ' ' + type_name(type); }
 
@@ -45,19 +65,67 @@ std::string table(const Report& report) {
   return text + '\n';
 }
 
-std::string refusals(const Report& report) {
-  std::string text;
+// In place of a table that would not fit a screen.
+std::string table_in_brief(const Report& report) {
+  static constexpr std::array<std::string_view, 4> kLabels{"failed", "passed", "known", "unjudged"};
+  std::array<std::vector<CellName>, kLabels.size()> groups;
   for (const CellReport& cell : report.cells) {
-    for (size_t i = 0; i < std::min(cell.refusals.size(), kMaxRefusalLines); ++i) {
-      text += std::format("refused  {}, {} cases: {}\n", cell_name(cell.op, cell.type),
-                          cell.refusals[i].count, cell.refusals[i].reason);
-    }
-    if (cell.refusals.size() > kMaxRefusalLines) {
-      text += std::format("         and for {} more reasons, which --json lists\n",
-                          cell.refusals.size() - kMaxRefusalLines);
-    }
+    const Tally& tally = cell.tally;
+    groups[tally.failed > 0    ? 0
+           : tally.known > 0   ? 2
+           : tally.checked > 0 ? 1
+                               : 3]
+        .emplace_back(cell.op, cell.type);
+  }
+  std::string text;
+  for (size_t i = 0; i < groups.size(); ++i) {
+    if (groups[i].empty()) continue;
+    text += std::format("{:<8} {} of {} ops and types: {}\n", kLabels[i], groups[i].size(),
+                        report.cells.size(), cells_text(groups[i], i == 1 ? 1 : kShownOps));
+  }
+  return text + "         --verbose shows the table\n";
+}
+
+// What is left of a reason without its numbers, and the names of its own op and type.
+std::string masked_reason(const CellReport& cell, std::string_view reason) {
+  std::string text = without_numbers(reason);
+  const std::string type = type_name(cell.type);
+  for (const auto& [name, mask] :
+       {std::pair(op_name(cell.op), "<op>"), {type, "<type>"}, {upper_case(type), "<type>"}}) {
+    text = std::views::split(text, name) | std::views::join_with(std::string_view(mask)) |
+           std::ranges::to<std::string>();
   }
   return text;
+}
+
+std::string refusals(const Report& report, Length length) {
+  struct Group {
+    std::string reason;
+    uint64_t count = 0;
+    std::vector<CellName> cells{};
+  };
+  std::map<std::string, Group> by_reason;
+  for (const CellReport& cell : report.cells) {
+    for (const Refusal& refusal : cell.refusals) {
+      const std::string masked = masked_reason(cell, refusal.reason);
+      Group& group = by_reason.try_emplace(masked, Group{refusal.reason}).first->second;
+      if (group.reason != refusal.reason) group.reason = masked;
+      group.count += refusal.count;
+      group.cells.emplace_back(cell.op, cell.type);
+    }
+  }
+  auto groups = std::views::values(by_reason) | std::ranges::to<std::vector>();
+  std::ranges::sort(groups, [](const Group& a, const Group& b) {
+    return std::tie(b.count, a.reason) < std::tie(a.count, b.reason);
+  });
+  std::vector<std::string> lines;
+  lines.reserve(groups.size());
+  for (const Group& group : groups) {
+    lines.push_back(std::format(
+        "refused  {} cases of {}: {}\n", group.count, cells_text(group.cells, limit(length, 2)),
+        printable_line(std::string_view(group.reason).substr(0, limit(length, kMaxLogLineBytes)))));
+  }
+  return first_lines(lines, limit(length, kShownLines), "reasons");
 }
 
 std::string coverage_line(const Report& report) {
@@ -85,32 +153,108 @@ std::string coverage_line(const Report& report) {
                             lowest->pairs.missed[0]);
 }
 
-std::string known_line(const KnownReport& known) {
-  const std::string name =
-      std::format("{} {} (line {}{})", cell_name(known.op, known.type), kind_name(known.kind),
-                  known.line, known.included_file.empty() ? "" : " of " + known.included_file);
-  if (known.hits > 0)
-    return std::format("known    {}, {} cases: {}\n", name, known.hits, known.reason);
+// For the ops, types and kinds of one entry that fared alike.
+std::string known_line(const std::vector<const KnownReport*>& parts, Length length) {
+  std::vector<CellName> cells;
+  std::set<std::string_view> kinds;
+  uint64_t hits = 0;
+  uint64_t passes = 0;
+  for (const KnownReport* part : parts) {
+    if (!std::ranges::contains(cells, CellName(part->op, part->type))) passes += part->passes;
+    cells.emplace_back(part->op, part->type);
+    kinds.insert(kind_name(part->kind));
+    hits += part->hits;
+  }
+  const KnownReport& known = *parts[0];
+  const std::string name = std::format(
+      "{} {} (line {}{})", cells_text(cells, limit(length, kShownOps)), joined(kinds, " or "),
+      known.line, known.included_file.empty() ? "" : " of " + known.included_file);
+  if (hits > 0) return std::format("known    {}, {} cases: {}\n", name, hits, known.reason);
   if (!known.is_stale())
     return std::format(
         "unused   {}: it matched no failure, but only {} cases that it describes passed\n", name,
-        known.passes);
+        passes);
   return std::format(
       "stale    {} no longer fails, or is rare: {} cases that it describes passed. Its reason: "
       "{}\n",
-      name, known.passes, known.reason);
+      name, passes, known.reason);
 }
 
-std::string layer_table(const Report& report) {
+std::string known_lines(const Report& report, Length length) {
+  const auto lines_of = [&](bool (*is_wanted)(const KnownReport&), size_t most,
+                            std::string_view rest) {
+    std::map<std::pair<std::string, uint32_t>, std::vector<const KnownReport*>> entries;
+    for (const KnownReport& known : report.known) {
+      if (is_wanted(known)) entries[{known.included_file, known.line}].push_back(&known);
+    }
+    std::vector<std::string> lines;
+    lines.reserve(entries.size());
+    for (const auto& [place, parts] : entries) lines.push_back(known_line(parts, length));
+    return first_lines(lines, limit(length, most), rest);
+  };
+  return lines_of([](const KnownReport& one) { return one.hits > 0; }, kShownLines, "known") +
+         lines_of([](const KnownReport& one) { return one.is_stale(); }, kShownLines, "stale") +
+         lines_of([](const KnownReport& one) { return one.hits == 0 && !one.is_stale(); }, 2,
+                  "unused");
+}
+
+// Of a long model, a short report leaves out the layers that are right.
+std::string layer_table(const Report& report, Length length) {
   static constexpr std::string_view kRow = "{:>5}  {:<24} {:<8} {:<10} {:>6}  {}\n";
-  std::string text = std::format(kRow, "layer", "op", "type", "verdict", "error", "drift");
+  const bool shows_all = report.layers.size() <= limit(length, 2 * kShownRows);
+  std::vector<std::string> rows;
   for (const LayerReport& layer : report.layers) {
-    text +=
+    if (!shows_all && layer.judgement.verdict == Verdict::kPassed) continue;
+    rows.push_back(
         std::format(kRow, &layer - report.layers.data(), layer.op, layer.type, verdict_name(layer),
                     layer.is_unchecked() ? "" : std::format("{:.2f}", layer.judgement.error),
-                    layer_remark(layer));
+                    layer_remark(layer)));
   }
-  return text + std::format("({})\nThe whole model: {}.\n", kLayerLegend, report.whole_model);
+  std::string text;
+  if (shows_all || !rows.empty()) {
+    text = std::format(kRow, "layer", "op", "type", "verdict", "error", "drift") +
+           first_lines(rows, shows_all ? rows.size() : kShownRows, "layers") +
+           std::format("({})\n", kLayerLegend);
+  }
+  if (!shows_all) {
+    text += std::format("{} of {} layers are ok; --verbose shows their error and drift.\n",
+                        report.layers.size() - rows.size(), report.layers.size());
+  }
+  return text + std::format("The whole model: {}.\n", report.whole_model);
+}
+
+// The first few in full, by their examples, and then a line for each.
+std::vector<std::string> cause_blocks(const Report& report, Length length) {
+  const std::vector<CauseReport> causes = ranked_causes(report);
+  const auto finding_text = [&](size_t index) {
+    return to_text(report.findings[index], cases_of(report, report.findings[index]));
+  };
+  std::vector<std::string> blocks;
+  std::vector<std::string> lines;
+  for (const CauseReport& cause : causes) {
+    const size_t number = blocks.size() + lines.size() + 1;
+    if (number > limit(length, kShownCauses)) {
+      lines.push_back(std::format("cause {}: {}: {}\n", number,
+                                  places_text(report, cause.findings, kShownOps),
+                                  cause_text(report, cause)));
+      continue;
+    }
+    std::string block = std::format("cause {} of {}: {}\n{}", number, causes.size(),
+                                    cause_text(report, cause), finding_text(cause.example));
+    std::vector<size_t> others = cause.findings;
+    std::erase(others, cause.example);
+    if (length == Length::kFull) {
+      for (const size_t other : others) block += finding_text(other);
+    } else if (!others.empty()) {
+      block += labelled("also in", places_text(report, others, 2 * kShownOps));
+    }
+    blocks.push_back(std::move(block));
+  }
+  if (!lines.empty()) {
+    blocks.push_back(first_lines(lines, kListedCauses, "causes") +
+                     "(--verbose, --html and --json have each finding in full)\n");
+  }
+  return blocks;
 }
 
 std::string rounding_table(const Report& report) {
@@ -125,8 +269,12 @@ std::string rounding_table(const Report& report) {
 
 std::string verdict_text(const Report& report) {
   const uint64_t findings = report.findings.size() + report.more_findings;
-  if (findings > 0)
-    return std::format("FAILED with {} finding{}", findings, findings == 1 ? "" : "s");
+  if (findings == 1) return "FAILED with 1 finding";
+  if (findings > 1) {
+    const size_t causes = ranked_causes(report).size();
+    return std::format("FAILED with {} findings of {} cause{}", findings, causes,
+                       causes == 1 ? "" : "s");
+  }
   if (!report.is_fully_checked()) return "PARTLY CHECKED";
   return report.exit_status() == 0 ? "PASSED" : "INCOMPLETE";
 }
@@ -169,18 +317,24 @@ std::string layer_remark(const LayerReport& layer) {
   return joined(parts, "; ");
 }
 
-std::string notes_text(const Report& report) {
-  std::string text = report.layers.empty() ? refusals(report) : "";
+std::string notes_text(const Report& report, Length length) {
+  std::string text = report.layers.empty() ? refusals(report, length) : "";
+  std::vector<std::string> lines;
+  const auto add_lines = [&](size_t most, std::string_view rest) {
+    text += first_lines(std::exchange(lines, {}), limit(length, most), rest);
+  };
   for (const RuleWarning& warning : report.warnings) {
-    text +=
-        std::format("warning  layer {}, '{}': {}\n", warning.layer, warning.tensor, warning.text);
+    lines.push_back(
+        std::format("warning  layer {}, '{}': {}\n", warning.layer, warning.tensor, warning.text));
   }
-  for (const KnownReport& known : report.known) text += known_line(known);
+  add_lines(kShownRemarks, "warnings");
+  text += known_lines(report, length);
   for (const CellReport& cell : report.cells) {
     if (cell.stopped.empty()) continue;
-    text += std::format("stopped  {} after {} cases: {}\n", cell_name(cell.op, cell.type),
-                        cell.tally.cases, cell.stopped);
+    lines.push_back(std::format("stopped  {} after {} cases: {}\n", cell_name(cell.op, cell.type),
+                                cell.tally.cases, cell.stopped));
   }
+  add_lines(kShownLines, "stopped");
   text += coverage_line(report);
   if (report.level == "kernel") {
     text +=
@@ -188,9 +342,11 @@ std::string notes_text(const Report& report) {
         "target's own set-up code was not tested\n";
   }
   for (const std::string& remark : report.remarks.lines())
-    text += std::format("note     {}\n", remark);
+    lines.push_back(std::format("note     {}\n", remark));
+  add_lines(kShownRemarks, "notes");
   for (const std::string& gap : report.not_checked.lines())
-    text += std::format("unchecked {}\n", gap);
+    lines.push_back(std::format("unchecked {}\n", gap));
+  add_lines(kShownRemarks, "unchecked");
   return text;
 }
 
@@ -240,27 +396,22 @@ std::string to_text(const Finding& finding, uint64_t out_of) {
   return text;
 }
 
-std::string to_text(const Report& report) {
+std::string to_text(const Report& report, Length length) {
   // A run that could not start has only its error to show.
   if (report.cells.empty() && report.findings.empty() && report.not_checked.empty() &&
       !report.errors.empty())
     return "";
-  std::vector<std::string> blocks;
+  std::vector<std::string> blocks = cause_blocks(report, length);
+  if (report.more_findings > 0)
+    blocks.push_back(std::format("{} more findings are not listed\n", report.more_findings));
   if (!report.layers.empty()) {
-    blocks.push_back(layer_table(report));
+    blocks.push_back(layer_table(report, length));
+  } else if (grid_of(report).rows.size() > limit(length, kShownRows) && !report.cells[0].rounding) {
+    blocks.push_back(table_in_brief(report));
   } else if (!report.cells.empty()) {
     blocks.push_back(report.cells[0].rounding ? rounding_table(report) : table(report));
   }
-  blocks.push_back(notes_text(report));
-  for (const Finding& finding : report.findings) {
-    const auto cell = std::ranges::find_if(report.cells, [&](const CellReport& one) {
-      return one.op == finding.op && one.type == finding.type;
-    });
-    blocks.push_back(
-        to_text(finding, cell == report.cells.end() ? finding.count : cell->tally.cases));
-  }
-  if (report.more_findings > 0)
-    blocks.push_back(std::format("{} more findings are not listed\n", report.more_findings));
+  blocks.push_back(notes_text(report, length));
   blocks.push_back(summary_text(report));
   std::erase(blocks, "");
   return joined(blocks, "\n");

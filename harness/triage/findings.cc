@@ -1,11 +1,22 @@
 #include "harness/triage/findings.h"
 
 #include "cases/generate/case_text.h"
+#include "harness/triage/diagnosis.h"
+#include "harness/triage/error_size.h"
 #include "model/file_io.h"
 #include "model/text.h"
 #include "oracle/compare.h"
 
 namespace litecheck::harness {
+namespace {
+
+// A board's console ends its lines with CRLF.
+std::string with_plain_line_ends(std::string_view log) {
+  return std::views::split(log, std::string_view("\r\n")) | std::views::join_with('\n') |
+         std::ranges::to<std::string>();
+}
+
+}  // namespace
 
 CellMap map_of(std::string_view what, const Trial& trial, const Outcome& outcome) {
   constexpr size_t kMaxColumns = 48;
@@ -39,12 +50,15 @@ Finding finding_of(const Trial& trial, const TestResult& result) {
                   .kind = kind,
                   .tier = trial.expectation.tier,
                   .detail = judgement.detail,
-                  .log = printable(outcome.log),
+                  .log = printable(with_plain_line_ends(outcome.log)),
                   .words = {},
                   .input_values = cases::input_values(trial.graph),
                   .ops = {trial.node().code()},
                   .smallest = case_of(trial.graph),
                   .is_extreme = trial.expectation.tier == oracle::Tier::kExtreme};
+  finding.error = error_size(trial, result);
+  finding.diagnosis =
+      std::make_shared<Diagnosis>(Diagnosis{judgement.symptom.signature, {cases::describe(trial)}});
   for (cases::Line& line : cases::case_text(trial.graph))
     finding.words.emplace_back(std::move(line.label), std::move(line.text));
   Invocation& invocation = finding.smallest->invocations.front();

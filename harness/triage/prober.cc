@@ -28,7 +28,8 @@ Prober::Prober(const FailureSet& failures, Tester& tester, const RunSettings& se
 
 cases::VariantResult Prober::operator()(const Trial& trial) {
   using enum cases::VariantResult;
-  if (restarts_ >= kMaxRestarts || timeouts_ >= kMaxTimeouts || !is_worth_running(trial))
+  if (restarts_ >= kMaxRestarts || timeouts_ >= kMaxTimeouts || settings_.is_out_of_time() ||
+      !is_worth_running(trial))
     return kUnknown;
   const TestResult result = test_variant(trial, failures_, tester_, timeout_);
   const auto& [outcome, judgement] = result;
@@ -70,8 +71,9 @@ bool Prober::is_worth_running(const Trial& trial) const {
                                  kind == FailureKind::kRefused || kind == FailureKind::kInexact;
     if (needs_an_answer || !failures_.tiers.contains(tier)) return false;
   }
-  // A new failure must not shrink into a known one. Under a cap, only its result can tell.
   const cases::Spec spec = cases::describe(trial);
+  if (!settings_.where.admits(spec)) return false;
+  // A new failure must not shrink into a known one. Under a cap, only its result can tell.
   return std::ranges::none_of(settings_.known, [&](const KnownFailure& entry) {
     return entry.excuses(spec, failures_.symptom.kind, HUGE_VAL);
   });

@@ -75,6 +75,7 @@ void Results::book_pass(uint64_t index) {
 void Results::append(const Results& later) {
   tally += later.tally;
   coverage |= later.coverage;
+  unmade += later.unmade;
   for (const auto& [symptom, group] : later.failures)
     group_for(failures, symptom, group.first).cases.append_range(group.cases);
   for (const auto& [signature, refusal] : later.refusals) add_refusal(refusals, signature, refusal);

@@ -35,6 +35,8 @@ struct Results {
   std::vector<uint64_t> passes;
   // Of generated cases that passed.
   cases::PairCoverage coverage;
+  // Indexes for which no case was found that meets --where.
+  uint64_t unmade = 0;
 
   // How a case has been counted.
   enum class Booking : uint8_t { kNoFailure, kKnownFailure, kNewFailure };

@@ -1,6 +1,7 @@
 #include "harness/triage/triage.h"
 
 #include "harness/support/interrupt.h"
+#include "harness/triage/diagnosis.h"
 #include "harness/triage/error_size.h"
 #include "harness/triage/findings.h"
 #include "harness/triage/prober.h"
@@ -38,6 +39,11 @@ TestResult simplify_layout(const Trial& trial, const Symptom& symptom, TestResul
 std::vector<cases::Cause> causes_of(const FailureSet& failures, Tester& tester,
                                     const RunSettings& settings) {
   const std::vector<FailedCase>& failed = failures.group.cases;
+  if (!settings.shrinks || settings.is_out_of_time()) {
+    cases::Cause all;
+    all.members.assign_range(std::views::iota(size_t{0}, failed.size()));
+    return {std::move(all)};
+  }
   std::vector<size_t> valid;
   cases::Cause invalid;
   Prober prober(failures, tester, settings);
@@ -90,28 +96,45 @@ Trial smallest_member(const FailureSet& failures, const std::vector<size_t>& mem
       members, {}, [&](size_t member) { return cases::input_values(recreate(member).graph); }));
 }
 
-void count_members(Finding& finding, const FailureSet& failures,
-                   const std::vector<size_t>& members) {
+// Makes the finding stand for all of its members, and not for its reproducer alone.
+void count_members(Finding& finding, const FailureSet& failures, const std::vector<size_t>& members,
+                   std::optional<cases::Conditions> conditions = std::nullopt) {
+  constexpr size_t kMaxSamples = 64;
+  const std::vector<FailedCase>& failed = failures.group.cases;
   finding.count = members.size();
   finding.tier = oracle::Tier::kMalformed;
   for (const size_t member : members) {
-    finding.tier = std::min(finding.tier, failures.group.cases[member].tier);
+    finding.tier = std::min(finding.tier, failed[member].tier);
+    finding.error |= failed[member].error;
   }
+  Diagnosis diagnosis{failures.symptom.signature, {}, std::move(conditions)};
+  for (size_t i = 0; i < members.size(); i += 1 + members.size() / kMaxSamples)
+    diagnosis.samples.push_back(cases::describe(failures.recreate(failed[members[i]].index)));
+  finding.diagnosis = std::make_shared<Diagnosis>(std::move(diagnosis));
+}
+
+std::string why_not_shrunk(const RunSettings& settings) {
+  if (!settings.shrinks) return "not shrunk, because of --no-shrink";
+  if (settings.is_out_of_time()) return "not shrunk, as --time ran out; `replay --out` shrinks it";
+  return "not shrunk: no smaller case failed again, or the allowance for shrinking was spent";
 }
 
 // For the failures that no shrunk case stands for.
 TriagedFinding triage_rest(const FailureSet& failures, const std::vector<size_t>& members,
-                           Tester& tester, Seconds timeout) {
+                           Tester& tester, const RunSettings& settings) {
   const Trial smallest = smallest_member(failures, members);
-  if (std::optional<Finding> finding = confirm(smallest, failures, tester, timeout)) {
-    if (smallest.expectation.is_valid())
-      finding->remark =
-          "not shrunk: no smaller case failed again, or the allowance for shrinking was spent";
+  // A fresh process for each of many findings could take far longer than was allowed.
+  const bool may_confirm = !settings.is_out_of_time();
+  if (std::optional<Finding> finding =
+          may_confirm ? confirm(smallest, failures, tester, settings.target.timeout)
+                      : std::nullopt) {
+    if (smallest.expectation.is_valid()) finding->remark = why_not_shrunk(settings);
     return {std::move(*finding)};
   }
   Finding finding =
       finding_of(failures.recreate(failures.group.cases.front().index), failures.group.first);
-  finding.remark = is_interrupted() || !tester.fatal_error().empty()
+  finding.remark = !may_confirm ? why_not_shrunk(settings)
+                   : is_interrupted() || !tester.fatal_error().empty()
                        ? "not shrunk, as the run was cut short"
                        : "did not fail again in a fresh process: it may depend on earlier cases, "
                          "on memory or on timing";
@@ -134,7 +157,11 @@ std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
     }
     for (const cases::Condition& condition : cause.conditions)
       finding->conditions.push_back(cases::to_text(condition));
-    count_members(*finding, failures, cause.members);
+    const bool is_whole = !settings.is_out_of_time();
+    if (!is_whole)
+      finding->remark = "--time ran out as it was shrunk, so it may need more than this";
+    count_members(*finding, failures, cause.members,
+                  is_whole ? std::optional(cause.conditions) : std::nullopt);
     // The pattern of a fault shows better before shrinking.
     if (failures.symptom.kind == FailureKind::kMismatch &&
         std::ranges::contains(cause.members, size_t{0})) {
@@ -145,7 +172,7 @@ std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
     findings.push_back({std::move(*finding), cause.conditions});
   }
   if (unconfirmed.empty()) return findings;
-  findings.push_back(triage_rest(failures, unconfirmed, tester, settings.target.timeout));
+  findings.push_back(triage_rest(failures, unconfirmed, tester, settings));
   count_members(findings.back().finding, failures, unconfirmed);
   return findings;
 }

@@ -118,6 +118,41 @@ TEST_F(Check, AnsweringAMalformedCaseIsAFinding) {
   }
 }
 
+TEST_F(Check, RefusingEverythingPassesNoTier) {
+  for (const std::string tier : {"malformed", "extreme"}) {
+    const std::string check = "check --ops ADD,RELU --types int8 --cases 10 --tiers " + tier;
+    EXPECT_EQ(litecheck(check + planted("")).status, 0);
+    EXPECT_EQ(litecheck(check + planted("refuse always") + "--allow-unchecked").status, 2);
+    const CliResult partly = litecheck(check + planted("lacks-add"));
+    EXPECT_EQ(partly.status, 2);
+    EXPECT_EQ(partly.report["checked"], 10);
+  }
+}
+
+TEST_F(Check, TimeIsSpreadOverTheOpsAndNeverPassesWhatItMissed) {
+  const CliResult result = litecheck("check --ops ADD,RELU,TANH --types int8 --time 3");
+  EXPECT_EQ(result.status, 0);
+  EXPECT_GE(result.report["seconds"], 3);
+  for (const Json& cell : result.report["cells"]) EXPECT_GT(cell["checked"], 0);
+
+  const std::string few = "check --ops RELU --cases 600";
+  EXPECT_EQ(litecheck(few + " --time 600").report["cells"], litecheck(few).report["cells"]);
+
+  const CliResult late = litecheck("check --time 0.05 --target 'exec:sleep 0.1; litecheck serve'");
+  EXPECT_EQ(late.status, 2);
+  EXPECT_THAT(late.out, HasSubstr("--time ran out"));
+}
+
+TEST_F(Check, OutputThatIsLostIsAnError) {
+  const std::string check = "check --ops RELU --types int8 --cases 5";
+  litecheck(check + planted("wrong always"));
+  for (const std::string command : {"show findings", "list", "--version"})
+    EXPECT_EQ(shell("{ litecheck " + command + " >/dev/full; }").status, 2) << command;
+  const CliResult result = shell("{ litecheck " + check + " --json report.json >/dev/full; }");
+  EXPECT_EQ(result.status, 2);
+  EXPECT_EQ(result.report["exit_status"], 2);
+}
+
 TEST_F(Check, AnInterruptStillWritesTheReport) {
   const CliResult clean = litecheck(kDepthwise + planted("interrupt") + "--jobs 1");
   EXPECT_EQ(clean.status, 130);

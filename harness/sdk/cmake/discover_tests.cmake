@@ -1,11 +1,39 @@
 # CTest runs this, with `name`, `litecheck`, `runner` and `options` set by litecheck_add_tests.
 string(REPLACE "'" "'\\''" quoted "${runner}")
 set(target "exec:exec '${quoted}'")
-execute_process(COMMAND ${litecheck} list --target ${target}
+
+# Sorts the options into those that choose the tests, those that name a report, and the rest.
+list(TRANSFORM options REPLACE "^(--[a-z-]+)=" "\\1;")
+set(options ${options})
+set(choosing "")
+set(reports "")
+set(running "")
+while(NOT options STREQUAL "" AND DEFINED options)
+  list(POP_FRONT options word)
+  if(word MATCHES "^--(ops|types)$")
+    list(POP_FRONT options value)
+    list(APPEND choosing "${word}=${value}")
+  elseif(word MATCHES "^--(where|startup-timeout|max-tensor-bytes)$")
+    list(POP_FRONT options value)
+    list(APPEND choosing "${word}=${value}")
+    list(APPEND running "${word}=${value}")
+  elseif(word MATCHES "^--(json|junit|html)$")
+    list(POP_FRONT options value)
+    list(APPEND reports "${word}=${value}")
+  else()
+    list(APPEND running "${word}")
+  endif()
+endwhile()
+list(FIND running --jobs jobs_place)
+if(jobs_place EQUAL -1)
+  list(APPEND running --jobs 1)
+endif()
+
+execute_process(COMMAND ${litecheck} list --target ${target} ${choosing}
   OUTPUT_VARIABLE listing OUTPUT_STRIP_TRAILING_WHITESPACE RESULT_VARIABLE status ERROR_QUIET)
 if(NOT status EQUAL 0)
   # Fails in the same way, where the reason is shown.
-  add_test(${name}.loads ${litecheck} list --target ${target})
+  add_test(${name}.loads ${litecheck} list --target ${target} ${choosing})
   return()
 endif()
 
@@ -13,8 +41,15 @@ string(REPLACE "\n" ";" lines "${listing}")
 foreach(line IN LISTS lines)
   string(REPLACE " " ";" words "${line}")
   list(POP_FRONT words op type level)
+  # Each test has reports of its own: r.xml becomes r.ADD.int8.xml.
+  set(own_reports "")
+  foreach(report IN LISTS reports)
+    string(REGEX MATCH "\\.[^./=]+$" extension "${report}")
+    string(REGEX REPLACE "\\.[^./=]+$" "" stem "${report}")
+    list(APPEND own_reports "${stem}.${op}.${type}${extension}")
+  endforeach()
   add_test(${name}.${op}.${type}
-    ${litecheck} check --target ${target} --ops ${op} --types ${type} --jobs 1 ${options})
+    ${litecheck} check --target ${target} --ops ${op} --types ${type} ${running} ${own_reports})
   # A runtime declares nothing, so it may lack an op. A declared kernel that refuses all has failed.
   if(level STREQUAL "model")
     set_tests_properties(${name}.${op}.${type} PROPERTIES SKIP_REGULAR_EXPRESSION "no value was judged")

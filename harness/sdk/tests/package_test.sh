@@ -62,6 +62,7 @@ expect 0 '' cmake "${clang[@]}" -S "$source/harness/sdk/tests/project" -B plante
 expect 0 '' cmake --build planted
 expect 1 'not judged' planted/matcher
 expect 0 'RELU.float32 .* Passed' ctest --test-dir planted -R '^planted'
+expect 0 'testsuite' cat planted/planted.RELU.float32.xml
 expect failure 'unwritten' env PLANTED_FAULT=drops-tail ctest --test-dir planted -R '^planted' --output-on-failure
 expect 0 'runtime.RELU.int8 .* Passed' ctest --test-dir planted -R '^runtime.RELU\.(int8|float32)'
 expect 0 'Skipped' ctest --test-dir planted -R '^runtime.ADD.int8'

@@ -13,7 +13,8 @@ file(GENERATE OUTPUT glue.c CONTENT
   "#include <litecheck/target.h>\nconst void* glue(void) { return &litecheck_plugin; }\n")
 add_library(planted MODULE glue.c)
 target_link_libraries(planted PRIVATE $<BUILD_INTERFACE:planted_library>)
-litecheck_add_tests(planted CASES 100)
+litecheck_add_tests(planted CASES 100
+  ARGS --ops=RELU --where "elements < 500" --jobs 2 --time 600 --junit planted.xml)
 litecheck_add_fuzzers(planted)
 
 add_library(runtime MODULE ../plugins/example_runtime.c)

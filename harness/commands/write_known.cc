@@ -1,0 +1,235 @@
+#include "harness/commands/write_known.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "harness/triage/diagnosis.h"
+#include "model/file_io.h"
+#include "model/text.h"
+
+namespace litecheck::harness {
+namespace {
+
+// Tests that run side by side may all add to one file. That is replaced, so its folder is locked.
+class FolderLock {
+ public:
+  explicit FolderLock(const std::filesystem::path& file) {
+    std::error_code ignored;
+    const std::filesystem::path folder =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(file, ignored), ignored)
+            .parent_path();
+    std::filesystem::create_directories(folder, ignored);
+    descriptor_ = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor_ >= 0) flock(descriptor_, LOCK_EX);
+  }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+
+ private:
+  int descriptor_;
+};
+
+bool has_content(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return !is_written_in_place(path) && std::filesystem::exists(path, ignored);
+}
+
+// An entry to be. It covers each of its ops in each of its types.
+struct NewEntry {
+  std::vector<OpCode> ops;
+  std::vector<DataType> types;
+  FailureKind kind;
+  std::string conditions;
+  std::optional<double> max_error;
+  size_t cause;
+  const Finding* example;
+};
+
+// With room for the errors of other seeds. A large one says nothing of the next, so has no cap.
+std::optional<double> cap_for(const ErrorSize& error) {
+  if (error.is_unbounded || error.steps > 8 || error.share > 0x1p-8) return std::nullopt;
+  if (error.steps > 0) return 2 * error.steps;
+  return parse_number<double>(std::format("1e{:.0f}", std::ceil(std::log10(error.share)) + 1));
+}
+
+std::optional<KnownFailure> entry_for(const Finding& finding, const RunSettings& settings) {
+  // A malformed case has no parameters, and no other case fails in this way.
+  if (finding.kind == FailureKind::kAccepted)
+    return KnownFailure{finding.op, finding.type, finding.kind, {}};
+  if (!is_explained(finding)) return std::nullopt;
+  cases::Conditions conditions = *finding.diagnosis->conditions;
+  // Nothing is known of the cases that --where kept out.
+  for (const cases::Condition& limit : *settings.where.conditions_for(finding.op, finding.type)) {
+    if (!std::ranges::contains(conditions, limit)) conditions.push_back(limit);
+  }
+  std::erase_if(conditions,
+                [&](const cases::Condition& one) { return one.always_holds(finding.type); });
+  return KnownFailure{finding.op, finding.type, finding.kind, conditions, cap_for(finding.error)};
+}
+
+bool is_listed(const Finding& finding, const KnownFailures& known) {
+  return finding.diagnosis &&
+         std::ranges::all_of(finding.diagnosis->samples, [&](const cases::Spec& spec) {
+           return std::ranges::any_of(known, [&](const KnownFailure& entry) {
+             return entry.excuses(spec, finding.kind, finding.error.amount());
+           });
+         });
+}
+
+// Joins the entries that differ in `list` alone.
+template <typename Name, typename Other>
+void join_entries(std::vector<NewEntry>& entries, std::vector<Name> NewEntry::* list,
+                  std::vector<Other> NewEntry::* other_list) {
+  const auto rest = [&](const NewEntry& entry) {
+    return std::tuple(entry.*other_list, entry.kind, entry.conditions, entry.max_error, entry.cause,
+                      entry.max_error && is_float(entry.types[0]));
+  };
+  std::vector<NewEntry> kept;
+  for (NewEntry& entry : entries) {
+    const auto same = std::ranges::find(kept, rest(entry), rest);
+    if (same == kept.end()) {
+      kept.push_back(std::move(entry));
+    } else {
+      ((*same).*list).append_range(entry.*list);
+    }
+  }
+  entries = std::move(kept);
+}
+
+std::string finding_name(const Finding& finding) {
+  return std::format("{} {} {}", op_name(finding.op), type_name(finding.type),
+                     kind_name(finding.kind));
+}
+
+std::vector<NewEntry> new_entries(KnownFailures known, const RunSettings& settings,
+                                  Report& report) {
+  std::vector<NewEntry> entries;
+  for (const auto& [number, cause] : std::views::enumerate(ranked_causes(report))) {
+    for (const size_t index : cause.findings) {
+      const Finding& finding = report.findings[index];
+      const std::optional<KnownFailure> entry = entry_for(finding, settings);
+      if (!entry || is_listed(finding, known)) continue;
+      known.push_back(*entry);
+      entries.push_back({{finding.op},
+                         {finding.type},
+                         finding.kind,
+                         cases::to_text(entry->conditions),
+                         entry->max_error,
+                         static_cast<size_t>(number),
+                         &finding});
+      if (entry->conditions.empty() && !entry->max_error &&
+          2 * finding.count < cases_of(report, finding)) {
+        report.remarks.add(std::format(
+            "--write-known: the entry for {} has no conditions, though most cases pass; narrow it",
+            finding_name(finding)));
+      }
+    }
+  }
+  for (const Finding& finding : report.findings) {
+    if (is_listed(finding, known)) continue;
+    report.remarks.add(std::format(
+        "--write-known: no entry for {}, as its conditions are not known and one without would "
+        "hide other faults",
+        finding_name(finding)));
+  }
+  join_entries(entries, &NewEntry::types, &NewEntry::ops);
+  join_entries(entries, &NewEntry::ops, &NewEntry::types);
+  return entries;
+}
+
+std::string toml_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += c;
+  }
+  return quoted + '"';
+}
+
+template <typename Name, typename NameOf>
+std::string toml_names(const std::vector<Name>& names, NameOf name_of) {
+  const std::string list = joined(
+      names | std::views::transform([&](Name name) { return toml_string(name_of(name)); }), ", ");
+  return names.size() == 1 ? list : '[' + list + ']';
+}
+
+std::string entry_text(const NewEntry& entry) {
+  std::string text = std::format("\n[[known]]\nop = {}\ntype = {}\nkind = \"{}\"\n",
+                                 toml_names(entry.ops, op_name), toml_names(entry.types, type_name),
+                                 kind_name(entry.kind));
+  if (!entry.conditions.empty()) text += std::format("conditions = \"{}\"\n", entry.conditions);
+  if (entry.max_error) text += std::format("max_error = {}\n", *entry.max_error);
+  return text +
+         std::format("reason = {}\n",
+                     toml_string(printable_line("Not yet explained: " + entry.example->detail)));
+}
+
+std::string new_file_text(const std::filesystem::path& path,
+                          const std::optional<std::filesystem::path>& in_use) {
+  const std::string text = "# Failures that `litecheck --known` excuses. Give each its reason.\n";
+  if (!in_use || is_written_in_place(path)) return text;
+  std::error_code ignored;
+  const std::filesystem::path folder =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored)
+          .parent_path();
+  return text +
+         std::format("include = {}\n",
+                     toml_string(std::filesystem::proximate(*in_use, folder, ignored).string()));
+}
+
+std::string with_crlf(std::string_view text) {
+  return joined(split_lines(text), "\r\n") + (text.empty() ? "" : "\r\n");
+}
+
+Status add_entries(const std::filesystem::path& path,
+                   const std::optional<std::filesystem::path>& in_use, const RunSettings& settings,
+                   Report& report) {
+  const FolderLock lock(path);
+  const bool exists = has_content(path);
+  Result<KnownFailures> known = exists ? load_known_failures(path) : KnownFailures{};
+  LITECHECK_TRY(known);
+  const Result<Buffer> old = exists ? read_file(path, kMaxKnownFileBytes) : Buffer{};
+  LITECHECK_TRY(old);
+  std::string text = exists ? std::string(as_text(old->bytes())) : new_file_text(path, in_use);
+
+  const std::vector<NewEntry> entries = new_entries(std::move(*known), settings, report);
+  if (!entries.empty() || !exists) {
+    std::string added = text.empty() || text.ends_with('\n') ? "" : "\n";
+    for (const NewEntry& entry : entries) added += entry_text(entry);
+    text += text.contains("\r\n") ? with_crlf(added) : added;
+    const Result<KnownFile> reread = parse_known_file(text);
+    LITECHECK_REQUIRE(reread, "it would not be valid with entries at its end: {}", reread.error());
+    LITECHECK_REQUIRE(text.size() <= kMaxKnownFileBytes, "it would pass the limit on its size");
+    std::error_code ignored;
+    const std::filesystem::perms permissions = std::filesystem::status(path, ignored).permissions();
+    LITECHECK_TRY(write_file_atomically(path, as_bytes(text)));
+    if (exists) std::filesystem::permissions(path, permissions, ignored);
+  }
+  report.remarks.add(std::format("--write-known added {} {} to {}", entries.size(),
+                                 entries.size() == 1 ? "entry" : "entries",
+                                 printable_line(path.string())));
+  return {};
+}
+
+}  // namespace
+
+Status check_known_file(const std::filesystem::path& path) {
+  const Result<KnownFailures> known =
+      has_content(path) ? load_known_failures(path) : KnownFailures{};
+  LITECHECK_REQUIRE(known, "--write-known adds to a known-failures file, but {}", known.error());
+  return {};
+}
+
+Status write_known(const std::filesystem::path& path,
+                   const std::optional<std::filesystem::path>& in_use, const RunSettings& settings,
+                   Report& report) {
+  const Status added = add_entries(path, in_use, settings, report);
+  LITECHECK_REQUIRE(added, "cannot write {}: {}", printable_line(path.string()), added.error());
+  return {};
+}
+
+}  // namespace litecheck::harness
