@@ -93,8 +93,8 @@ TEST(Expectation, ABrokenRuleIsMalformedButAnUnknownFormIsNot) {
   EXPECT_EQ(expect_of(OpCode::RELU, {vector_of(INT8, {1})}, 0).tier, Tier::kMalformed);
   EXPECT_EQ(expect_of(OpCode::DIV, {vector_of(INT8, {1}), vector_of(UINT8, {1})}).tier,
             Tier::kMalformed);
-  // LiteRT joins int64 tensors, and doing so must not count against it.
-  EXPECT_EQ(expect_of(OpCode::CONCATENATION, {vector_of(INT64, {1})}).tier, Tier::kExtreme);
+  // A runtime may offer more types than litecheck judges, and that must not count against it.
+  EXPECT_EQ(expect_of(OpCode::TANH, {vector_of(INT64, {1})}).tier, Tier::kExtreme);
 }
 
 TEST(Judge, FloatDivisionMayRoundOnlyOnce) {

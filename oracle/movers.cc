@@ -92,8 +92,8 @@ Result<int64_t> require_one_index(const Tensor& tensor, bool may_be_int64) {
 }
 
 Status require_index_type(const Tensor& tensor, TypeSet types) {
-  LITECHECK_REQUIRE(types.contains(tensor.type), "{}indices of type {}",
-                    tensor.type == DataType::INT64 ? kNotJudged : "the op takes no ",
+  LITECHECK_REQUIRE(!is_float(tensor.type), "indices are of type {}", type_name(tensor.type));
+  LITECHECK_REQUIRE(types.contains(tensor.type), "{}{} indices for this op", kNotJudged,
                     type_name(tensor.type));
   return {};
 }

@@ -3,8 +3,8 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kConcatenationDigest(OpCode::CONCATENATION, 0x0c6394515ab80db8);
-const PinnedDigest kPackDigest(OpCode::PACK, 0x0);
+const PinnedDigest kConcatenationDigest(OpCode::CONCATENATION, 0x90511fe4f70b96d2);
+const PinnedDigest kPackDigest(OpCode::PACK, 0x78abc736590c24b2);
 
 Operator concatenation(int32_t axis) {
   return with_options(OpCode::CONCATENATION, schema::ConcatenationOptionsT{.axis = axis});

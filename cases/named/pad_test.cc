@@ -3,9 +3,9 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kPadDigest(OpCode::PAD, 0xb9b367d00b67e721);
-const PinnedDigest kPadv2Digest(OpCode::PADV2, 0x8631a26bf8d0c691);
-const PinnedDigest kMirrorPadDigest(OpCode::MIRROR_PAD, 0x0);
+const PinnedDigest kPadDigest(OpCode::PAD, 0x626b7bbb0ac4308d);
+const PinnedDigest kPadv2Digest(OpCode::PADV2, 0xfd03e308e00d32d3);
+const PinnedDigest kMirrorPadDigest(OpCode::MIRROR_PAD, 0x731490c199dcbb94);
 
 TEST_P(NamedCase, PadFillsWithTheZeroPointOrTheGivenValue) {
   const Tensor input = coded(INT8, {1}, {9}, 1, -3);

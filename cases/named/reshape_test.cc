@@ -3,7 +3,7 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kReshapeDigest(OpCode::RESHAPE, 0x747176ae332880b3);
+const PinnedDigest kReshapeDigest(OpCode::RESHAPE, 0xf000da170209f9ff);
 
 TEST_P(NamedCase, ReshapeKeepsTheOrder) {
   const Tensor input = real({2, 3}, {1, 2, 3, 4, 5, 6});

@@ -3,9 +3,9 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kSplitDigest(OpCode::SPLIT, 0xaa06fc85d5c886c3);
-const PinnedDigest kSplitVDigest(OpCode::SPLIT_V, 0x0);
-const PinnedDigest kUnpackDigest(OpCode::UNPACK, 0x0);
+const PinnedDigest kSplitDigest(OpCode::SPLIT, 0x8aa115dea00f299f);
+const PinnedDigest kSplitVDigest(OpCode::SPLIT_V, 0xd1f5ec82b2867f56);
+const PinnedDigest kUnpackDigest(OpCode::UNPACK, 0xc7d09b23c820b134);
 
 Operator split(int32_t parts) {
   return with_options(OpCode::SPLIT, schema::SplitOptionsT{.num_splits = parts});

@@ -3,8 +3,8 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kTransposeDigest(OpCode::TRANSPOSE, 0xac32874dd60ee8fb);
-const PinnedDigest kReverseV2Digest(OpCode::REVERSE_V2, 0x0);
+const PinnedDigest kTransposeDigest(OpCode::TRANSPOSE, 0x0fe137ccf585eb0a);
+const PinnedDigest kReverseV2Digest(OpCode::REVERSE_V2, 0xaa5664d819721541);
 
 TEST_P(NamedCase, TransposeListsTheSourceOfEachAxis) {
   // Output axis 0 is input axis 2; the inverse permutation would give [2,3,1].
@@ -20,6 +20,12 @@ TEST_P(NamedCase, ReverseTurnsEachNamedAxis) {
                  {whole(INT64, {2, 2, 2}, {6, 5, 8, 7, 2, 1, 4, 3})});
   expect_outputs({OpCode::REVERSE_V2}, {input, indices({})}, {input});
   expect_refusal({OpCode::REVERSE_V2}, {input, indices({0, -3})}, {input}, "named twice");
+}
+
+TEST_P(NamedCase, TransposeKeepsThePartsOfAComplexNumberTogether) {
+  expect_outputs({OpCode::TRANSPOSE},
+                 {whole(COMPLEX64, {2, 2}, {1, -1, 2, -2, 3, -3, 4, -4}), indices({1, 0})},
+                 {whole(COMPLEX64, {2, 2}, {1, -1, 3, -3, 2, -2, 4, -4})});
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "cases/spec/index_spec.h"
 #include "model/half.h"
-#include "model/weight_form.h"
 
 // GATHER, GATHER_ND and EMBEDDING_LOOKUP. The shape's parameters are the table's.
 namespace litecheck::cases::gather_ops {
@@ -154,14 +153,6 @@ Tensor make_hybrid_table(const Spec& spec) {
   return table;
 }
 
-// A lookup only moves codes, so any that do not repeat will do.
-Buffer any_packed_codes(size_t count) {
-  Random random(0);
-  std::vector<int8_t> codes(count);
-  for (int8_t& code : codes) code = static_cast<int8_t>(static_cast<int>(random.below(16)) - 8);
-  return pack_int4(codes);
-}
-
 Layout lay_out_embedding(const Spec& spec) {
   Layout layout{{.code = spec.op()}};
   add_selectors(spec, layout, INT32, {spec.whole(kLookups)}, Reach::kInRange);
@@ -170,8 +161,7 @@ Layout lay_out_embedding(const Spec& spec) {
   Tensor table =
       dequantizes ? make_hybrid_table(spec) : make_tensor(spec, kInput, shape_of_rank(spec, 2));
   table.is_constant = is_packed || spec.flag(kConstantTable);
-  if (is_packed) table.data = any_packed_codes(table.count());
-  layout.add_input(is_packed ? Content::kFixed : Content::kActivation, std::move(table));
+  layout.add_input(Content::kActivation, std::move(table));
   layout.outputs.push_back(dequantizes ? Tensor{.type = FLOAT32} : make_tensor(spec, kInput));
   return layout;
 }

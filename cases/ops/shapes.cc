@@ -18,6 +18,12 @@ Layout lay_out_rank(const Spec& spec) {
   return layout;
 }
 
+// The input is never read, so the oracle lets a scale pass on any type.
+void describe_rank(const Node& node, Spec& spec) {
+  describe_shape(node.input(0).shape, spec);
+  if (spec.is_quantized()) describe_quantization(node.input(0), kInput, spec);
+}
+
 void draw_shape_op(Choices& choices, Spec& spec) {
   draw_rank(choices, spec);
   spec.set(kInt64Output, choices.percent(30));
@@ -30,7 +36,7 @@ Layout lay_out_shape_op(const Spec& spec) {
 }
 
 void describe_shape_op(const Node& node, Spec& spec) {
-  describe_data_input(node, spec);
+  describe_rank(node, spec);
   spec.set(kInt64Output, node.output().type == INT64);
 }
 
@@ -145,7 +151,7 @@ int32_t range_version(const Node& node) { return node.input(0).type == INT64 ? 2
 std::vector<OpCases> rows() {
   return {
       {OpCode::SHAPE, draw_shape_op, lay_out_shape_op, describe_shape_op, first_version},
-      {OpCode::RANK, draw_rank, lay_out_rank, describe_data_input, first_version},
+      {OpCode::RANK, draw_rank, lay_out_rank, describe_rank, first_version},
       {OpCode::BROADCAST_ARGS, draw_broadcast_args, lay_out_broadcast_args, describe_broadcast_args,
        first_version},
       {OpCode::RANGE, draw_range, lay_out_range, describe_range, range_version},

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from frames import Array, FellBack, as_array, serve
@@ -16,6 +17,14 @@ def is_delegated(interpreter: Interpreter) -> bool:
     return bool(nodes.NodeName(nodes.NumNodes() - 1) == "DELEGATE")
 
 
+def read_output(interpreter: Interpreter, details: dict[str, Any]) -> Array:
+    """The binding refuses to return an empty tensor that was computed in Prepare."""
+    if 0 in details["shape"]:
+        return as_array(b"", details)
+    output: Array = interpreter.get_tensor(details["index"])
+    return output
+
+
 def run(model: bytes, inputs: Sequence[bytes]) -> list[Array]:
     try:
         interpreter = Interpreter(
@@ -27,7 +36,7 @@ def run(model: bytes, inputs: Sequence[bytes]) -> list[Array]:
     for details, data in zip(interpreter.get_input_details(), inputs, strict=True):
         interpreter.set_tensor(details["index"], as_array(data, details))
     interpreter.invoke()
-    outputs = [interpreter.get_tensor(one["index"]) for one in interpreter.get_output_details()]
+    outputs = [read_output(interpreter, one) for one in interpreter.get_output_details()]
     return FellBack(outputs) if HAS_DELEGATE and not is_delegated(interpreter) else outputs
 
 

@@ -109,9 +109,7 @@ Result<Inferred> check_lookup(const Node& node) {
   if (dequantizes(node)) {
     LITECHECK_TRY(require_symmetric_table(table));
   } else {
-    LITECHECK_REQUIRE(table.type != INT4 && (node.output().type != FLOAT16 || is_float(table.type)),
-                      "{}a lookup from {} to {}", kNotJudged, type_name(table.type),
-                      type_name(node.output().type));
+    LITECHECK_REQUIRE(table.type != INT4, "{}an int4 table without a float output", kNotJudged);
     LITECHECK_TRY(require_moved(table, node.output()));
   }
   Indices extents(std::from_range, std::span(table.shape).first(lookup->first));
