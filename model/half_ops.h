@@ -6,8 +6,7 @@
 // kernels, the oracle and the cases each serve all such ops in one place, from their float32 rows.
 namespace litecheck {
 
-// Whether LiteRT's kernels or its XNNPACK delegate run the op on float16 data. TFLite Micro has
-// none.
+// Whether LiteRT's kernels, its XNNPACK delegate or TFLite Micro run the op on float16 data.
 bool takes_half(OpCode code);
 // Whether its output may be a float of another width than its input.
 bool is_conversion(OpCode code);

@@ -133,6 +133,7 @@ class ExpectationBuilder {
     if (is_exact(output.type) && !real.stored) real.stored = from_doubles(output.type, real.values);
     standing_.extreme_if(real.stored && std::ranges::contains(real.errors, kInfinity),
                          "a result that is undefined or passes its type");
+    const bool is_unrounded = real.errors.empty() && allowance.relative == 0;
     const Clamp clamp = clamp_of(output, allowance);
     ExpectedOutput expected{
         .type = is_widened_ && is_float(output.type) ? DataType::FLOAT16 : output.type,
@@ -148,7 +149,7 @@ class ExpectationBuilder {
       return expected;
     }
     if (criteria_.is_half_precision && !(is_widened_ && real.stored))
-      add_half_errors(allowance, expected);
+      add_half_errors(is_unrounded, expected);
     if (!real.stored) add_allowance(output, allowance, expected);
     if (criteria_.tolerance > 0 && output.is_quantized()) {
       for (double& bound : expected.bounds) bound = std::max(bound, criteria_.tolerance + kSlack);
@@ -157,7 +158,8 @@ class ExpectationBuilder {
   }
 
   // In real units: what the op's own arithmetic loses, and then a float result is stored.
-  void add_half_errors(const Allowance& allowance, ExpectedOutput& expected) const {
+  // `is_unrounded` says that the op is exact in float32.
+  void add_half_errors(bool is_unrounded, ExpectedOutput& expected) const {
     if (rule_.half_errors != nullptr && !rounds_only_its_result() &&
         (reads_floats_ || is_float(expected.type))) {
       std::ranges::transform(expected.bounds, rule_.half_errors(node_), expected.bounds.begin(),
@@ -165,8 +167,10 @@ class ExpectationBuilder {
     }
     if (!is_float(expected.type)) return;
     for (auto&& [exact, bound] : std::views::zip(expected.exact, expected.bounds)) {
+      // A cast has one right answer: the nearest float16, with ties to even.
+      if (is_widened_ && node_.code() == OpCode::CAST) exact = round_to_half(exact);
       // What is picked from among float16 operands is stored as it is.
-      if (is_widened_ && bound == 0 && allowance.relative == 0 && is_normal_half(exact)) continue;
+      if (is_widened_ && is_unrounded && bound == 0 && is_normal_half(exact)) continue;
       bound += std::isfinite(exact) ? kFloat16.ulp * (std::abs(exact) + bound) + kFloat16.flush : 0;
     }
   }

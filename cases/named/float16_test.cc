@@ -37,6 +37,14 @@ TEST_P(NamedCase, Float16ResultsRoundToEven) {
                  {half({3}, {2048, 2052, 2050})});
 }
 
+TEST_P(NamedCase, CastGoesToAndFromFloat16) {
+  // As above. The last lies just over a tie.
+  expect_outputs({OpCode::CAST}, {real({3}, {2049, 2051, 2049.25})},
+                 {half({3}, {2048, 2052, 2050})});
+  expect_outputs({OpCode::CAST}, {whole(INT32, {2}, {-2051, 7})}, {half({2}, {-2052, 7})});
+  expect_outputs({OpCode::CAST}, {half({2}, {-2.75, 65504})}, {whole(INT32, {2}, {-2, 65504})});
+}
+
 TEST_P(NamedCase, Float16OperandsKeepTheirPlacesAmongOthers) {
   expect_outputs({OpCode::PADV2},
                  {half({2}, {1, 2}), constant(whole(INT32, {1, 2}, {1, 0})), half({}, {-0.5})},
@@ -71,6 +79,15 @@ TEST(Float16, WhatIsMovedOrPickedIsExact) {
 
 TEST(Float16, ASumThatIsCutOffFails) {
   EXPECT_FALSE(is_allowed(OpCode::ADD, {half({}, {2048}), half({}, {1.5})}, half({}, {2048})));
+}
+
+TEST(Float16, ACastMayNotRoundATieAwayFromZero) {
+  EXPECT_FALSE(is_allowed(OpCode::CAST, {real({}, {2049})}, half({}, {2050})));
+}
+
+// XNNPACK's clamps its input, and so never gives less than 2^-15.
+TEST(Float16, AnExponentialThatVanishesMayBeAnyDenormal) {
+  EXPECT_TRUE(is_allowed(OpCode::EXP, {half({2}, {-20, -1000})}, half({2}, {0x1p-15, 0x1p-15})));
 }
 
 TEST(Float16, HasNoKernelLevelCall) {

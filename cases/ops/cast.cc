@@ -21,6 +21,8 @@ constexpr Parameter kScaled = flag_parameter("scaled");
 constexpr std::array kLandmarks{0.0F,   1e-40F,   0.5F,    1.0F,    1.5F,    2.5F,   127.0F,
                                 255.0F, 32767.0F, 0x1p24F, 0x1p31F, 0x1p32F, 0x1p63F};
 
+constexpr float kLargestHalf = 65504;
+
 void draw_cast(Choices& choices, Spec& spec) {
   draw_shape(choices, 0, 900, spec);
   spec.set(kOutputType, choices.between(0, oracle::find_rule(spec.op())->types.size() - 1));
@@ -36,6 +38,12 @@ void fit_floats(Tensor& input, DataType type) {
   });
 }
 
+void fit_halves(Tensor& input) {
+  map_values(input, [](double value) {
+    return std::isfinite(value) ? std::fmod(value, kLargestHalf + 1.0) : value;
+  });
+}
+
 Layout lay_out_cast(const Spec& spec) {
   const DataType type = kOutputTypes[static_cast<size_t>(spec.whole(kOutputType))];
   Layout layout{{.code = spec.op()}};
@@ -44,9 +52,13 @@ Layout lay_out_cast(const Spec& spec) {
   if (spec.flag(kScaled))
     layout.inputs[0].quantization = Quantization::per_tensor(0.5F, spec.type() == INT16 ? 0 : 3);
   layout.outputs.push_back({.type = type});
-  layout.draw_data = [](Subgraph& graph, Random& random) {
-    put_landmarks(graph.tensors[0], kLandmarks, random);
+  const bool has_halves = type == FLOAT16 || spec.criteria().is_half_precision;
+  layout.draw_data = [has_halves](Subgraph& graph, Random& random) {
+    const auto end =
+        has_halves ? std::ranges::upper_bound(kLandmarks, kLargestHalf) : kLandmarks.end();
+    put_landmarks(graph.tensors[0], std::span(kLandmarks.begin(), end), random);
   };
+  if (type == FLOAT16) layout.mend_data = [](Subgraph& graph) { fit_halves(graph.tensors[0]); };
   if (is_float(spec.type()) && !is_float(type) && type != BOOL)
     layout.mend_data = [type](Subgraph& graph) { fit_floats(graph.tensors[0], type); };
   return layout;

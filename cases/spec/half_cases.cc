@@ -42,6 +42,7 @@ Layout lay_out_with_half(const OpCases& row, const Spec& spec) {
   if (spec.type() != DataType::FLOAT16) return row.lay_out(spec);
   Layout layout = row.lay_out(as_float32(spec));
   narrow_types(layout.inputs);
+  if (auto* options = layout.op.options.AsCastOptions()) options->in_data_type = spec.type();
   if (!is_conversion(spec.op())) narrow_types(layout.outputs);
   return layout;
 }
