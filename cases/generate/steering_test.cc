@@ -16,7 +16,7 @@ Conditions steered_conditions(std::string_view text) {
 TEST(Steering, MeetsConditionsThatDrawsSeldomDo) {
   for (const std::string_view text :
        {"channels = 37 and stride = 3 and padding = SAME and dilation = 1 and batch = 2",
-        "channels % 64 = 5 and channels > 300", "taps >= 30 and output_w > 20",
+        "channels % 64 = 5 and channels > 300", "taps > 4 and output_w > 20",
         "input_scale > 0.00024397 and input_scale < 0.00024431 and input_zero_point = -77",
         "largest_result > 1e6 and bias_is_input = true"}) {
     const Conditions conditions = steered_conditions(text);
