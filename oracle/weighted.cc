@@ -59,25 +59,46 @@ std::vector<double> overflow_errors(const WeightedSum& sum, const Accumulate& ac
 
 // The specification keeps constant int8 weights to -127..127 so that a kernel may add two products
 // in 16 bits. That overflows only if all four codes are -128; padding holds the zero point.
-bool can_overflow_a_pair(const WeightedSum& sum) {
+// For each channel, how many such pairs there can be; empty if there are none at all.
+std::vector<int> overflowing_pairs(const WeightedSum& sum) {
   if (sum.input.type != DataType::INT8 || sum.weights.type != DataType::INT8 ||
       !sum.weights.is_constant)
-    return false;
+    return {};
   const auto weights = sum.weights.data.as<int8_t>();
-  if (!std::ranges::contains(weights, INT8_MIN)) return false;
+  if (!std::ranges::contains(weights, INT8_MIN)) return {};
   const bool may_be_padded = sum.weights.rank() == 4;
   if (!std::ranges::contains(sum.input.data.as<int8_t>(), INT8_MIN) &&
       !(may_be_padded && sum.input.zero_point() == INT8_MIN)) {
-    return false;
+    return {};
   }
   const std::span<const int32_t> shape(sum.weights.shape);
   const auto axis = static_cast<size_t>(sum.channel_axis);
   const auto run = static_cast<size_t>(element_count(shape.subspan(axis + 1)));
   std::vector<int> counts(static_cast<size_t>(shape[axis]));
-  for (size_t i = 0; i < weights.size(); ++i) {
-    if (weights[i] == INT8_MIN && ++counts[i / run % counts.size()] == 2) return true;
+  for (size_t i = 0; i < weights.size(); ++i)
+    counts[i / run % counts.size()] += weights[i] == INT8_MIN;
+  for (int& count : counts) count /= 2;
+  if (std::ranges::max(counts) == 0) return {};
+  return counts;
+}
+
+// A pair that wraps is off by 2^16. Where that can happen in only a few rows of a matrix, as in a
+// model with scrambled weights, the other rows are still worth judging.
+void allow_overflowing_pairs(const WeightedSum& sum, std::span<const double> multipliers,
+                             Allowance& allowance) {
+  const std::vector<int> pairs = overflowing_pairs(sum);
+  if (pairs.empty()) return;
+  const bool spares_most_rows = sum.weights.rank() == 2 && sum.channel_axis == 0 &&
+                                4 * std::ranges::count(pairs, 0) >= 3 * std::ssize(pairs);
+  allowance.standing.extreme_if(
+      !spares_most_rows, "two products of -128 and -128, which fast kernels need not handle");
+  if (!spares_most_rows) return;
+  const double shared = allowance.absolute.front();
+  allowance.absolute.resize(pairs.size(), shared);
+  for (size_t row = 0; row < pairs.size(); ++row) {
+    allowance.absolute[row] +=
+        0x1p16 * pairs[row] * multipliers[row % multipliers.size()] * (1 + kMultiplierError);
   }
-  return false;
 }
 
 // The sum has the errors of floats, on what the kernel multiplies, and those of each operand times
@@ -194,8 +215,7 @@ Allowance allow_weighted(const WeightedSum& sum) {
     standing.extreme_if(largest * (1 + kMultiplierError) >= 128 || smallest < 0x1p-32,
                         "a 16x8 multiplier outside 2^-32..128");
   }
-  standing.extreme_if(can_overflow_a_pair(sum),
-                      "two products of -128 and -128, which fast kernels need not handle");
+  allow_overflowing_pairs(sum, multipliers, allowance);
   return allowance;
 }
 

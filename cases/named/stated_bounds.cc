@@ -142,6 +142,19 @@ Values hybrid_bounds(const Node& node) {
   return bounds;
 }
 
+// Each two int8 weights of -128 in a row of a matrix may cost 2^16 of the accumulator.
+double wrapped_pairs(const Node& node, size_t result) {
+  const Tensor& weights = node.input(1);
+  if (node.input(0).type != DataType::INT8 || weights.type != DataType::INT8 ||
+      weights.rank() != 2 || !weights.sparsity.empty())
+    return 0;
+  const auto depth = static_cast<size_t>(weights.shape[1]);
+  const size_t row = result % static_cast<size_t>(weights.shape[0]);
+  const auto pairs =
+      std::ranges::count(weights.data.as<int8_t>().subspan(row * depth, depth), INT8_MIN) / 2;
+  return 0x1p16 * static_cast<double>(pairs);
+}
+
 const Derivation kWeighted({CONV_2D, DEPTHWISE_CONV_2D, TRANSPOSE_CONV, Convolution2DTransposeBias,
                             FULLY_CONNECTED, BATCH_MATMUL},
                            [](const Node& node, const Values& results) {
@@ -151,9 +164,10 @@ const Derivation kWeighted({CONV_2D, DEPTHWISE_CONV_2D, TRANSPOSE_CONV, Convolut
                              if (is_real(node)) return float_sum_bounds(node);
                              const std::vector<float>& scales = weights.quantization.scales;
                              return for_each_result(results, [&](size_t i, double y) {
-                               return requantizing(step(input) * scales[i % scales.size()] /
-                                                       step(node.output()),
-                                                   y) +
+                               const double multiplier =
+                                   step(input) * scales[i % scales.size()] / step(node.output());
+                               return requantizing(multiplier, y) +
+                                      wrapped_pairs(node, i) * multiplier +
                                       (input.type == DataType::INT16 ? 0x1p-15 * std::abs(y) : 0);
                              });
                            });

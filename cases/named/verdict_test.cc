@@ -265,6 +265,15 @@ TEST(Verdicts, WeightsOfMinus128AreExtremeOnlyIfAPairOfProductsCanOverflow) {
   EXPECT_TRUE(passes(layer({-128, -128}, {-128, 0, 0, -128}), {32, 32}));
   EXPECT_TRUE(passes(layer({-124, -124}, {-128, -128, 0, 0}), {62, 0}));
   EXPECT_EQ(tier(layer({-128, -128}, {-128, -128, 0, 0})), Tier::kExtreme);
+
+  // One such row in four may wrap, from 64 to -64, and the others are judged.
+  const auto tall = trial_of({FULLY_CONNECTED},
+                             {coded(INT8, {1, 2}, {-128, -128}),
+                              constant(coded(INT8, {4, 2}, {-128, -128, 4, 0, 0, 0, 0, 0}))},
+                             coded(INT8, {1, 4}, {}, 512));
+  EXPECT_TRUE(passes(tall, {64, -1, 0, 0}));
+  EXPECT_TRUE(passes(tall, {-64, -1, 0, 0}));
+  EXPECT_FALSE(passes(tall, {64, 0, 0, 0}));
 }
 
 TEST(Verdicts, ADepthMultiplierMustAgreeWithTheShapes) {

@@ -24,7 +24,8 @@ class RuleChecker {
       return node_.optional_input(rule.operands.find(role).value_or(node_.input_count()));
     };
     const Tensor* weights = with_role(Role::kWeights);
-    if (weights != nullptr && holds_codes(weights->type))
+    // An op with state has several sets of weights, and its bias need not go with the first.
+    if (weights != nullptr && holds_codes(weights->type) && !rule.operands.find(Role::kState))
       check_weighted(*input, *weights, with_role(Role::kBias), rule.traits.channel_axis);
     if (rule.traits.shares_quantization) check_shared(*input);
   }
