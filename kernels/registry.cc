@@ -4,6 +4,7 @@
 #include "kernels/plan.h"
 #include "kernels_families.h"
 #include "model/half_ops.h"
+#include "model/sparse.h"
 #include "model/storage.h"
 
 namespace litecheck::kernels {
@@ -28,6 +29,19 @@ Result<Prepared> prepare_half(const Node& node, const KernelSet& set, Rounding r
   return prepared;
 }
 
+Result<Prepared> prepare_sparse(const Node& node, const KernelSet& set, Rounding rounding) {
+  auto dense = std::make_shared<const Subgraph>(with_dense_weights(node));
+  Result<Prepared> prepared = prepare_node(only_node(*dense), set, rounding);
+  LITECHECK_TRY(prepared);
+  prepared->eval = [dense, eval = std::move(prepared->eval)](const Operands& operands) {
+    const std::array<const void*, 3> inputs{operands.input<void>(0),
+                                            only_node(*dense).input(1).data.bytes().data(),
+                                            operands.input<void>(2)};
+    return eval({std::span(inputs).first(operands.inputs.size()), operands.outputs});
+  };
+  return prepared;
+}
+
 }  // namespace
 
 const Kernel* KernelSet::find(OpCode code) const {
@@ -42,6 +56,7 @@ const KernelSet& reference_kernels() {
 }
 
 Result<Prepared> prepare_node(const Node& node, const KernelSet& set, Rounding rounding) {
+  if (has_sparse_weights(node)) return prepare_sparse(node, set, rounding);
   if (is_half_node(node)) return prepare_half(node, set, rounding);
   for (const KernelSet* provider = &set; provider != nullptr; provider = provider->fallback) {
     const Kernel* kernel = provider->find(node.code());

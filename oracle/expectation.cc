@@ -8,6 +8,7 @@
 
 #include "model/half.h"
 #include "model/half_ops.h"
+#include "model/sparse.h"
 #include "model/storage.h"
 #include "oracle/bounds.h"
 #include "oracle/clamp.h"
@@ -266,6 +267,7 @@ Result<Inferred> infer(const Node& node) {
   LITECHECK_REQUIRE(rule != nullptr, "{}{}", kNotJudged,
                     node.code() == OpCode::CUSTOM ? "custom ops" : "this op");
   LITECHECK_REQUIRE(rule->operands.fits(node), "an operand is missing, or there is one too many");
+  if (has_sparse_weights(node)) return infer(only_node(with_dense_weights(node)));
   if (const auto form = unreadable_operand(node)) return fail("{}{}", kNotJudged, *form);
   LITECHECK_REQUIRE(rule->types.contains(type_of(node)), "{}this op in {}", kNotJudged,
                     type_name(type_of(node)));
@@ -316,6 +318,7 @@ Expectation expect(const Node& node, const Criteria& criteria) {
     const bool may_be_legal = inferred.error().starts_with(kNotJudged);
     return {.tier = may_be_legal ? Tier::kExtreme : Tier::kMalformed, .reason = inferred.error()};
   }
+  if (has_sparse_weights(node)) return expect(only_node(with_dense_weights(node)), criteria);
   if (is_half_node(node)) return expect_half(node, criteria);
   return expect(node, find_rule(node.code())->evaluate(node), criteria);
 }

@@ -1,5 +1,6 @@
 #include "oracle/rounding.h"
 
+#include "model/sparse.h"
 #include "oracle/clamp.h"
 
 namespace litecheck::oracle {
@@ -34,6 +35,8 @@ std::vector<Requantization> requantizations(RoundingRule rule, const Node& node,
 
 std::optional<Expectation> expect_exactly(RoundingRule rule, const Node& node,
                                           const Expectation& expectation) {
+  if (has_sparse_weights(node))
+    return expect_exactly(rule, only_node(with_dense_weights(node)), expectation);
   const std::vector<Requantization> steps = requantizations(rule, node, expectation);
   if (steps.empty()) return std::nullopt;
   Expectation exact = expectation;

@@ -7,7 +7,7 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kDetectionDigest(OpCode::TFLite_Detection_PostProcess, 0x981ab48a852edc75);
+const PinnedDigest kDetectionDigest(OpCode::TFLite_Detection_PostProcess, 0x02ba4fdbfeb53511);
 
 double dequantizing(const Tensor& tensor, double value) {
   if (!tensor.is_quantized()) return std::abs(value) < 0x1p-126 ? 0x1p-126 : 0;

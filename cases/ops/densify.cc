@@ -12,27 +12,29 @@ constexpr ForEachAxis kBlock = for_each_axis(count_parameter("block"));
 constexpr ForEachAxis kCompressed = for_each_axis(flag_parameter("compressed"));
 // How many of the earlier axes are traversed after it.
 constexpr ForEachAxis kOvertakes = for_each_axis(count_parameter("overtakes", Use::kKnob, 0));
-constexpr Parameter kBlockReversed = flag_parameter("block_reversed");
+// Inside a block, the first axis is traversed last.
+constexpr Parameter kBlockReordered = flag_parameter("block_reordered");
 constexpr Parameter kPerChannel = flag_parameter("per_channel");
 constexpr Parameter kBlockSize = in_family("block", count_parameter("block_size", Use::kSummary));
+constexpr Parameter kBlockAxes = count_parameter("block_axes", Use::kDerived, 0);
 constexpr Parameter kCompressedLevels = count_parameter("compressed_levels", Use::kDerived, 0);
 constexpr Parameter kAxesReordered = flag_parameter("axes_reordered", Use::kDerived);
 
 void draw_densify(Choices& choices, Spec& spec) {
   const bool has_blocks = choices.theme() != Theme::kHuge && choices.option(45, 70);
-  draw_data_input(choices, 1, has_blocks ? 100 : 1000, spec);
+  draw_data_input(choices, 1, has_blocks ? 60 : 1000, spec);
   const bool is_reordered = choices.option(20, 50);
   const bool is_usual = !is_reordered && choices.percent(50);
   int32_t block_size = 1;
   for (size_t axis = 0; axis < rank_of(spec); ++axis) {
-    const int32_t block = has_blocks && block_size <= 4 ? choices.pick({1, 1, 2, 3, 4, 4, 16}) : 1;
+    const int32_t block = has_blocks && block_size <= 8 ? choices.pick({1, 1, 2, 3, 4, 4, 16}) : 1;
     block_size *= block;
     spec.set(kBlock[axis], block);
     // Converters compress the last axis alone.
     spec.set(kCompressed[axis], is_usual ? axis == 0 : choices.percent(55));
     spec.set(kOvertakes[axis], is_reordered ? choices.between(0, 3) : 0);
   }
-  spec.set(kBlockReversed, choices.percent(15));
+  spec.set(kBlockReordered, choices.percent(25));
   if (!spec.is_quantized()) return;
   spec.set(kPerChannel, choices.percent(40));
   if (choices.percent(85)) spec.set(kInput.zero_point, 0);
@@ -55,7 +57,7 @@ Tensor sparse_input(const Spec& spec) {
     tensor.shape[axis] *= block;
     if (block > 1) inner.push_back({.axis = level.axis, .is_in_block = true, .extent = block});
   }
-  if (spec.flag(kBlockReversed)) std::ranges::reverse(inner);
+  if (spec.flag(kBlockReordered) && !inner.empty()) std::ranges::rotate(inner, inner.begin() + 1);
   tensor.sparsity.append_range(inner);
   if (spec.flag(kPerChannel) && tensor.rank() > 0 && tensor.shape[0] > 1) {
     const auto channels = static_cast<size_t>(tensor.shape[0]);
@@ -117,9 +119,10 @@ void describe_densify(const Node& node, Spec& spec) {
   describe_by_axis(node, kCompressed, spec,
                    [&](size_t axis) { return bool{are_compressed[axis]}; });
   describe_by_axis(node, kOvertakes, spec, [&](size_t axis) { return overtakes[axis]; });
-  spec.set(kBlockReversed, !std::ranges::is_sorted(levels.subspan(rank), {}, &SparseLevel::axis));
+  spec.set(kBlockReordered, !std::ranges::is_sorted(levels.subspan(rank), {}, &SparseLevel::axis));
   spec.set(kAxesReordered, !std::ranges::is_sorted(levels.first(rank), {}, &SparseLevel::axis));
   spec.set(kBlockSize, element_count(sparse.shape) / element_count(outer));
+  spec.set(kBlockAxes, levels.size() - rank);
   spec.set(kCompressedLevels, std::ranges::count(are_compressed, true));
   describe_quantization(sparse, kInput, spec);
   if (spec.is_quantized()) spec.set(kPerChannel, sparse.quantization.scales.size() > 1);

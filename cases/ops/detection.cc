@@ -168,6 +168,11 @@ void describe_suppression(const Node& node, Spec& spec) {
   spec.set(kFlatBox, has_flat_box);
 }
 
+double draw_scale(Choices& choices, int32_t lowest_exponent, int32_t highest_exponent) {
+  const double scale = choices.magnitude(lowest_exponent, highest_exponent);
+  return choices.percent(25) ? std::ldexp(1, std::ilogb(scale)) : scale;
+}
+
 void draw_detection(Choices& choices, Spec& spec) {
   draw_counts(choices, spec);
   const int32_t classes = choices.percent(25) ? draw_channels(choices) : choices.between(1, 4);
@@ -185,15 +190,16 @@ void draw_detection(Choices& choices, Spec& spec) {
   // The usual ones would hide a swap of the axes.
   const bool is_usual = !choices.option(50, 90);
   for (size_t i = 0; i < kBoxScales.size(); ++i)
-    spec.set(kBoxScales[i], is_usual ? (i < 2 ? 10 : 5) : choices.magnitude(0, 4));
+    spec.set(kBoxScales[i], is_usual ? (i < 2 ? 10 : 5) : draw_scale(choices, 0, 4));
 
   const bool is_plain = choices.percent(50);
-  spec.set(kScoreCodes.scale, is_plain ? 0x1p-8 : choices.magnitude(-8, -5));
+  spec.set(kScoreCodes.scale, is_plain ? 0x1p-8 : draw_scale(choices, -8, -5));
   spec.set(kScoreCodes.zero_point, is_plain ? 0 : choices.between(0, 140));
   if (!spec.is_quantized()) return;
-  spec.set(kInput.scale, choices.magnitude(-6, -3));
-  spec.set(kInput.zero_point, choices.between(60, 200));
-  spec.set(kAnchorCodes.scale, choices.percent(30) ? 0x1p-7 : choices.magnitude(-8, -6));
+  spec.set(kInput.scale, draw_scale(choices, -6, -3));
+  spec.set(kInput.zero_point,
+           choices.percent(15) ? choices.pick({0, 128, 255}) : choices.between(60, 200));
+  spec.set(kAnchorCodes.scale, draw_scale(choices, -8, -6));
   spec.set(kAnchorCodes.zero_point, choices.percent(40) ? choices.between(1, 60) : 0);
 }
 
