@@ -44,7 +44,8 @@ class BatchRun {
         avoided_(std::move(avoided)),
         tester_(tester),
         settings_(settings),
-        described_(settings.known.size()) {}
+        described_(settings.known.size()),
+        retired_(settings.known.size()) {}
 
   Result<Results> run() && {
     bool uses_worker = suits_a_worker();
@@ -120,8 +121,22 @@ class BatchRun {
     results_.book(index, trial, result, settings_);
     if (result.judgement.verdict == Verdict::kPassed)
       results_.coverage.add(trial, batch_.series.type);
+    if (result.judgement.verdict == Verdict::kFailed && result.outcome.kind == Outcome::Kind::kDone)
+      retire_damaged_process(spec);
     avoid_spent_entries(spec);
     return true;
+  }
+
+  // A wrong answer where a crash is known may come from the same stray write. The process would
+  // then go down in some later case, which no entry describes.
+  void retire_damaged_process(const cases::Spec& spec) {
+    for (size_t i = 0; i < settings_.known.size(); ++i) {
+      const KnownFailure& entry = settings_.known[i];
+      if (entry.kind != FailureKind::kCrash || !entry.describes(spec)) continue;
+      ++retired_[i];
+      std::ignore = tester_.target().stop();
+      return;
+    }
   }
 
   void avoid_spent_entries(const cases::Spec& spec) {
@@ -130,8 +145,9 @@ class BatchRun {
       if (!entry.describes(spec)) continue;
       const auto hits = results_.known_hits.find(i);
       ++described_[i];
-      if (hits != results_.known_hits.end() && is_spent(entry, hits->second, described_[i]))
-        avoided_.push_back(entry.conditions);
+      const uint64_t restarts =
+          retired_[i] + (hits == results_.known_hits.end() ? 0 : hits->second);
+      if (is_spent(entry, restarts, described_[i])) avoided_.push_back(entry.conditions);
     }
   }
 
@@ -141,6 +157,8 @@ class BatchRun {
   const RunSettings& settings_;
   // For each known failure, the cases that it describes.
   std::vector<uint64_t> described_;
+  // And those after which the process was ended.
+  std::vector<uint64_t> retired_;
   uint64_t position_ = 0;
   Results results_;
 };
