@@ -23,12 +23,13 @@ constexpr double kLargestRange = 0x1p60;
 // The scale, its reciprocal, the product and the sum with the zero point each round once in
 // float32. A kernel may take the zero point out of the sum in float32, after a conversion and two
 // scalings of each side, and an addition for each block. Those are ulps of at most 255 steps, and
-// 15 and one for each block cover them.
+// 16 and one for each block cover them. A group that is all 0 gets a step of 1, and with blocks
+// those roundings are then all that is left of its zero point.
 //
 // Where the step underflows, a value may get any code, and none stands for over twice the largest.
 std::vector<double> quantization_errors(std::span<const double> values, const InputGroups& groups,
                                         size_t blocks) {
-  const double rounding = static_cast<double>(15 + blocks) * kFloatUlp * 255;
+  const double rounding = static_cast<double>(16 + blocks) * kFloatUlp * 255;
   const size_t span = groups.length * groups.stride;
   std::vector<double> errors(values.size());
   for (size_t outer = 0; outer < values.size(); outer += span) {
@@ -39,7 +40,8 @@ std::vector<double> quantization_errors(std::span<const double> values, const In
       const double largest = std::max(range.high, -range.low);
       const double step = groups.is_asymmetric ? (range.high - range.low) / 255 : largest / 127;
       for (size_t i = first; i < outer + span; i += groups.stride) {
-        errors[i] = largest < kSmallestRange
+        errors[i] = largest == 0 && blocks > 0 ? rounding
+                    : largest < kSmallestRange
                         ? 3 * largest
                         : std::min(std::abs(values[i]), step / 2) + rounding * step;
       }

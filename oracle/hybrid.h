@@ -19,9 +19,10 @@ struct InputGroups {
 };
 
 // How far each value may be from what the kernel multiplies by. A sum of products is then off by at
-// most the sum of these times the weights' magnitudes. The weights of one sum have `blocks` scales.
+// most the sum of these times the weights' magnitudes. `blocks` counts those of one sum, if its
+// weights have any.
 std::vector<double> quantization_errors(std::span<const double> values, const InputGroups& groups,
-                                        size_t blocks = 1);
+                                        size_t blocks = 0);
 
 // The same for each of a tensor of int4 weights.
 std::vector<double> int4_errors(const Tensor& weights);

@@ -110,7 +110,7 @@ RealOutput evaluate_hybrid(const WeightedSum& sum, const Accumulate& accumulate)
   accumulate(input, weights, result.values);
 
   const int32_t block_size = sum.weights.quantization.block_size;
-  const auto blocks = static_cast<size_t>(block_size == 0 ? 1 : sum.terms / block_size);
+  const auto blocks = static_cast<size_t>(block_size == 0 ? 0 : sum.terms / block_size);
   const std::vector<double> input_errors = quantization_errors(input, sum.groups, blocks);
   std::vector<double> sizes = magnitudes(input);
   add_scaled(sizes.data(), 1, input_errors.data(), sizes.size());

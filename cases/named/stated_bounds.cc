@@ -99,12 +99,13 @@ Values grid_errors(const Node& node) {
   }
   const bool is_asymmetric = asks_for_asymmetric_inputs(node) && weights.type != DataType::INT4;
   const int32_t block = weights.quantization.block_size;
-  const double blocks = block == 0 ? 1 : static_cast<double>(terms) / block;
+  const double blocks = block == 0 ? 0 : static_cast<double>(terms) / block;
   return for_each_result(values, [&](size_t i, double x) {
     const double low = lows[group_of(i)];
     const double high = highs[group_of(i)];
     const double grid = is_asymmetric ? (high - low) / 255 : std::max(high, -low) / 127;
-    return std::min(std::abs(x), grid / 2) + (15 + blocks) * kU * 255 * grid;
+    return std::min(std::abs(x), grid / 2) +
+           (16 + blocks) * kU * 255 * (grid == 0 && blocks > 0 ? 1 : grid);
   });
 }
 
