@@ -310,7 +310,7 @@ TEST(Verdicts, AFormThatARuntimeTakesIsNotMalformed) {
                     coded(INT16, {1}, {}, 1, 5)),
            trial_of(with_options(ADD, schema::AddOptionsT{.fused_activation_function = tanh}),
                     {code, code}, code),
-           trial_of(valid_conv(), {real({0, 1, 1, 1}, {}), pixel}, real({0, 1, 1, 1}, {})),
+           trial_of(valid_conv(), {real({1, 0, 1, 1}, {}), pixel}, real({1, 0, 1, 1}, {})),
            trial_of(max_pool(2), {pixel}, real({1, 1, 0, 1}, {})),
            trial_of({SUM}, {real({}, {1}), indices({0})}, real({}, {})),
        }) {

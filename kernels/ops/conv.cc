@@ -74,7 +74,7 @@ Result<Plan> plan_transpose_conv(const Node& node, Rounding rounding) {
   LITECHECK_REQUIRE(asked.type == DataType::INT32 && asked.shape == Shape{4},
                     "the shape operand must be four int32s");
   LITECHECK_REQUIRE(
-      !asked.is_constant || std::ranges::equal(asked.data.as<int32_t>(), node.output().shape),
+      !asked.has_data() || std::ranges::equal(asked.data.as<int32_t>(), node.output().shape),
       "the output's shape is not the one asked for");
   return plan_transposed(node, node.input(2), node.optional_input(3), *options, rounding);
 }

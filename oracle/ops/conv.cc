@@ -33,10 +33,10 @@ WeightedSum sum_of(const Node& node, Activation activation) {
           {.length = static_cast<size_t>(image_size(input_of(node)))}};
 }
 
-// A shape that is only known at run time is the stored one, which `make_trial` has put right.
+// Until it is fed, a shape that comes at run time is taken to be the stored one.
 Shape asked_shape(const Node& node) {
   const auto asked = node.input(0).data.as<int32_t>();
-  return node.input(0).is_constant ? Shape(asked.begin(), asked.end()) : node.output().shape;
+  return node.input(0).has_data() ? Shape(asked.begin(), asked.end()) : node.output().shape;
 }
 
 // MediaPipe pads as a convolution over an image of the input's size would. Strides are positive.
@@ -121,7 +121,7 @@ Result<Inferred> check_transposed(const Node& node) {
   const Shape& filter = sum->weights.shape;
   const Shape& input = sum->input.shape;
   LITECHECK_REQUIRE(input[3] == filter[3], "the filter and the input differ in depth");
-  // A stored shape that stands for a run-time one may be anything.
+  // Only a constant is known to be what the model's author meant.
   const std::string_view leniency = node.input(0).is_constant ? "" : kNotJudged;
   const Shape image = asked_shape(node);
   LITECHECK_REQUIRE(image.size() == 4 && std::ranges::min(image) > 0 && image[0] == input[0] &&
@@ -258,12 +258,7 @@ Allowance allow_depthwise(const Node& node, size_t /*output*/) {
 
 Allowance allow_transposed(const Node& node, size_t /*output*/) {
   const ConvGeometry geometry = conv_geometry(node);
-  Allowance allowance = allow_sliding(sum_of(node, geometry.activation), geometry.slides);
-  allowance.standing.extreme_if(
-      has_shape_operand(node) &&
-          !std::ranges::equal(node.input(0).data.as<int32_t>(), geometry.image),
-      "a shape operand that differs from the stored shape");
-  return allowance;
+  return allow_sliding(sum_of(node, geometry.activation), geometry.slides);
 }
 
 }  // namespace
