@@ -3,8 +3,8 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kConv2DDigest(OpCode::CONV_2D, 0x4e2332ed995eb4e0);
-const PinnedDigest kTransposeConvDigest(OpCode::TRANSPOSE_CONV, 0x29c313a1f9906b62);
+const PinnedDigest kConv2DDigest(OpCode::CONV_2D, 0x8eb10c1ab255f3a9);
+const PinnedDigest kTransposeConvDigest(OpCode::TRANSPOSE_CONV, 0xfcb78d0889c4e4a0);
 
 Operator conv() {
   return with_options(

@@ -3,7 +3,7 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kDepthwiseConv2DDigest(OpCode::DEPTHWISE_CONV_2D, 0x9108269ca0301664);
+const PinnedDigest kDepthwiseConv2DDigest(OpCode::DEPTHWISE_CONV_2D, 0x1ab6c3609e4f3d20);
 
 struct Geometry {
   Padding padding = Padding::VALID;

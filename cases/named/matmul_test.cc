@@ -3,8 +3,8 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kFullyConnectedDigest(OpCode::FULLY_CONNECTED, 0x0978fdfbdcc250e1);
-const PinnedDigest kBatchMatmulDigest(OpCode::BATCH_MATMUL, 0x9769286c855ad76a);
+const PinnedDigest kFullyConnectedDigest(OpCode::FULLY_CONNECTED, 0xc8d6bc6b14e37a56);
+const PinnedDigest kBatchMatmulDigest(OpCode::BATCH_MATMUL, 0xe440c78c765e2d7e);
 
 TEST_P(NamedCase, FullyConnectedFlattensAndAppliesTheWeightsZeroPoint) {
   // Rows (1, 2) and (3, 4); the weights stand for (1, 10); the bias is 5.

@@ -7,7 +7,8 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kConvolution2DTransposeBiasDigest(OpCode::Convolution2DTransposeBias, 0x0);
+const PinnedDigest kConvolution2DTransposeBiasDigest(OpCode::Convolution2DTransposeBias,
+                                                     0xbff1105a47098959);
 
 // Two values to a byte, the first in the low half.
 Tensor nibbles(Shape shape, const std::vector<uint8_t>& bytes, Quantization quantization) {

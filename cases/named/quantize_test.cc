@@ -4,7 +4,7 @@ namespace litecheck::cases {
 namespace {
 
 const PinnedDigest kQuantizeDigest(OpCode::QUANTIZE, 0x89d293070e771e98);
-const PinnedDigest kDequantizeDigest(OpCode::DEQUANTIZE, 0xf91c247851db5197);
+const PinnedDigest kDequantizeDigest(OpCode::DEQUANTIZE, 0x04ea3c046fecc351);
 
 TEST_P(NamedCase, QuantizeRoundsAndSaturates) {
   expect_outputs({OpCode::QUANTIZE}, {real({3}, {0.9, -0.3, 99})},
