@@ -1,5 +1,6 @@
 #include "kernels/interpreter.h"
 #include "kernels/sets/kernel_sets.h"
+#include "model/weight_form.h"
 #include "property/property.h"
 
 // Relations between two runs of the kernels. They need no oracle, so they hold bit for bit.
@@ -47,6 +48,7 @@ TEST(Relation, BatchesAreIndependent) {
 Subgraph undilated(Subgraph graph) {
   schema::DepthwiseConv2DOptionsT& options = *graph.operators[0].options.AsDepthwiseConv2DOptions();
   Tensor& filter = graph.tensors[1];
+  filter = unpacked(filter);
   const std::vector<double> taps = to_doubles(filter.type, filter.data);
   const Shape old = filter.shape;
   filter.shape[1] = (old[1] - 1) * options.dilation_h_factor + 1;
