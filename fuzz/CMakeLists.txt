@@ -1,4 +1,4 @@
-set(fuzz_targets model_bytes structured quantization conformance parsers)
+set(fuzz_targets model_bytes structured quantization conformance graphs parsers)
 
 litecheck_library(WITH targets EXCEPT built_in_sets.cc entry.cc plain_driver.cc
   USES litecheck_cases_graphs litecheck_harness_commands)

@@ -7,7 +7,9 @@
 #include "harness/judge/layers.h"
 #include "harness/judge/model_rules.h"
 #include "kernels/interpreter.h"
+#include "kernels/runtime.h"
 #include "model/writer.h"
+#include "oracle/workload.h"
 
 namespace litecheck::fuzz {
 namespace {
@@ -17,6 +19,8 @@ using kernels::Settings;
 
 // A small file can ask for hours of arithmetic. Such a model is only prepared.
 constexpr double kMaxTerms = 1e6;
+constexpr Limits kCaseLimits{.tensor_bytes = 1 << 14};
+constexpr uint64_t kMaxCalls = 64;
 
 [[noreturn]] void report(std::string_view what, const Node& node, const Settings& settings,
                          std::string_view detail) {
@@ -44,7 +48,7 @@ std::optional<double> check_verdicts(const Subgraph& graph, const Settings& sett
 }
 
 void check_whole(const Subgraph& graph, const Settings& settings, Checked& checked) {
-  const auto test = [&](size_t /*layer*/, const oracle::Trial& trial) {
+  const auto test = [&](Place /*place*/, const oracle::Trial& trial) {
     harness::TestResult result{kernels::outcome_of(trial.graph, settings), {}};
     result.judgement = harness::judge(trial, result.outcome);
     const bool is_refused = result.judgement.verdict == harness::Verdict::kRefused;
@@ -53,16 +57,19 @@ void check_whole(const Subgraph& graph, const Settings& settings, Checked& check
              result.judgement.detail);
     return result;
   };
-  harness::LayerJudge judge(graph, {}, {.test = test});
-  for (size_t i = 0; i < graph.operators.size() && judge.has_every_result(); ++i)
-    checked.closest_call =
-        std::max(checked.closest_call, std::min(judge.judge_layer(i).error, 1.0));
-  if (graph.operators.size() == 1 && graph.outputs == graph.operators[0].outputs) return;
+  const Model model{{graph}};
+  harness::LayerJudge judge(model, {}, {.tensors = cases::kFuzzLimits}, {.test = test});
+  const Result<harness::Chain> chain = judge.walk(0, feeds_of(graph));
+  for (const harness::LayerJudgement& layer : std::views::values(judge.layers()))
+    checked.closest_call = std::max(checked.closest_call, std::min(layer.error, 1.0));
+  if (!chain || (graph.operators.size() == 1 && graph.outputs == graph.operators[0].outputs))
+    return;
 
   const Outcome whole = kernels::outcome_of(graph, settings);
-  require((whole.kind == Outcome::Kind::kDone) == judge.has_every_result(),
+  // A variable that is shared or is an output stops only the walk.
+  require((whole.kind == Outcome::Kind::kDone) == chain->gap.empty() || has_state(model),
           "a whole model and its layers differ in being refused");
-  require(!judge.has_every_result() || judge.judge_whole(whole, /*float_share=*/0).is_right(),
+  require(!chain->gap.empty() || judge_whole(*chain, whole, /*float_share=*/0).is_right(),
           "a whole model and its layers give different values");
 }
 
@@ -74,7 +81,7 @@ Checked check_model(const Subgraph& graph) {
   if (!graph.operators.empty()) checked.reach = Reach::kPrepare;
   for (const kernels::KernelSet& set : sets_under_test()) {
     const std::optional<double> terms = check_verdicts(graph, {&set});
-    const bool is_runnable = terms && std::ranges::none_of(graph.tensors, &Tensor::is_variable);
+    const bool is_runnable = terms.has_value();
     require(kernels::Interpreter::prepare(graph, {&set}).has_value() == is_runnable,
             "a whole model and its layers differ in being prepared");
     if (!is_runnable || *terms > kMaxTerms) continue;
@@ -85,6 +92,19 @@ Checked check_model(const Subgraph& graph) {
       check_whole(graph, {&set, Rounding::kSingle}, checked);
   }
   return checked;
+}
+
+void check_graph(const oracle::GraphTrial& graph) {
+  const bool has_answer = oracle::has_one_answer(graph.trial.expectation.tier);
+  for (const kernels::KernelSet& set : sets_under_test()) {
+    kernels::Runtime runtime(graph.test.model,
+                             {.kernels = &set, .limits = has_answer ? Limits{} : kCaseLimits},
+                             oracle::shape_outputs, has_answer ? WalkLimits{}.calls : kMaxCalls);
+    const harness::Judgement judgement =
+        harness::judge(graph.trial, runtime.invoke_all(graph.trial.graph));
+    if (!judgement.is_right())
+      report_failure(std::format("a wrong graph on {}", set.name), judgement.detail);
+  }
 }
 
 Reach check_model_bytes(ByteSpan bytes) {
@@ -101,7 +121,9 @@ Reach check_model_bytes(ByteSpan bytes) {
   for (size_t i = 0; i < file->model.main().operators.size(); ++i)
     harness::check_rules(file->model.main(), i, warnings);
   const Reach reach = check_model(cases::with_inputs(std::move(*file))).reach;
-  std::ignore = harness::load_case(Buffer::copy_of(bytes), {.tensor_bytes = 1 << 14});
+  const Result<harness::LoadedCase> loaded =
+      harness::load_case(Buffer::copy_of(bytes), kCaseLimits, {}, kMaxCalls);
+  if (loaded && loaded->is_graph) check_graph(*loaded);
   return reach;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cases/graphs/mutator.h"
+#include "oracle/graph_trial.h"
 
 namespace litecheck::fuzz {
 
@@ -21,5 +22,8 @@ Checked check_model(const Subgraph& graph);
 
 // Reads the bytes as a model, checks that it survives being written and read again, and checks it.
 Reach check_model_bytes(ByteSpan bytes);
+
+// Runs the whole of it, in every invocation, and holds it to its answer if it has one.
+void check_graph(const oracle::GraphTrial& graph);
 
 }  // namespace litecheck::fuzz

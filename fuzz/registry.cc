@@ -8,6 +8,7 @@ namespace litecheck::fuzz {
 FuzzTarget model_bytes_target(std::string_view name);
 FuzzTarget quantization_target();
 FuzzTarget conformance_target();
+FuzzTarget graphs_target();
 FuzzTarget parsers_target();
 
 std::span<const FuzzTarget> all_targets() {
@@ -16,6 +17,8 @@ std::span<const FuzzTarget> all_targets() {
       model_bytes_target("structured"),  // The same checks; its fuzzer has the mutator.
       quantization_target(),
       conformance_target(),
+      graphs_target(),
+
       parsers_target(),
   };
   return kTargets;

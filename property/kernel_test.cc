@@ -3,6 +3,7 @@
 #include "kernels/interpreter.h"
 #include "kernels/sets/kernel_sets.h"
 #include "model/case_file.h"
+#include "model/case_outputs.h"
 #include "oracle/compare.h"
 #include "property/property.h"
 
@@ -71,6 +72,11 @@ TEST_P(KernelProperty, ACaseReadsBackAsItWasWritten) {
     Case read = to_case(file).value();
     read.model.main().name.clear();
     for (Tensor& tensor : read.model.main().tensors) tensor.name.clear();
+    for (const int32_t index : graph.outputs) {
+      // An open extent is stored as 1.
+      if (graph.tensor(index).open_axes != 0)
+        read.model.main().tensor(index).shape = graph.tensor(index).shape;
+    }
     RC_ASSERT(read == test);
   });
 }

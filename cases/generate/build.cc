@@ -5,6 +5,7 @@
 
 #include "cases/generate/comparands.h"
 #include "cases/generate/float_view.h"
+#include "cases/generate/run_time_shapes.h"
 #include "cases/generate/stacked_feeds.h"
 #include "cases/spec/half_cases.h"
 #include "cases/spec/quantization_spec.h"
@@ -19,7 +20,8 @@ constexpr double kMaxTerms = 2e8;
 constexpr double kLongSum = 128;
 
 // The operator with the shapes of its outputs, and room for its data.
-Result<Subgraph> assemble(Layout& layout) {
+Result<Subgraph> assemble(const Spec& spec, Layout& layout) {
+  lay_out_run_time_shapes(spec, layout);
   for (Tensor& input : layout.inputs) {
     // A file cannot mark a tensor without bytes as a constant.
     if (input.count() == 0) input.is_constant = false;
@@ -43,6 +45,7 @@ Result<Subgraph> assemble(Layout& layout) {
   LITECHECK_REQUIRE(
       outputs <= kMaxValues && static_cast<double>(outputs) * inferred->terms <= kMaxTerms,
       "the output is too large");
+  open_outputs(spec, graph);
   return graph;
 }
 
@@ -100,7 +103,9 @@ void fit_output(const Spec& spec, const Layout& layout, Fit fit, const oracle::R
     fit.gain = std::max(fit.gain, 1.0);
   const double scale = fit.gain * std::max(high / std::max(max - zero_point, least_room),
                                            -low / std::max(zero_point - min, least_room));
-  const double multiplier = snapped(layout.unit_scale / scale, fit.snap);
+  // Results may pass the range of a float.
+  const double multiplier =
+      snapped(layout.unit_scale / std::clamp(scale, 0x1p-100, 0x1p100), fit.snap);
   output.quantization.scales[0] = static_cast<float>(layout.unit_scale / multiplier);
   output.quantization.zero_points[0] = static_cast<int64_t>(zero_point);
 }
@@ -109,7 +114,7 @@ void fit_output(const Spec& spec, const Layout& layout, Fit fit, const oracle::R
 
 Result<Trial> build(const Spec& spec, const DataPlan& plan) {
   Layout layout = find_op(spec.op())->lay_out(spec);
-  Result<Subgraph> graph = assemble(layout);
+  Result<Subgraph> graph = assemble(spec, layout);
   LITECHECK_TRY(graph);
   add_invocation_axis(*graph, layout.invocations);
   const FloatView view(*graph);
@@ -123,7 +128,8 @@ Result<Trial> build(const Spec& spec, const DataPlan& plan) {
   }
   if (layout.draw_data) layout.draw_data(*graph, random);
   put_unusual_values(plan.unusual, as_float32(spec).criteria(), layout.contents, *graph, random);
-  view.put_any_halves(layout.contents, random);
+  if (spec.type() != DataType::FLOAT32 || !spec.criteria().is_half_precision)
+    view.put_any_halves(layout.contents, random);
   if (layout.mend_data) layout.mend_data(*graph);
   set_bias_scales(*graph, layout.contents);
   unstack_feeds(*graph, layout.invocations);
@@ -145,7 +151,7 @@ Result<Trial> build(const Spec& spec, const DataPlan& plan) {
 
 Result<Trial> rebuild(const Spec& spec, const Subgraph& donor, Carry carry) {
   Layout layout = find_op(spec.op())->lay_out(spec);
-  Result<Subgraph> graph = assemble(layout);
+  Result<Subgraph> graph = assemble(spec, layout);
   LITECHECK_TRY(graph);
   add_invocation_axis(*graph, layout.invocations);
   const FloatView view(*graph);
@@ -175,7 +181,7 @@ Result<Trial> rebuild(const Spec& spec, const Subgraph& donor, Carry carry) {
 
 Result<Subgraph> build_without_data(const Spec& spec) {
   Layout layout = find_op(spec.op())->lay_out(spec);
-  Result<Subgraph> graph = assemble(layout);
+  Result<Subgraph> graph = assemble(spec, layout);
   LITECHECK_TRY(graph);
   graph->later_feeds.resize(layout.invocations - 1);
   set_version(*graph);

@@ -2,6 +2,7 @@
 
 #include <format>
 
+#include "cases/generate/run_time_shapes.h"
 #include "cases/spec/condition.h"
 #include "model/text.h"
 #include "model/weight_form.h"
@@ -11,6 +12,20 @@ namespace {
 
 constexpr size_t kMaxShownValues = 16;
 constexpr size_t kMaxShownOperands = 6;
+
+std::string knob_text(const Spec& spec) {
+  std::vector<std::string> knobs;
+  for (const auto& [parameter, value] : spec.entries()) {
+    // Scales and zero points are shown with their tensors.
+    const bool is_quantization =
+        parameter->kind == Parameter::Kind::kReal || parameter->kind == Parameter::Kind::kZeroPoint;
+    if (parameter->use != Use::kKnob || is_quantization || value == parameter->simplest) continue;
+    knobs.push_back(to_text(Condition{parameter, Condition::Relation::kEqual, value}));
+  }
+  return joined(knobs, ", ");
+}
+
+}  // namespace
 
 std::string tensor_text(const Tensor& stored) {
   std::string text = std::format("{} {}", type_name(stored.type), shape_text(stored.shape));
@@ -29,26 +44,13 @@ std::string tensor_text(const Tensor& stored) {
   return text;
 }
 
-std::string knob_text(const Spec& spec) {
-  std::vector<std::string> knobs;
-  for (const auto& [parameter, value] : spec.entries()) {
-    // Scales and zero points are shown with their tensors.
-    const bool is_quantization =
-        parameter->kind == Parameter::Kind::kReal || parameter->kind == Parameter::Kind::kZeroPoint;
-    if (parameter->use != Use::kKnob || is_quantization || value == parameter->simplest) continue;
-    knobs.push_back(to_text(Condition{parameter, Condition::Relation::kEqual, value}));
-  }
-  return joined(knobs, ", ");
-}
-
-}  // namespace
-
 std::vector<Line> case_text(const Subgraph& graph) {
   const Node node = only_node(graph);
   std::vector<Line> lines;
   if (const OpCases* op = find_op(node.code()); op != nullptr && oracle::check(node)) {
     Spec spec(node.code(), oracle::type_of(node));
     op->describe(node, spec);
+    describe_run_time_shapes(node, spec);
     if (std::string knobs = knob_text(spec); !knobs.empty())
       lines.push_back({"with", std::move(knobs)});
   }

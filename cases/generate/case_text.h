@@ -12,6 +12,9 @@ struct Line {
   std::string text;
 };
 
+// Its type, shape, first values and quantization.
+std::string tensor_text(const Tensor& tensor);
+
 // A model of any one operator in words: the knobs that are not at their simplest, if it is valid,
 // then each operand.
 std::vector<Line> case_text(const Subgraph& graph);

@@ -6,6 +6,7 @@
 
 #include "cases/generate/generator.h"
 #include "cases/spec/quantization_spec.h"
+#include "cases/generate/run_time_shapes.h"
 
 namespace litecheck::cases {
 namespace {
@@ -110,6 +111,7 @@ ValueSet values_of(const Subgraph& graph) {
   const Node node = only_node(graph);
   Spec spec(node.code(), oracle::type_of(node));
   find_op(node.code())->describe(node, spec);
+  describe_run_time_shapes(node, spec);
   ValueSet values;
   values.bits.reserve(spec.entries().size());
   for_each_feature(spec, [&](const Feature& feature, double value, size_t first_bit) {

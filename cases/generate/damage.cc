@@ -118,7 +118,7 @@ void damage_shape(Subgraph& graph, Choices& choices) {
     extent = kind == 2 ? 0 : extent + 1;
   }
   if (tensor.rank() == 1) tensor.quantization.axis = 0;  // As it would be read from a file.
-  if (tensor.data.empty() && tensor.count() > 0) {
+  if (tensor.data.empty() && tensor.count() > 0 && !tensor.is_variable) {
     // It was empty, and now needs values.
     Random random(0);
     fill_input(tensor, random);
@@ -157,7 +157,8 @@ void damage_values(Subgraph& graph, Choices& choices) {
                                ? hostile_float(choices)
                                : choices.pick({zero, zero - 1, -0x1p63, 0x1p63, 7.0});
     values[position % values.size()] = hostile;
-    tensor.data = from_doubles(tensor.type, values);
+    // A bool is a byte, and may hold more than 1.
+    tensor.data = from_doubles(tensor.type == DataType::BOOL ? DataType::UINT8 : tensor.type, values);
   }
 }
 

@@ -239,7 +239,7 @@ void carry_over(const Tensor& donor, Tensor& tensor, Content content, Carry carr
   if (content == Content::kWeights) {
     carry_scales(donor.quantization.scales, tensor.quantization.scales, carry.keeps_end);
   }
-  if (is_exact(tensor.type) && content != Content::kDivisor) {
+  if (is_exact(tensor.type)) {
     const std::vector<size_t> sources = source_indices(donor.shape, tensor.shape, carry.keeps_end);
     with_type(tensor.type, [&]<typename T>(T) {
       tensor.data = Buffer::make<T>(sources.size(), [&](std::span<T> values) {

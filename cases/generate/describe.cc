@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "cases/generate/build.h"
+#include "cases/generate/run_time_shapes.h"
 #include "model/half.h"
 
 // The parameters that every op has, beside those of its row.
@@ -72,6 +73,7 @@ Spec describe(const Trial& trial) {
   const OpCases* op = find_op(node.code());
   if (op == nullptr || !trial.expectation.is_valid()) return spec;
   op->describe(node, spec);
+  describe_run_time_shapes(node, spec);
   describe_inputs(node, op->operands(), spec);
   describe_results(trial.expectation, spec);
   return spec;

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "cases/generate/damage.h"
+#include "cases/generate/run_time_shapes.h"
 #include "cases/spec/half_cases.h"
 #include "cases/spec/shape_spec.h"
 
@@ -13,6 +14,8 @@ namespace {
 using oracle::Tier;
 
 constexpr int kMaxDraws = 100;
+
+enum class Purpose : uint8_t { kRunning, kDamage, kTinyDamage };
 
 DataPlan draw_data_plan(Choices& choices) {
   DataPlan plan{.seed = choices.below(UINT32_MAX)};
@@ -56,14 +59,17 @@ void make_empty(Choices& choices, Spec& spec) {
 
 // Knobs that are each in range can together pass the size limit. Such a draw is repeated, but not
 // for ever, as a fuzzer's bytes may give the same answers each time.
-Trial draw_buildable(Choices& choices, const Spec& simplest, bool is_tiny, const Builder& builder) {
+Trial draw_buildable(Choices& choices, const Spec& simplest, Purpose purpose,
+                     const Builder& builder) {
   for (int attempt = 0; attempt < kMaxDraws; ++attempt) {
     Spec spec(simplest.op(), simplest.type(), simplest.criteria());
     find_op(spec.op())->draw(choices, spec);
-    if (is_tiny) make_tiny(choices, spec);
+    if (purpose == Purpose::kTinyDamage) make_tiny(choices, spec);
     DataPlan plan = draw_data_plan(choices);
     plan.unusual = draw_unusual_values(choices, as_float32(spec));
     if (choices.theme() == Theme::kPlain && choices.percent(2)) make_empty(choices, spec);
+    // Damage to an operand would only change an open shape.
+    if (purpose == Purpose::kRunning) draw_run_time_shapes(choices, spec);
     if (Result<Trial> trial = builder(spec, plan)) return std::move(*trial);
   }
   Result<Trial> trial = build(simplest, {});
@@ -79,9 +85,9 @@ Trial draw_themed(Choices& choices, const Spec& simplest, oracle::TierSet tiers,
                   const Builder& builder) {
   const bool wants_damage = tiers.contains(Tier::kExtreme) || tiers.contains(Tier::kMalformed);
   if (!wants_damage || !choices.percent(45))
-    return draw_buildable(choices, simplest, false, builder);
-  const bool is_tiny = choices.percent(75);
-  Subgraph graph = draw_buildable(choices, simplest, is_tiny, builder).graph;
+    return draw_buildable(choices, simplest, Purpose::kRunning, builder);
+  const Purpose purpose = choices.percent(75) ? Purpose::kTinyDamage : Purpose::kDamage;
+  Subgraph graph = draw_buildable(choices, simplest, purpose, builder).graph;
   damage(graph, choices);
   return oracle::make_trial(std::move(graph), simplest.criteria());
 }

@@ -35,9 +35,10 @@ TEST(Generator, ReachesEveryTier) {
     for (uint64_t index = 0; index < 400; ++index)
       ++counts[generate(series, index).value().expectation.tier];
     // In a type that converters never write for the op, every judged case is an edge.
-    const Trial simplest =
-        build(Spec(series.op, series.type), {.pattern = Pattern::kSmall}).value();
-    const bool is_written = !simplest.expectation.reason.contains("converters leave in float");
+    const Result<Trial> simplest =
+        build(Spec(series.op, series.type), {.pattern = Pattern::kSmall});
+    ASSERT_TRUE(simplest) << simplest.error();
+    const bool is_written = !simplest->expectation.reason.contains("converters leave in float");
     EXPECT_GT(counts[is_written ? Tier::kTypical : Tier::kEdge], 0);
     EXPECT_GT(counts[Tier::kExtreme], 0);
     EXPECT_GT(counts[Tier::kMalformed], 0);

@@ -3,12 +3,12 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kAddDigest(OpCode::ADD, 0x26f7f2efea224627);
-const PinnedDigest kSubDigest(OpCode::SUB, 0x6801fbe2bbcd98bb);
-const PinnedDigest kMulDigest(OpCode::MUL, 0xa2022329b3bb2586);
+const PinnedDigest kAddDigest(OpCode::ADD, 0x2d6d764f33f2bb82);
+const PinnedDigest kSubDigest(OpCode::SUB, 0xb7e6beb18f9488d2);
+const PinnedDigest kMulDigest(OpCode::MUL, 0xf763faafdaeba778);
 const PinnedDigest kDivDigest(OpCode::DIV, 0xe87ae782a8dd8882);
-const PinnedDigest kMinimumDigest(OpCode::MINIMUM, 0x6e18d61c229ea716);
-const PinnedDigest kMaximumDigest(OpCode::MAXIMUM, 0x0bd68c677c817e00);
+const PinnedDigest kMinimumDigest(OpCode::MINIMUM, 0xf7c0de567d65e624);
+const PinnedDigest kMaximumDigest(OpCode::MAXIMUM, 0x00bdeb3b031d1a12);
 const PinnedDigest kPreluDigest(OpCode::PRELU, 0xf366f09745566242);
 const PinnedDigest kSquaredDifferenceDigest(OpCode::SQUARED_DIFFERENCE, 0x5f002bd10aed0ef0);
 

@@ -3,10 +3,10 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kSpaceToBatchNdDigest(OpCode::SPACE_TO_BATCH_ND, 0xfc4c870621798e1f);
-const PinnedDigest kBatchToSpaceNdDigest(OpCode::BATCH_TO_SPACE_ND, 0x27ae4009c74c18fa);
-const PinnedDigest kSpaceToDepthDigest(OpCode::SPACE_TO_DEPTH, 0x2ccbff329f1bdbde);
-const PinnedDigest kDepthToSpaceDigest(OpCode::DEPTH_TO_SPACE, 0xa470b7a2c4c0c56d);
+const PinnedDigest kSpaceToBatchNdDigest(OpCode::SPACE_TO_BATCH_ND, 0xd5d6fcf63853ead8);
+const PinnedDigest kBatchToSpaceNdDigest(OpCode::BATCH_TO_SPACE_ND, 0xb3bcfed7bffc15ea);
+const PinnedDigest kSpaceToDepthDigest(OpCode::SPACE_TO_DEPTH, 0x1893f0042aecfc43);
+const PinnedDigest kDepthToSpaceDigest(OpCode::DEPTH_TO_SPACE, 0x98cc2549d260d5c9);
 
 TEST_P(NamedCase, BlocksGoToBatchesCellByCell) {
   // Padded in front, the batches are (0, 1) and (0, 2). Both first cells come before the second

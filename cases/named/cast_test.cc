@@ -6,7 +6,7 @@
 namespace litecheck::cases::cast_cases {
 namespace {
 
-const PinnedDigest kCastDigest(OpCode::CAST, 0x0000000000000000);
+const PinnedDigest kCastDigest(OpCode::CAST, 0xdc077ecef5c3c5eb);
 
 // Only a denormal may go either way as a bool.
 const Derivation kBound({OpCode::CAST}, [](const Node& node, const Values& /*results*/) {

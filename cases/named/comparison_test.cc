@@ -6,13 +6,13 @@ namespace litecheck::cases {
 namespace {
 
 const PinnedDigest kGreaterDigest(OpCode::GREATER, 0x2e9718c8803bdcdf);
-const PinnedDigest kEqualDigest(OpCode::EQUAL, 0x0000000000000000);
-const PinnedDigest kNotEqualDigest(OpCode::NOT_EQUAL, 0x0000000000000000);
-const PinnedDigest kGreaterEqualDigest(OpCode::GREATER_EQUAL, 0x0000000000000000);
-const PinnedDigest kLessDigest(OpCode::LESS, 0x0000000000000000);
-const PinnedDigest kLessEqualDigest(OpCode::LESS_EQUAL, 0x0000000000000000);
-const PinnedDigest kLogicalAndDigest(OpCode::LOGICAL_AND, 0x0000000000000000);
-const PinnedDigest kLogicalOrDigest(OpCode::LOGICAL_OR, 0x0000000000000000);
+const PinnedDigest kEqualDigest(OpCode::EQUAL, 0x6bbe7e8e7bb72cd1);
+const PinnedDigest kNotEqualDigest(OpCode::NOT_EQUAL, 0x8d2832ccb5cb961a);
+const PinnedDigest kGreaterEqualDigest(OpCode::GREATER_EQUAL, 0xb9a878ffaba42ab9);
+const PinnedDigest kLessDigest(OpCode::LESS, 0xff9d2e7657259144);
+const PinnedDigest kLessEqualDigest(OpCode::LESS_EQUAL, 0x45f32be31ada87ff);
+const PinnedDigest kLogicalAndDigest(OpCode::LOGICAL_AND, 0xfd35cd3ab3beac67);
+const PinnedDigest kLogicalOrDigest(OpCode::LOGICAL_OR, 0x9eca330badfbaa9d);
 
 // Either value is right only for floats that differ by a denormal, or for quantized values on two
 // scales that lie within a step of both, and within 1.5 units of the runtimes' grid of 2^-8 or

@@ -3,8 +3,8 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kConcatenationDigest(OpCode::CONCATENATION, 0x90511fe4f70b96d2);
-const PinnedDigest kPackDigest(OpCode::PACK, 0x78abc736590c24b2);
+const PinnedDigest kConcatenationDigest(OpCode::CONCATENATION, 0x51f39171b7451667);
+const PinnedDigest kPackDigest(OpCode::PACK, 0xce31c494e46dad11);
 
 Operator concatenation(int32_t axis) {
   return with_options(OpCode::CONCATENATION, schema::ConcatenationOptionsT{.axis = axis});

@@ -10,20 +10,20 @@ namespace {
 
 using enum OpCode;
 
-const PinnedDigest kSquareDigest(OpCode::SQUARE, 0x0000000000000000);
-const PinnedDigest kSqrtDigest(OpCode::SQRT, 0x0000000000000000);
-const PinnedDigest kRsqrtDigest(OpCode::RSQRT, 0x0000000000000000);
-const PinnedDigest kExpDigest(OpCode::EXP, 0x0000000000000000);
-const PinnedDigest kLogDigest(OpCode::LOG, 0x0000000000000000);
-const PinnedDigest kSinDigest(OpCode::SIN, 0x0000000000000000);
-const PinnedDigest kCosDigest(OpCode::COS, 0x0000000000000000);
-const PinnedDigest kEluDigest(OpCode::ELU, 0x0000000000000000);
-const PinnedDigest kGeluDigest(OpCode::GELU, 0x0000000000000000);
-const PinnedDigest kCeilDigest(OpCode::CEIL, 0x0000000000000000);
-const PinnedDigest kFloorDigest(OpCode::FLOOR, 0x0000000000000000);
-const PinnedDigest kRoundDigest(OpCode::ROUND, 0x0000000000000000);
-const PinnedDigest kSignDigest(OpCode::SIGN, 0x0000000000000000);
-const PinnedDigest kLogicalNotDigest(OpCode::LOGICAL_NOT, 0x0000000000000000);
+const PinnedDigest kSquareDigest(OpCode::SQUARE, 0x6859034e2305b326);
+const PinnedDigest kSqrtDigest(OpCode::SQRT, 0x3df4ff35aa9751ae);
+const PinnedDigest kRsqrtDigest(OpCode::RSQRT, 0xac027731e3ffa0ee);
+const PinnedDigest kExpDigest(OpCode::EXP, 0xa7fb05714705d917);
+const PinnedDigest kLogDigest(OpCode::LOG, 0x998f362f2c881d3b);
+const PinnedDigest kSinDigest(OpCode::SIN, 0x35d6845636d21f40);
+const PinnedDigest kCosDigest(OpCode::COS, 0x90ddc27d8aae337f);
+const PinnedDigest kEluDigest(OpCode::ELU, 0xfd27a23565927627);
+const PinnedDigest kGeluDigest(OpCode::GELU, 0x71d4d1f3a73ccb9b);
+const PinnedDigest kCeilDigest(OpCode::CEIL, 0xb648b520fa690454);
+const PinnedDigest kFloorDigest(OpCode::FLOOR, 0x362f61309ca7671f);
+const PinnedDigest kRoundDigest(OpCode::ROUND, 0x38e4b8da0f4e09f7);
+const PinnedDigest kSignDigest(OpCode::SIGN, 0xcd0efa88fad0de94);
+const PinnedDigest kLogicalNotDigest(OpCode::LOGICAL_NOT, 0x02e0c84a2fc83a4c);
 
 constexpr double kInf = HUGE_VAL;
 

@@ -7,9 +7,9 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kGatherDigest(OpCode::GATHER, 0x3cdcf11c4effb182);
-const PinnedDigest kGatherNdDigest(OpCode::GATHER_ND, 0xf0c13d32bd5d0a66);
-const PinnedDigest kEmbeddingLookupDigest(OpCode::EMBEDDING_LOOKUP, 0x8432be7e8c4de6c2);
+const PinnedDigest kGatherDigest(OpCode::GATHER, 0x926c33cec1d688fb);
+const PinnedDigest kGatherNdDigest(OpCode::GATHER_ND, 0x053bd978916245c8);
+const PinnedDigest kEmbeddingLookupDigest(OpCode::EMBEDDING_LOOKUP, 0xff358525ed8c252a);
 
 const Derivation kEmbeddingBound({OpCode::EMBEDDING_LOOKUP},
                                  [](const Node& node, const std::vector<double>& results) {

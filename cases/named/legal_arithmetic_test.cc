@@ -234,7 +234,9 @@ TEST(LegalArithmetic, EveryOpMayStoreItsFloatsInHalfPrecision) {
           if (tensor.type == FLOAT32 && !tensor.data.empty())
             tensor.data = from_doubles(FLOAT32, half.of(FLOAT32, tensor.data));
         }
-        Outputs outputs = kernels::run_graph(graph).value();
+        const Result<Outputs> ran = kernels::run_graph(graph);
+        EXPECT_TRUE(ran) << ran.error();
+        Outputs outputs = ran.value_or(Outputs{});
         for (size_t i = 0; i < outputs.size(); ++i) {
           if (trial.expectation.outputs[i].type == FLOAT32)
             outputs[i] = from_doubles(FLOAT32, half.of(FLOAT32, outputs[i]));

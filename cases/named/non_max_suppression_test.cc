@@ -6,8 +6,8 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kNonMaxSuppressionV4Digest(OpCode::NON_MAX_SUPPRESSION_V4, 0x52991caf35186cdb);
-const PinnedDigest kNonMaxSuppressionV5Digest(OpCode::NON_MAX_SUPPRESSION_V5, 0xf63a68bf9447d6bd);
+const PinnedDigest kNonMaxSuppressionV4Digest(OpCode::NON_MAX_SUPPRESSION_V4, 0x1c4b1306bbeb14a4);
+const PinnedDigest kNonMaxSuppressionV5Digest(OpCode::NON_MAX_SUPPRESSION_V5, 0x71e4e25921d64cc2);
 
 // The score at place i has met i weights, whose exponents add up to the logarithm of its fall.
 const Derivation kSoftSuppressionBound({OpCode::NON_MAX_SUPPRESSION_V5}, [](const Node& node,

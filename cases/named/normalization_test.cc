@@ -6,8 +6,8 @@
 namespace litecheck::cases::normalization_cases {
 namespace {
 
-const PinnedDigest kLogSoftmaxDigest(OpCode::LOG_SOFTMAX, 0x0000000000000000);
-const PinnedDigest kL2NormalizationDigest(OpCode::L2_NORMALIZATION, 0x0000000000000000);
+const PinnedDigest kLogSoftmaxDigest(OpCode::LOG_SOFTMAX, 0x1fd6a0fe5fc3a5b7);
+const PinnedDigest kL2NormalizationDigest(OpCode::L2_NORMALIZATION, 0xd1a8927dbd517d9e);
 
 // `bound(row, x, y)` for each real input and its result, in steps.
 template <typename Bound>

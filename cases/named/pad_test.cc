@@ -3,9 +3,9 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kPadDigest(OpCode::PAD, 0x626b7bbb0ac4308d);
-const PinnedDigest kPadv2Digest(OpCode::PADV2, 0xfd03e308e00d32d3);
-const PinnedDigest kMirrorPadDigest(OpCode::MIRROR_PAD, 0x731490c199dcbb94);
+const PinnedDigest kPadDigest(OpCode::PAD, 0x1493c220b24a7cf3);
+const PinnedDigest kPadv2Digest(OpCode::PADV2, 0xf47e4aa23c4ec542);
+const PinnedDigest kMirrorPadDigest(OpCode::MIRROR_PAD, 0xa3fe42ce05e651cd);
 
 TEST_P(NamedCase, PadFillsWithTheZeroPointOrTheGivenValue) {
   const Tensor input = coded(INT8, {1}, {9}, 1, -3);

@@ -9,9 +9,9 @@ namespace {
 
 using enum OpCode;
 
-const PinnedDigest kFloorDivDigest(OpCode::FLOOR_DIV, 0x0000000000000000);
-const PinnedDigest kFloorModDigest(OpCode::FLOOR_MOD, 0x0000000000000000);
-const PinnedDigest kPowDigest(OpCode::POW, 0x0000000000000000);
+const PinnedDigest kFloorDivDigest(OpCode::FLOOR_DIV, 0xe9f0b17fb8fe258a);
+const PinnedDigest kFloorModDigest(OpCode::FLOOR_MOD, 0x0707371787cb616c);
+const PinnedDigest kPowDigest(OpCode::POW, 0x8434f1aeefe7ef80);
 
 const Derivation kBound({FLOOR_DIV, FLOOR_MOD, POW}, [](const Node& node, const Values& results) {
   const Values left = operand_values(node, 0);

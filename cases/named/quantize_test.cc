@@ -3,7 +3,7 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kQuantizeDigest(OpCode::QUANTIZE, 0x89d293070e771e98);
+const PinnedDigest kQuantizeDigest(OpCode::QUANTIZE, 0x78036afc19a75fde);
 const PinnedDigest kDequantizeDigest(OpCode::DEQUANTIZE, 0x04ea3c046fecc351);
 
 TEST_P(NamedCase, QuantizeRoundsAndSaturates) {

@@ -6,15 +6,15 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kMeanDigest(OpCode::MEAN, 0x92a4efb03a43fd7d);
-const PinnedDigest kSumDigest(OpCode::SUM, 0x31fd63107f0cd0e4);
-const PinnedDigest kReduceMaxDigest(OpCode::REDUCE_MAX, 0x85b47712982b598c);
-const PinnedDigest kArgMaxDigest(OpCode::ARG_MAX, 0x91d6102dc402428d);
-const PinnedDigest kReduceMinDigest(OpCode::REDUCE_MIN, 0x0000000000000000);
-const PinnedDigest kReduceAnyDigest(OpCode::REDUCE_ANY, 0x0000000000000000);
-const PinnedDigest kReduceAllDigest(OpCode::REDUCE_ALL, 0x0000000000000000);
-const PinnedDigest kReduceProdDigest(OpCode::REDUCE_PROD, 0x0000000000000000);
-const PinnedDigest kArgMinDigest(OpCode::ARG_MIN, 0x0000000000000000);
+const PinnedDigest kMeanDigest(OpCode::MEAN, 0x14ca1a60297c4e2c);
+const PinnedDigest kSumDigest(OpCode::SUM, 0xcb9d8bcc3cf67090);
+const PinnedDigest kReduceMaxDigest(OpCode::REDUCE_MAX, 0x7c7de3d714b1bef0);
+const PinnedDigest kArgMaxDigest(OpCode::ARG_MAX, 0x5cab77725cbc163d);
+const PinnedDigest kReduceMinDigest(OpCode::REDUCE_MIN, 0x85f45c890e123054);
+const PinnedDigest kReduceAnyDigest(OpCode::REDUCE_ANY, 0x9f5b5525ab0cf046);
+const PinnedDigest kReduceAllDigest(OpCode::REDUCE_ALL, 0x4da7c776ce83c0fb);
+const PinnedDigest kReduceProdDigest(OpCode::REDUCE_PROD, 0x785c6f3d73886f3d);
+const PinnedDigest kArgMinDigest(OpCode::ARG_MIN, 0x7a65e25094f72ba8);
 
 // With m as in the oracle's table, no code's factor passes the largest code's.
 const Derivation kProductBound({OpCode::REDUCE_PROD}, [](const Node& node, const Values& results) {

@@ -3,10 +3,10 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kFillDigest(OpCode::FILL, 0x37d0ecebf80885bc);
+const PinnedDigest kFillDigest(OpCode::FILL, 0xc60da0609fc24824);
 const PinnedDigest kZerosLikeDigest(OpCode::ZEROS_LIKE, 0x10d345ab4b2d1575);
-const PinnedDigest kBroadcastToDigest(OpCode::BROADCAST_TO, 0xdceab09ba88d8254);
-const PinnedDigest kTileDigest(OpCode::TILE, 0xe873504a9adaded3);
+const PinnedDigest kBroadcastToDigest(OpCode::BROADCAST_TO, 0xb5f6d4fa62db5953);
+const PinnedDigest kTileDigest(OpCode::TILE, 0x3412383a426fa810);
 
 TEST_P(NamedCase, FillTakesItsShapeFirst) {
   expect_outputs({OpCode::FILL}, {indices({1, 3}), real({}, {-2})}, {real({1, 3}, {-2, -2, -2})});

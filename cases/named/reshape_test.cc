@@ -3,7 +3,7 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kReshapeDigest(OpCode::RESHAPE, 0xf000da170209f9ff);
+const PinnedDigest kReshapeDigest(OpCode::RESHAPE, 0x96ffd03b64e645ef);
 
 TEST_P(NamedCase, ReshapeKeepsTheOrder) {
   const Tensor input = real({2, 3}, {1, 2, 3, 4, 5, 6});

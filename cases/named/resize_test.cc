@@ -3,9 +3,9 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kResizeBilinearDigest(OpCode::RESIZE_BILINEAR, 0x4d6137bad37bdf9d);
+const PinnedDigest kResizeBilinearDigest(OpCode::RESIZE_BILINEAR, 0x0d64007ded85ba33);
 const PinnedDigest kResizeNearestNeighborDigest(OpCode::RESIZE_NEAREST_NEIGHBOR,
-                                                0x140ee2d3d82c4d89);
+                                                0xf20a58eb8bc750bd);
 
 TEST_P(NamedCase, ResizeSamplesOnEachGrid) {
   const std::vector inputs{real({1, 1, 2, 1}, {0, 12}), indices({1, 4})};

@@ -7,9 +7,9 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kOneHotDigest(OpCode::ONE_HOT, 0x2e43c21dac9f7d54);
-const PinnedDigest kDynamicUpdateSliceDigest(OpCode::DYNAMIC_UPDATE_SLICE, 0xf82460fc9b9dfc1c);
-const PinnedDigest kScatterNdDigest(OpCode::SCATTER_ND, 0xa0ebac208570a0e5);
+const PinnedDigest kOneHotDigest(OpCode::ONE_HOT, 0xa8b9dc70d555be63);
+const PinnedDigest kDynamicUpdateSliceDigest(OpCode::DYNAMIC_UPDATE_SLICE, 0xc001d6c2d7184737);
+const PinnedDigest kScatterNdDigest(OpCode::SCATTER_ND, 0xf6ee0bea0cc283a0);
 
 const Derivation kScatterBound({OpCode::SCATTER_ND}, [](const Node& node,
                                                         const std::vector<double>& results) {

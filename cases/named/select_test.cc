@@ -5,8 +5,8 @@
 namespace litecheck::cases::select_cases {
 namespace {
 
-const PinnedDigest kSelectDigest(OpCode::SELECT, 0x0000000000000000);
-const PinnedDigest kSelectV2Digest(OpCode::SELECT_V2, 0x0000000000000000);
+const PinnedDigest kSelectDigest(OpCode::SELECT, 0x487b7ed9e937fa6d);
+const PinnedDigest kSelectV2Digest(OpCode::SELECT_V2, 0x9cb5d4d9522d4aca);
 
 TEST_P(NamedCase, AVectorOfConditionsPicksRowsInSelectAndColumnsInSelectV2) {
   const std::vector inputs{whole(BOOL, {2}, {1, 0}), whole(INT32, {2, 2}, {1, 2, 3, 4}),

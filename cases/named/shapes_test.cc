@@ -6,10 +6,10 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kShapeDigest(OpCode::SHAPE, 0x77ed79d1e8106b6e);
-const PinnedDigest kRankDigest(OpCode::RANK, 0x2af0018c392e8986);
+const PinnedDigest kShapeDigest(OpCode::SHAPE, 0x6019d1d1cacc67e9);
+const PinnedDigest kRankDigest(OpCode::RANK, 0x60399ffeda359a1c);
 const PinnedDigest kBroadcastArgsDigest(OpCode::BROADCAST_ARGS, 0x91832bc6e5be61e0);
-const PinnedDigest kRangeDigest(OpCode::RANGE, 0x93e9fc15fd6087e6);
+const PinnedDigest kRangeDigest(OpCode::RANGE, 0xf9037bd0009c234c);
 
 const Derivation kRangeBound({OpCode::RANGE}, [](const Node& node,
                                                  const std::vector<double>& results) {

@@ -6,7 +6,7 @@ namespace litecheck::cases {
 namespace {
 
 const PinnedDigest kNegDigest(OpCode::NEG, 0x7722fb2a103b7cc0);
-const PinnedDigest kAbsDigest(OpCode::ABS, 0x0000000000000000);
+const PinnedDigest kAbsDigest(OpCode::ABS, 0x3a749b366662a361);
 
 const Derivation kSignBound({OpCode::NEG, OpCode::ABS}, [](const Node& node,
                                                            const Values& results) {

@@ -3,8 +3,8 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kStridedSliceDigest(OpCode::STRIDED_SLICE, 0x13afaa86484798f5);
-const PinnedDigest kSliceDigest(OpCode::SLICE, 0x19580a6fd23bfee8);
+const PinnedDigest kStridedSliceDigest(OpCode::STRIDED_SLICE, 0xd66b34bb2af5ed26);
+const PinnedDigest kSliceDigest(OpCode::SLICE, 0x6512861f8a623b52);
 
 TEST_P(NamedCase, StridedSliceFollowsPython) {
   // x[1, -2::-2]

@@ -7,7 +7,7 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kRfft2DDigest(OpCode::RFFT2D, 0x5a73775ae0766aa5);
+const PinnedDigest kRfft2DDigest(OpCode::RFFT2D, 0x8b04e3080d422c56);
 const PinnedDigest kComplexAbsDigest(OpCode::COMPLEX_ABS, 0x5d4c93e989136f53);
 const PinnedDigest kRealDigest(OpCode::REAL, 0x3ae283e5ac48d2b2);
 const PinnedDigest kImagDigest(OpCode::IMAG, 0x63b2230b3a4e09b2);

@@ -3,9 +3,9 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kSplitDigest(OpCode::SPLIT, 0x8aa115dea00f299f);
-const PinnedDigest kSplitVDigest(OpCode::SPLIT_V, 0xd1f5ec82b2867f56);
-const PinnedDigest kUnpackDigest(OpCode::UNPACK, 0xc7d09b23c820b134);
+const PinnedDigest kSplitDigest(OpCode::SPLIT, 0x92b46d446cab7aab);
+const PinnedDigest kSplitVDigest(OpCode::SPLIT_V, 0xa9dbc056e597e891);
+const PinnedDigest kUnpackDigest(OpCode::UNPACK, 0xfdd87fa2fb2ba3cc);
 
 Operator split(int32_t parts) {
   return with_options(OpCode::SPLIT, schema::SplitOptionsT{.num_splits = parts});

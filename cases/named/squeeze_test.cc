@@ -4,7 +4,7 @@ namespace litecheck::cases {
 namespace {
 
 const PinnedDigest kSqueezeDigest(OpCode::SQUEEZE, 0x87a19365bad342fa);
-const PinnedDigest kExpandDimsDigest(OpCode::EXPAND_DIMS, 0x481ba559594cacbf);
+const PinnedDigest kExpandDimsDigest(OpCode::EXPAND_DIMS, 0x9189935e270dc642);
 
 Operator squeeze(std::vector<int32_t> axes) {
   return with_options(OpCode::SQUEEZE, schema::SqueezeOptionsT{.squeeze_dims = std::move(axes)});

@@ -6,8 +6,8 @@
 namespace litecheck::cases::sums_cases {
 namespace {
 
-const PinnedDigest kAddNDigest(OpCode::ADD_N, 0x0000000000000000);
-const PinnedDigest kCumsumDigest(OpCode::CUMSUM, 0x0000000000000000);
+const PinnedDigest kAddNDigest(OpCode::ADD_N, 0x847eb352d30616ff);
+const PinnedDigest kCumsumDigest(OpCode::CUMSUM, 0x8caeeb4e111f27bf);
 
 const Derivation kBound({OpCode::ADD_N, OpCode::CUMSUM}, [](const Node& node,
                                                             const Values& results) {

@@ -7,7 +7,7 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kSvdfDigest(OpCode::SVDF, 0x5360c98b54935fcc);
+const PinnedDigest kSvdfDigest(OpCode::SVDF, 0xf7c06206f4c435bf);
 
 // In the first invocation, only each filter's last time weight meets a feature.
 const Derivation kSvdfBound({OpCode::SVDF}, [](const Node& node, const Values& results) {

@@ -3,7 +3,7 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kTopkV2Digest(OpCode::TOPK_V2, 0x66e0f1ebf7bc7a16);
+const PinnedDigest kTopkV2Digest(OpCode::TOPK_V2, 0x802bd3b0b35fbd3f);
 
 Tensor top_count(double k, DataType type = INT32) { return constant(whole(type, {}, {k})); }
 

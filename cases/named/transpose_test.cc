@@ -3,8 +3,8 @@
 namespace litecheck::cases {
 namespace {
 
-const PinnedDigest kTransposeDigest(OpCode::TRANSPOSE, 0x0fe137ccf585eb0a);
-const PinnedDigest kReverseV2Digest(OpCode::REVERSE_V2, 0xaa5664d819721541);
+const PinnedDigest kTransposeDigest(OpCode::TRANSPOSE, 0xd64e7d6cf17d3eca);
+const PinnedDigest kReverseV2Digest(OpCode::REVERSE_V2, 0xc49bde7a5498065c);
 
 TEST_P(NamedCase, TransposeListsTheSourceOfEachAxis) {
   // Output axis 0 is input axis 2; the inverse permutation would give [2,3,1].

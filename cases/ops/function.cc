@@ -89,7 +89,15 @@ Layout lay_out_function(const Spec& spec) {
   if (spec.op() == OpCode::GELU)
     layout.op.options.Set(schema::GeluOptionsT{.approximate = spec.flag(kApproximate)});
   layout.draw_data = [&function](Subgraph& graph, Random& random) {
-    put_landmarks(graph.tensors[0], function.landmarks, random);
+    Tensor& input = graph.tensors[0];
+    // At the pole every result saturates, and many patterns are mostly 0.
+    if (function.has_pole && input.type == INT8 && random.below(3) != 0) {
+      const auto zero = static_cast<double>(input.zero_point());
+      map_values(input, [&](double value) {
+        return value == zero ? zero + 1 + static_cast<double>(random.below(8)) : value;
+      });
+    }
+    put_landmarks(input, function.landmarks, random);
   };
   // With --ieee a negative float has an answer: NaN.
   if (function.takes_no_negatives && !(spec.criteria().judges_nan && is_float(spec.type())))

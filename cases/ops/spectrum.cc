@@ -55,7 +55,9 @@ void draw_impulses(Subgraph& graph, Random& random) {
 
 Layout lay_out_rfft2d(const Spec& spec) {
   Layout layout{{.code = spec.op()}};
-  layout.add_input(Content::kActivation, make_tensor(spec, kInput, shape_of(spec)));
+  Shape shape = shape_of(spec);
+  while (shape.size() < 2) shape.insert(shape.begin(), 1);
+  layout.add_input(Content::kActivation, make_tensor(spec, kInput, shape));
   const auto length = [&](const Parameter& knob) {
     return static_cast<double>(std::bit_floor(static_cast<uint32_t>(spec.whole(knob))));
   };

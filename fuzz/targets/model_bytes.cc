@@ -1,6 +1,7 @@
 #include <cstdio>
 
 #include "cases/graphs/graft.h"
+#include "cases/graphs/graph_generator.h"
 #include "fuzz/check_model.h"
 #include "fuzz/target.h"
 
@@ -55,6 +56,10 @@ std::vector<Buffer> make_seeds() {
       cases::graft(graph, cases::small_graph(choices, op.code, type), choices);
       seeds.push_back(write_case(case_of(graph)));
     }
+  }
+  for (uint64_t index = 0; index < 200; ++index) {
+    const Buffer file = write_case(cases::generate_graph(0, index, {}).value().test);
+    if (file.size() <= 4096) seeds.push_back(file);
   }
   return seeds;
 }

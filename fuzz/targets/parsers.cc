@@ -44,11 +44,12 @@ void check_frames(std::string_view stream) {
   const std::vector<Frame> frames = read_frames(stream, stream.size() + 1);
   require(frames == read_frames(stream, 1 + stream.size() % 13),
           "frames depend on how the bytes arrive");
+  harness::Server server(harness::repeating(echo_inputs), cases::kFuzzLimits);
   for (const Frame& frame : frames) {
     require(read_frames(encode(frame), 1 << 20) == std::vector{frame},
             "a frame changes when it is sent");
     std::ignore = harness::from_reply(frame);
-    const Frame reply = harness::answer(frame, echo_inputs, cases::kFuzzLimits);
+    const Frame reply = server.answer(frame);
     require(harness::from_reply(reply).kind != Outcome::Kind::kGarbled, "our own reply is garbled");
   }
 }

@@ -42,6 +42,7 @@ struct CommandLine {
   std::vector<std::string> where;
   // Each command has its own default.
   std::optional<std::string> cases;
+  std::optional<std::string> graphs;
   std::string seed = "1";
   std::string shard = "1/1";
 
@@ -50,6 +51,7 @@ struct CommandLine {
 
   // model
   std::string model;
+  std::optional<std::string> against;
   std::vector<std::string> inputs;
 
   // export

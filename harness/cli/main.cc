@@ -5,6 +5,7 @@
 #include "harness/commands/rounding.h"
 #include "harness/commands/serve.h"
 #include "harness/commands/show.h"
+#include "harness/commands/summary.h"
 #include "harness/commands/write_known.h"
 #include "harness/report/diff.h"
 #include "harness/support/console.h"
@@ -30,7 +31,12 @@ Result<Report> run_check(const CommandLine& line, const RunSettings& settings) {
   const Result<CheckPlan> plan = check_plan(line, settings);
   LITECHECK_TRY(plan);
   const uint64_t seed = plan->selection.series[0].seed;
-  Result<Report> report = check(*plan, settings, [&] {
+  const Result<GraphPlan> graphs = graph_plan(line, settings, seed);
+  LITECHECK_TRY(graphs);
+  // The last quarter of the time is the graphs'.
+  RunSettings for_cases = settings;
+  if (settings.time && graphs->count > 0) *for_cases.time *= 0.75;
+  Result<Report> report = check(*plan, for_cases, [&] {
     const std::string amount =
         line.time && !line.cases
             ? std::format("{:g} s of cases", *line.time)
@@ -39,7 +45,21 @@ Result<Report> run_check(const CommandLine& line, const RunSettings& settings) {
                               printable_line(settings.target.name), seed,
                               plan->shard.count > 1 ? ", shard " + line.shard : ""));
   });
-  if (report) note_selection(plan->selection, *report);
+  LITECHECK_TRY(report);
+  note_selection(plan->selection, *report);
+  if (graphs->count == 0 || is_interrupted() || !report->errors.empty()) return report;
+  if (const Status ran = check_graphs(*graphs, settings, *report); !ran)
+    report->errors.add(ran.error());
+  return report;
+}
+
+Result<Report> run_graphs(const CommandLine& line, const RunSettings& settings) {
+  const Result<GraphPlan> plan = graph_plan(line, settings);
+  LITECHECK_TRY(plan);
+  Report report;
+  report.seed = plan->seed;
+  LITECHECK_TRY(check_graphs(*plan, settings, report));
+  note_what_was_judged(report, /*expects_values=*/true, settings);
   return report;
 }
 
@@ -53,6 +73,7 @@ Result<Report> run_rounding(const CommandLine& line, const RunSettings& settings
 
 Result<Report> run_command(const CommandLine& line, const RunSettings& settings) {
   if (line.command == "check") return run_check(line, settings);
+  if (line.command == "graphs") return run_graphs(line, settings);
   if (line.command == "rounding") return run_rounding(line, settings);
   if (line.command == "model")
     return model_plan(line).and_then(

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "cases/graphs/graph_generator.h"
 #include "harness/commands/write_known.h"
 #include "harness/support/destinations.h"
 #include "model/text.h"
@@ -56,6 +57,32 @@ Result<oracle::TierSet> parse_tiers(const std::vector<std::string>& names) {
     tiers.add(*tier);
   }
   return tiers;
+}
+
+Result<uint64_t> parse_graphs(const CommandLine& line) {
+  const bool is_alone = line.command == "graphs";
+  if (line.graphs) {
+    const std::optional<uint64_t> count = parse_number<uint64_t>(*line.graphs);
+    LITECHECK_REQUIRE(count && (*count > 0 || !is_alone) && *count <= kMaxCases,
+                      "--graphs takes a whole number from {} to 10^12, not '{}'", is_alone ? 1 : 0,
+                      printable_line(*line.graphs));
+    LITECHECK_REQUIRE(*count == 0 || line.where.empty(),
+                      "graphs cannot be held to --where; leave out one of the two");
+    return *count;
+  }
+  if (is_alone) return line.time ? kMaxCases : 20'000;
+  const Result<oracle::TierSet> tiers = parse_tiers(line.tiers);
+  LITECHECK_TRY(tiers);
+  // Each of these asks for cases of a kind that graphs are not.
+  if (!line.ops.empty() || !line.where.empty() || line.match ||
+      !tiers->contains(oracle::Tier::kTypical))
+    return 0;
+  return parse_cases(line).transform([](uint64_t cases) { return std::min(5 * cases, kMaxCases); });
+}
+
+Result<OpCode> graph_op(std::string_view name) {
+  const std::optional<OpCode> code = parse_op(trimmed(name));
+  return code && is_control(*code) ? *code : cases::supported_op(name);
 }
 
 Status hold_to(const std::string& name, const CommandLine& line, RunSettings& settings) {
@@ -116,8 +143,9 @@ Status check_destinations(const CommandLine& line) {
     std::error_code ignored;
     return line.write_known && std::filesystem::equivalent(path, *line.write_known, ignored);
   });
-  for (const auto& more : {line.paths, line.inputs, files_of_target(line.target),
-                           files_of_target(line.match.value_or(""))})
+  for (const auto& more :
+       {line.paths, line.inputs, files_of_target(line.target),
+        files_of_target(line.match.value_or("")), files_of_target(line.against.value_or(""))})
     inputs.append_range(more);
   // Only the shell knows which file a word with quotes or variables names.
   for (const Destination& destination : destinations) {
@@ -186,7 +214,16 @@ Result<RunSettings> run_settings(const CommandLine& line) {
 Result<ModelPlan> model_plan(const CommandLine& line) {
   const Result<uint64_t> seed = parse_seed(line.seed);
   LITECHECK_TRY(seed);
-  return ModelPlan{line.model, line.inputs, *seed};
+  ModelPlan plan{line.model, line.inputs, *seed};
+  if (!line.against) return plan;
+  Result<TargetChoice> peer = choose_target(*line.against, line.rounding, line.limits);
+  LITECHECK_REQUIRE(peer, "--against: {}", peer.error());
+  LITECHECK_REQUIRE(peer->origin != TargetChoice::Origin::kRecorded && *line.against != line.target,
+                    "--against needs a runtime that runs, other than the target");
+  peer->timeout = Seconds{line.timeout};
+  peer->startup_timeout = Seconds{line.startup_timeout};
+  plan.against = std::move(*peer);
+  return plan;
 }
 
 Result<ReplayPlan> replay_plan(const CommandLine& line) {
@@ -239,6 +276,30 @@ Result<CheckPlan> check_plan(const CommandLine& line, const RunSettings& setting
   LITECHECK_TRY(shard);
   return CheckPlan{*selection, *shard, line.jobs,
                    /*tries_conditions=*/line.write_known.has_value()};
+}
+
+Result<GraphPlan> graph_plan(const CommandLine& line, const RunSettings& settings,
+                             std::optional<uint64_t> seed) {
+  const Result<std::set<OpCode>> ops = parse_all(line.ops, graph_op);
+  LITECHECK_TRY(ops);
+  const Result<std::set<DataType>> types = parse_all(line.types, cases::supported_type);
+  LITECHECK_TRY(types);
+  const Result<uint64_t> own_seed = parse_seed(line.seed);
+  LITECHECK_TRY(own_seed);
+  const Result<Shard> shard = parse_shard(line.shard);
+  LITECHECK_TRY(shard);
+  const Result<uint64_t> count = parse_graphs(line);
+  LITECHECK_TRY(count);
+  GraphPlan plan{*count,
+                 shard->remainder,
+                 shard->count,
+                 seed.value_or(*own_seed),
+                 {*ops, *types, settings.criteria},
+                 line.jobs,
+                 /*is_named=*/line.graphs || line.command == "graphs"};
+  if (plan.count == 0 || !cases::first_input_types(plan.limits).empty()) return plan;
+  LITECHECK_REQUIRE(!plan.is_named, "nothing to check: no graph has data of those types");
+  return GraphPlan{};
 }
 
 Result<ExportPlan> export_plan(const CommandLine& line, const RunSettings& settings) {

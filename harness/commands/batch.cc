@@ -121,18 +121,19 @@ class BatchRun {
     results_.book(index, trial, result, settings_);
     if (result.judgement.verdict == Verdict::kPassed)
       results_.coverage.add(trial, batch_.series.type);
-    if (result.judgement.verdict == Verdict::kFailed && result.outcome.kind == Outcome::Kind::kDone)
-      retire_damaged_process(spec);
+    if (result.outcome.kind == Outcome::Kind::kDone) retire_damaged_process(spec, result.judgement);
     avoid_spent_entries(spec);
     return true;
   }
 
   // A wrong answer where a crash is known may come from the same stray write. The process would
   // then go down in some later case, which no entry describes.
-  void retire_damaged_process(const cases::Spec& spec) {
+  void retire_damaged_process(const cases::Spec& spec, const Judgement& judgement) {
     for (size_t i = 0; i < settings_.known.size(); ++i) {
       const KnownFailure& entry = settings_.known[i];
       if (entry.kind != FailureKind::kCrash || !entry.describes(spec)) continue;
+      // Once the entry has shown itself, so may an answer that happens to be right.
+      if (judgement.verdict != Verdict::kFailed && retired_[i] == 0) continue;
       ++retired_[i];
       std::ignore = tester_.target().stop();
       return;

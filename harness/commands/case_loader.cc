@@ -4,8 +4,11 @@
 #include "harness/judge/judge.h"
 #include "harness/support/console.h"
 #include "model/case_file.h"
+#include "model/case_outputs.h"
+#include "model/entry_points.h"
 #include "model/file_io.h"
 #include "model/text.h"
+#include "oracle/workload.h"
 
 namespace litecheck::harness {
 namespace {
@@ -14,8 +17,6 @@ namespace fs = std::filesystem;
 
 // Room for the tables around the tensors' data.
 constexpr uint64_t kMaxOverheadBytes = 64 << 20;
-// About a minute of the oracle's time; the largest layers of real models have a tenth of it.
-constexpr double kMaxTerms = 1e11;
 
 Result<std::vector<fs::path>> list_folder(const fs::path& folder) {
   std::vector<fs::path> files;
@@ -46,25 +47,66 @@ Result<std::vector<fs::path>> list_folder(const fs::path& folder) {
   return files;
 }
 
+// Whether it is one operator on the inputs and for the outputs, and any later invocation only goes
+// on from the state of the first.
+bool is_one_op(const Case& test) {
+  const Subgraph& graph = test.model.main();
+  if (graph.operators.size() != 1 || is_control(graph.operators[0].code)) return false;
+  const auto is_resized = [&](const Invocation& one) {
+    return one.shapes != test.invocations[0].shapes;
+  };
+  return std::ranges::is_permutation(graph.outputs, graph.operators[0].outputs) &&
+         (test.invocations.size() == 1 ||
+          (std::ranges::any_of(graph.tensors, &Tensor::is_variable) &&
+           std::ranges::none_of(test.invocations, is_resized)));
+}
+
+// Stored output shapes may be stale or empty, as LiteRT works them out itself.
+Status make_one_op_trial(LoadedCase& loaded, const Limits& limits,
+                         const oracle::Criteria& criteria) {
+  Subgraph graph = bound_sequence(loaded.test);
+  LITECHECK_TRY(cases::supported_op(op_name(only_node(graph).code())));
+  LITECHECK_TRY(oracle::require_own_state(only_node(graph)));
+  LITECHECK_TRY(oracle::size_layer(graph, limits));
+  for (const int32_t index : graph.outputs) {
+    const Tensor& stored = loaded.test.model.main().tensor(index);
+    if (stored.open_axes == 0 && stored.shape != graph.tensor(index).shape)
+      loaded.deviations.insert("a stale output shape was worked out from the inputs");
+  }
+  LITECHECK_TRY(validate(graph, limits));
+  loaded.trial = oracle::make_trial(std::move(graph), criteria);
+  return {};
+}
+
+Result<LoadedCase> with_trial(LoadedCase loaded, const WalkLimits& limits,
+                              const oracle::Criteria& criteria) {
+  loaded.is_graph = !is_one_op(loaded.test);
+  loaded.sharpness = {};
+  if (loaded.is_graph) {
+    Result<oracle::GraphTrial> made =
+        oracle::make_graph_trial(std::move(loaded.test), criteria, limits);
+    LITECHECK_TRY(made);
+    static_cast<oracle::GraphTrial&>(loaded) = std::move(*made);
+  } else {
+    LITECHECK_TRY(make_one_op_trial(loaded, limits.tensors, criteria));
+  }
+  const size_t wanted = count_with(loaded.test, &Invocation::wanted);
+  LITECHECK_REQUIRE(std::ranges::all_of(
+                        loaded.test.invocations,
+                        [&](const Invocation& one) { return one.wanted.empty() == (wanted == 0); }),
+                    "only some of its steps have a wanted answer");
+  if (wanted == 0 || !oracle::has_one_answer(loaded.trial.expectation.tier)) return loaded;
+  const Judgement judgement =
+      judge(loaded.trial,
+            recorded_outcome(loaded.trial, gather_outputs(loaded.test, &Invocation::wanted)));
+  LITECHECK_REQUIRE(judgement.is_right(), "its litecheck/wanted entry is wrong: {}",
+                    judgement.detail);
+  return loaded;
+}
+
 }  // namespace
 
 uint64_t max_file_bytes(const Limits& limits) { return limits.tensor_bytes + kMaxOverheadBytes; }
-
-Status mend_shapes(Subgraph& graph, size_t layer, const Limits& limits,
-                   std::set<std::string>& deviations) {
-  const Node node(graph, layer);
-  const bool was_right = oracle::check(node).has_value();
-  const Result<oracle::Inferred> inferred = oracle::infer_shapes(graph, layer);
-  if (!inferred) return {};
-  if (!was_right) deviations.insert("a stale output shape was worked out from the inputs");
-  uint64_t bytes = 0;
-  for (size_t i = 0; i < node.output_count(); ++i)
-    LITECHECK_TRY(account_for(node.output(i), limits, bytes));
-  const double terms = inferred->terms * static_cast<double>(node.output().count());
-  LITECHECK_REQUIRE(terms <= kMaxTerms, "the operator adds up {:.2g} terms; the limit is {:.0g}",
-                    terms, kMaxTerms);
-  return {};
-}
 
 std::vector<Result<fs::path>> list_case_files(std::span<const std::string> paths) {
   std::vector<Result<fs::path>> files;
@@ -83,52 +125,47 @@ std::vector<Result<fs::path>> list_case_files(std::span<const std::string> paths
 
 std::vector<std::string> other_subgraphs(const Model& model) {
   std::vector<std::string> texts;
-  for (size_t index = 1; index < model.subgraphs.size(); ++index)
-    texts.push_back(std::format("subgraph {}", index));
-  for (const Signature& signature : model.signatures) {
-    if (signature.subgraph > 0)
-      texts[signature.subgraph - 1] +=
-          std::format(", the signature '{}',", printable_line(signature.key));
+  const std::vector<bool> is_reached = reachable_subgraphs(model);
+  for (size_t index = 1; index < model.subgraphs.size(); ++index) {
+    if (!is_reached[index]) texts.push_back(subgraph_text(model, index));
   }
   return texts;
 }
 
-Result<Trial> trial_of(const Case& test, size_t invocation, const Limits& limits,
-                       const oracle::Criteria& criteria, std::set<std::string>& deviations) {
-  Subgraph graph = bound_graph(test, invocation);
-  LITECHECK_TRY(mend_shapes(graph, 0, limits, deviations));
-  LITECHECK_TRY(validate(graph, limits));
-  Trial trial = oracle::make_trial(std::move(graph), criteria);
-  const std::vector<Buffer>& wanted = test.invocations[invocation].wanted;
-  if (wanted.empty() || !oracle::has_one_answer(trial.expectation.tier)) return trial;
-  const Judgement judgement = judge(trial, Outcome::done(trial.graph, wanted));
-  LITECHECK_REQUIRE(judgement.is_right(), "its litecheck/wanted entry is wrong: {}",
-                    judgement.detail);
-  return trial;
+Result<LoadedCase> first_invocations(LoadedCase loaded, size_t count, const Limits& limits) {
+  if (count >= loaded.test.invocations.size()) return loaded;
+  loaded.test.invocations.resize(count);
+  const oracle::Criteria criteria = loaded.trial.criteria;
+  return with_trial(std::move(loaded), {.tensors = limits}, criteria);
 }
 
-Result<LoadedCase> load_case(Buffer bytes, const Limits& limits, const oracle::Criteria& criteria) {
+std::optional<std::string> unjudged_values(const LoadedCase& loaded) {
+  const auto [values, judged, sharp] = loaded.sharpness;
+  if (judged == values) return std::nullopt;
+  return std::format(
+      "{} of its {} output values, as rounding in earlier operators leaves them too much room; "
+      "`litecheck model` judges it layer by layer",
+      values - judged, values);
+}
+
+Result<LoadedCase> load_case(Buffer bytes, const Limits& limits, const oracle::Criteria& criteria,
+                             uint64_t max_calls) {
   Result<ModelFile> file = read_model(bytes.bytes(), limits);
   LITECHECK_TRY(file);
-  const Subgraph& graph = file->model.main();
-  LITECHECK_REQUIRE(graph.operators.size() == 1,
-                    "a model of {} operators, where a case file has one; use `litecheck model`",
-                    graph.operators.size());
-  LITECHECK_TRY(cases::supported_op(op_name(only_node(graph).code())));
-  LITECHECK_REQUIRE(std::ranges::none_of(graph.tensors, &Tensor::is_variable),
-                    "variable tensors are not supported");
-  const auto sorted = [](std::vector<int32_t> indices) {
-    return std::ranges::sort(indices), indices;
-  };
-  LITECHECK_REQUIRE(sorted(graph.outputs) == sorted(graph.operators[0].outputs),
-                    "the graph's outputs must be those of its operator");
-
-  std::set<std::string> deviations = std::move(file->deviations);
+  LITECHECK_REQUIRE(!file->model.main().operators.empty() && !file->model.main().outputs.empty(),
+                    "the model has no operator or no output");
+  LITECHECK_REQUIRE(file->model.main().operators.size() == 1 || file->model.main().inputs.empty() ||
+                        file->metadata.contains("litecheck/input/0"),
+                    "a model of {} operators, but not a case file, as it has no entry "
+                    "litecheck/input/0; use `litecheck model`",
+                    file->model.main().operators.size());
+  LoadedCase loaded;
+  loaded.file = std::move(bytes);
+  loaded.deviations = std::move(file->deviations);
   Result<Case> test = to_case(std::move(*file), limits);
   LITECHECK_TRY(test);
-  Result<Trial> trial = trial_of(*test, 0, limits, criteria, deviations);
-  LITECHECK_TRY(trial);
-  return LoadedCase{std::move(bytes), std::move(*test), std::move(*trial), std::move(deviations)};
+  loaded.test = std::move(*test);
+  return with_trial(std::move(loaded), {.tensors = limits, .calls = max_calls}, criteria);
 }
 
 Result<LoadedCase> load_case(const fs::path& path, const Limits& limits,

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "model/case_file.h"
-#include "oracle/trial.h"
+#include "oracle/graph_trial.h"
 
 namespace litecheck::harness {
 
@@ -15,27 +15,23 @@ std::vector<Result<std::filesystem::path>> list_case_files(std::span<const std::
 
 uint64_t max_file_bytes(const Limits& limits);
 
-// Stored output shapes may be stale or empty, as LiteRT works them out itself. Refuses a layer that
-// is too large to judge.
-Status mend_shapes(Subgraph& graph, size_t layer, const Limits& limits,
-                   std::set<std::string>& deviations);
-
-// In words, each subgraph that invoking the main one does not run as a whole, with its signatures.
+// In words, each subgraph that invoking the main one cannot lead to, with its signatures.
 std::vector<std::string> other_subgraphs(const Model& model);
 
-struct LoadedCase {
+// Its trial is of all its invocations.
+struct LoadedCase : oracle::GraphTrial {
   // As it was given.
   Buffer file;
-  Case test;
-  // Of its first invocation.
-  oracle::Trial trial;
   // What was mended while reading.
   std::set<std::string> deviations;
+  // Unless it is one, the trial is of one operator, valid or not, and has no sharpness.
+  bool is_graph = false;
 };
 
-// For a case file whose main subgraph is one operator that the oracle knows, valid or not.
+// A `wanted` answer, if the file has one, must be a legal one.
 Result<LoadedCase> load_case(Buffer bytes, const Limits& limits,
-                             const oracle::Criteria& criteria = {});
+                             const oracle::Criteria& criteria = {},
+                             uint64_t max_calls = WalkLimits{}.calls);
 Result<LoadedCase> load_case(const std::filesystem::path& path, const Limits& limits,
                              const oracle::Criteria& criteria);
 
@@ -45,8 +41,9 @@ bool for_each_case(std::span<const std::string> paths, const Limits& limits,
                    const oracle::Criteria& criteria,
                    const std::function<Status(const std::filesystem::path&, LoadedCase)>& visit);
 
-// One invocation of such a case. Its `wanted` answer, if it has one, must be a legal one.
-Result<oracle::Trial> trial_of(const Case& test, size_t invocation, const Limits& limits,
-                               const oracle::Criteria& criteria, std::set<std::string>& deviations);
+// The same case, up to that many invocations.
+Result<LoadedCase> first_invocations(LoadedCase loaded, size_t count, const Limits& limits);
+// In words, the output values whose intervals are too wide to catch anything, if there are any.
+std::optional<std::string> unjudged_values(const LoadedCase& loaded);
 
 }  // namespace litecheck::harness

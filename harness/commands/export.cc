@@ -12,11 +12,16 @@ namespace {
 
 constexpr uint64_t kMaxPluginSourceBytes = 16 << 20;
 
-Status add_file(const std::filesystem::path& path, LoadedCase loaded, const ExportPlan& plan,
-                CProgram& test, Notes& left_out) {
+Status add_file(const std::filesystem::path& path, LoadedCase whole, const ExportPlan& plan,
+                const Limits& limits, CProgram& test, Notes& left_out) {
   const auto note = [&](const std::string& what) {
     left_out.add(std::format("{}: {}", printable_line(path.string()), what));
   };
+  if (whole.test.invocations.size() > 1) note("only its first invocation is run");
+  Result<LoadedCase> first = first_invocations(std::move(whole), 1, limits);
+  LITECHECK_TRY(first);
+  LoadedCase& loaded = *first;
+  if (const std::optional<std::string> values = unjudged_values(loaded)) note(*values);
   oracle::Expectation& expectation = loaded.trial.expectation;
   const std::vector<Buffer>& wanted = loaded.test.invocations.front().wanted;
   if (!wanted.empty() && oracle::has_one_answer(expectation.tier))
@@ -27,11 +32,12 @@ Status add_file(const std::filesystem::path& path, LoadedCase loaded, const Expo
         expectation.reason));
   for (const std::string& subgraph : other_subgraphs(loaded.test.model))
     note(subgraph + " is not run");
-  if (loaded.test.invocations.size() > 1) note("only its first invocation is run");
+
   // What was mended may be the very cause.
   return test.add(path.filename().string(), loaded.trial,
                   loaded.test.layout.value_or(layout_for(loaded.trial.graph)),
-                  {.is_named = true, .file = loaded.deviations.empty() ? Buffer{} : loaded.file});
+                  {.is_named = true,
+                   .file = loaded.deviations.empty() && !loaded.is_graph ? Buffer{} : loaded.file});
 }
 
 Status add_generated(const ExportPlan& plan, const RunSettings& settings, CProgram& test,
@@ -91,7 +97,7 @@ Result<int> export_cases(const ExportPlan& plan, const RunSettings& settings) {
   CProgram test(plan.levels);
   Notes left_out;
   const auto add = [&](const std::filesystem::path& path, LoadedCase loaded) {
-    return add_file(path, std::move(loaded), plan, test, left_out);
+    return add_file(path, std::move(loaded), plan, settings.limits, test, left_out);
   };
   // A test that lacks a case that was asked for would pass too easily.
   if (!for_each_case(plan.paths, settings.limits, settings.criteria, add)) return 2;

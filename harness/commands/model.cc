@@ -1,13 +1,12 @@
 #include "harness/commands/model.h"
 
-#include "harness/commands/case_loader.h"
-#include "harness/commands/model_loader.h"
-#include "harness/commands/session.h"
-#include "harness/commands/stand_ins.h"
+#include "harness/commands/whole_model.h"
 #include "harness/judge/match.h"
 #include "harness/support/progress.h"
 #include "harness/triage/findings.h"
+#include "harness/triage/peer_judge.h"
 #include "harness/triage/triage.h"
+#include "model/entry_points.h"
 #include "model/text.h"
 
 namespace litecheck::harness {
@@ -15,7 +14,6 @@ namespace {
 
 // A fault in a common op is in dozens of layers, and the first few say all there is to say.
 constexpr size_t kMaxShrunkLayers = 8;
-constexpr double kFloatFusionShare = 1e-4;
 
 class ModelCheck {
  public:
@@ -24,163 +22,201 @@ class ModelCheck {
         settings_(settings),
         loaded_(std::move(loaded)),
         session_(settings),
-        report_(session_.report()) {}
+        report_(session_.report()),
+        random_(plan.seed + 1) {
+    if (plan.against) peer_.emplace(*plan.against);
+  }
 
   Result<Report> run() && {
+    const Result<EntryInputs> inputs = inputs_for(loaded_, 0, plan_.seed, settings_.limits);
+    LITECHECK_REQUIRE(inputs, "{}: {}", printable_line(plan_.file.string()), inputs.error());
     LITECHECK_TRY(session_.tester().start());
+    if (peer_) LITECHECK_TRY(peer_->start());
     report_.seed = plan_.seed;
     for (const std::string& deviation : loaded_.deviations) report_.remarks.add(deviation);
-    check_whole(check_layers(0));
-    for (size_t index = 1; index < loaded_.model.subgraphs.size(); ++index) check_layers(index);
-    for (const std::string& subgraph : other_subgraphs(loaded_.model))
-      report_.not_checked.add(subgraph + " was not run as a whole");
-    if (loaded_.invocations > 1) report_.not_checked.add("the file's later steps were not run");
+    list_layers();
+
+    LayerJudge judge(loaded_.model, settings_.criteria, {.tensors = settings_.limits}, hooks());
+    check_entry(judge, 0, inputs);
+    // Signatures first, as they may call the others.
+    for (const bool wants_signature : {true, false}) {
+      for (size_t index = 1; index < loaded_.model.subgraphs.size(); ++index) {
+        if (is_signature(index) == wants_signature && (wants_signature || !was_entered(index)))
+          check_entry(judge, index, inputs_for(loaded_, index, plan_.seed, settings_.limits));
+      }
+    }
     if (loaded_.metadata.contains("litecheck/wanted/0"))
       report_.not_checked.add("the file's wanted answer, which `litecheck replay` holds it to");
+    if (!rest_on_peer_.empty()) {
+      report_.remarks.add(std::format("the verdicts of layers {} rest on {}",
+                                      joined(rest_on_peer_, ", "),
+                                      printable_line(plan_.against->name)));
+    }
     Report report = std::move(session_).finish();
     note_what_was_judged(report, /*expects_values=*/true, settings_);
     return report;
   }
 
  private:
-  LayerJudge check_layers(size_t subgraph) {
-    const Subgraph& graph = loaded_.model.subgraphs[subgraph];
-    LayerJudge judge(
-        graph, settings_.criteria,
-        {.test = [this](size_t /*index*/, const Trial& trial) { return test_layer(trial); },
-         .run_clean =
-             [this](const Subgraph& layer) {
-               return kernels::run_graph(layer, {.limits = settings_.limits});
-             },
-         .stand_in = std::bind_front(&StandIns::supply, StandIns(graph, plan_.seed + 1))});
-    for (size_t index = 0; index < graph.operators.size(); ++index) {
-      const size_t number = report_.layers.size();
-      progress_.show(std::format("layer {} of {}", index, graph.operators.size()));
-      const size_t earlier_warnings = report_.warnings.size();
-      check_rules(graph, index, report_.warnings);
-      for (RuleWarning& warning : report_.warnings | std::views::drop(earlier_warnings))
-        warning.layer = number;
-      const Operator& op = graph.operators[index];
-      LayerReport& layer = report_.layers.emplace_back(LayerReport{
-          subgraph, op.custom_name.empty() ? op_name(op.code) : printable_line(op.custom_name)});
-      if (!op.outputs.empty()) {
+  [[nodiscard]] size_t number_of(Place place) const {
+    return first_layers_[place.subgraph] + place.op;
+  }
+  [[nodiscard]] bool is_signature(size_t subgraph) const {
+    return std::ranges::contains(loaded_.model.signatures, subgraph, &Signature::subgraph);
+  }
+  [[nodiscard]] bool was_entered(size_t subgraph) const {
+    return loaded_.model.subgraphs[subgraph].operators.empty() || entered_.contains(subgraph);
+  }
+
+  void list_layers() {
+    for (const auto& [subgraph, graph] : std::views::enumerate(loaded_.model.subgraphs)) {
+      first_layers_.push_back(report_.layers.size());
+      for (size_t index = 0; index < graph.operators.size(); ++index) {
+        const size_t earlier_warnings = report_.warnings.size();
+        check_rules(graph, index, report_.warnings);
+        for (RuleWarning& warning : report_.warnings | std::views::drop(earlier_warnings))
+          warning.layer = report_.layers.size();
+        const Operator& op = graph.operators[index];
+        LayerReport& layer = report_.layers.emplace_back(LayerReport{
+            static_cast<size_t>(subgraph),
+            op.custom_name.empty() ? op_name(op.code) : printable_line(op.custom_name)});
+        layer.judgement.reason = "the run did not get to it";
+        if (op.outputs.empty()) continue;
         layer.name = printable_line(graph.tensor(op.outputs[0]).name);
         layer.type = type_name(graph.tensor(op.outputs[0]).type);
       }
-      layer.judgement = session_.is_cut_short() ? LayerJudgement{.reason = "the run was cut short"}
-                                                : judge.judge_layer(index);
     }
-    return judge;
   }
 
-  // For the last layer of the report.
-  TestResult test_layer(const Trial& trial) {
-    TestResult result = session_.tester().test(trial);
-    if (settings_.peer && can_be_matched(trial, result.judgement) &&
-        !result.judgement.is_compared) {
-      report_.not_checked.add(std::format("layer {}: the --match peer gave no right answer to it",
-                                          report_.layers.size() - 1));
+  LayerJudge::Hooks hooks() {
+    LayerJudge::Hooks hooks{.test = std::bind_front(&ModelCheck::test_layer, this),
+                            .run_clean =
+                                [this](const Subgraph& layer) {
+                                  return kernels::run_graph(layer, {.limits = settings_.limits});
+                                },
+                            .stand_in =
+                                [this](const Tensor& tensor) {
+                                  return generated_data(tensor, guess_.integers, random_);
+                                }};
+    if (peer_) {
+      hooks.ask_peer = [this](Place place, const Subgraph& layer) {
+        Result<oracle::Expectation> expectation =
+            expectation_from(*peer_, layer, settings_.criteria);
+        if (expectation) rest_on_peer_.insert(number_of(place));
+        return expectation;
+      };
     }
+    return hooks;
+  }
+
+  void check_entry(LayerJudge& judge, size_t subgraph, Result<EntryInputs> inputs) {
+    const std::string name =
+        subgraph == 0 ? "the whole model" : subgraph_text(loaded_.model, subgraph) + " as a whole";
+    // A target that knows only the run request still has its first invocation checked.
+    if (inputs && inputs->invocations.size() > 1 && !can_repeat()) {
+      inputs->invocations.resize(1);
+      report_.not_checked.add("any step after the first, as the target cannot be invoked again");
+    }
+    if (inputs) guess_ = inputs->guess;
+    if (guess_.open_extent > 1)
+      report_.remarks.add(
+          std::format("open extents of inputs were taken as {}", guess_.open_extent));
+    const Result<Chain> chain = inputs.and_then(
+        [&](const EntryInputs& one) { return judge.walk(subgraph, one.invocations); });
+    for (const auto& [place, judgement] : judge.layers()) {
+      report_.layers[number_of(place)].judgement = judgement;
+      entered_.insert(place.subgraph);
+    }
+    if (!chain) return report_.not_checked.add(std::format("{}, as {}", name, chain.error()));
+
+    // A branch that was not taken is no whole of its own, unless only that can judge a layer.
+    const bool is_entry = subgraph == 0 || is_signature(subgraph) || !reachable_[subgraph];
+    if (!is_entry && chain->control_ops.empty()) return;
+    const Judgement whole =
+        check_whole({plan_, loaded_, subgraph, inputs->invocations, *chain}, session_, settings_);
+    const bool is_judged = whole.verdict == Verdict::kPassed || whole.verdict == Verdict::kFailed;
+    if (!is_judged && is_entry)
+      report_.not_checked.add(std::format("{}, as {}", name, whole.detail));
+    if (subgraph == 0) {
+      report_.whole_model = !is_judged         ? "not compared, as " + whole.detail
+                            : whole.is_right() ? "agrees with its layers run one by one"
+                                               : "DISAGREES with its layers run one by one";
+    }
+    for (const Place place : chain->control_ops) {
+      entered_.insert(place.subgraph);
+      LayerJudgement& layer = report_.layers[number_of(place)].judgement;
+      if (layer.verdict == Verdict::kPassed) continue;
+      layer = whole.verdict == Verdict::kPassed
+                  ? LayerJudgement{Verdict::kPassed}
+                  : LayerJudgement{.reason = "only the whole model can show that it is right"};
+    }
+  }
+
+  // Asked with the plainest of models. If the target refuses even that, the layers will tell.
+  bool can_repeat() {
+    const Tensor value{.shape = {1}, .data = Buffer::copy_of(std::array{1.0F})};
+    Subgraph probe = single_op_graph({.code = OpCode::RELU}, {value}, {{.shape = {1}}});
+    probe.later_feeds = feeds_of(probe);
+    const Outcome outcome = session_.tester().target().run(probe);
+    if (const Judgement judgement = judge_breakdown(outcome); judgement.verdict == Verdict::kFailed)
+      report_.errors.add("the target failed on a RELU that was invoked twice: " + judgement.detail);
+    return outcome.kind == Outcome::Kind::kDone || outcome.kind == Outcome::Kind::kRefused;
+  }
+
+  TestResult test_layer(Place place, const Trial& trial) {
+    if (session_.is_cut_short())
+      return {{Outcome::Kind::kNotRun}, not_judged("the run was cut short")};
+    const size_t number = number_of(place);
+    progress_.show(std::format("layer {} of {}", number, report_.layers.size()));
+    TestResult result = session_.tester().test(trial);
+    if (settings_.peer && can_be_matched(trial, result.judgement) && !result.judgement.is_compared)
+      report_.not_checked.add(
+          std::format("layer {}: the --match peer gave no right answer to it", number));
     if (result.judgement.is_right() && !oracle::has_one_answer(trial.expectation.tier))
       return result;
+    const bool rests_on_peer = rest_on_peer_.contains(number);
+    if (rests_on_peer && result.judgement.verdict == Verdict::kRefused) return result;
     const Results::Booking booking = session_.book(trial, result);
     if (booking == Results::Booking::kNoFailure) return result;
-    report_.layers.back().is_known = booking == Results::Booking::kKnownFailure;
-    if (booking == Results::Booking::kNewFailure &&
-        session_.takes_finding(trial, result.judgement)) {
-      Finding finding = report_.findings.size() < kMaxShrunkLayers
+    const bool is_first = booking == Results::Booking::kNewFailure && wrong_.insert(number).second;
+    report_.layers[number].is_known = !wrong_.contains(number);
+    if (is_first && session_.takes_finding(trial, result.judgement)) {
+      Finding finding = report_.findings.size() < kMaxShrunkLayers && !rests_on_peer
                             ? shrink_one(trial, result, session_.tester(), settings_).finding
                             : finding_of(trial, result);
-      finding.layer = report_.layers.size() - 1;
-      finding.source = std::format("layer {} {}", *finding.layer, report_.layers.back().name);
+      finding.layer = number;
+      finding.source = std::format("layer {} {}", number, report_.layers[number].name);
+      if (rests_on_peer) save_for_peer(finding);
       add_finding(report_, std::move(finding), settings_);
     }
     result.judgement.verdict = Verdict::kFailed;  // Also a refusal, where that counts.
     return result;
   }
 
-  Outcome run_whole(const Buffer& file) {
-    const Subgraph& graph = loaded_.model.main();
-    const double timeouts = 1 + static_cast<double>(graph.operators.size()) / 10;
-    return session_.tester().target().run(
-        graph, {.file = file, .timeout = settings_.target.timeout * timeouts});
-  }
-
-  void leave_whole_unchecked(const std::string& why) {
-    report_.whole_model = "not compared, as " + why;
-    report_.not_checked.add("the whole model, as " + why);
-  }
-
-  void check_whole(const LayerJudge& judge) {
-    if (session_.tester().declaration().is_kernel_level())
-      return leave_whole_unchecked("the target runs kernels and no models");
-    if (session_.is_cut_short()) return leave_whole_unchecked("the run was cut short");
-    if (!judge.has_every_result() || report_.layers.empty())
-      return leave_whole_unchecked("some layer is unchecked or wrong");
-
-    const Outcome whole = run_whole(loaded_.file);
-    const Judgement judgement = judge.judge_whole(whole, kFloatFusionShare);
-    if (judgement.verdict == Verdict::kNotJudged || judgement.verdict == Verdict::kFellBack)
-      return leave_whole_unchecked(judgement.detail);
-    if (judgement.verdict == Verdict::kRefused && !settings_.refusals_fail)
-      return leave_whole_unchecked("the target refused it: " + judgement.detail);
-    // Fusing skips roundings to half precision, by an amount that nothing here bounds.
-    if (settings_.criteria.is_half_precision && judgement.verdict == Verdict::kFailed &&
-        judge.judge_whole(whole, INFINITY).is_right())
-      return leave_whole_unchecked("in half precision it may differ from its layers: " +
-                                   judgement.detail);
-    report_.whole_model = judgement.is_right() ? "agrees with its layers run one by one"
-                                               : "DISAGREES with its layers run one by one";
-    if (!judgement.is_right()) add_whole_finding(judge, whole, judgement);
-  }
-
-  void add_whole_finding(const LayerJudge& judge, const Outcome& whole,
-                         const Judgement& judgement) {
-    const Subgraph& graph = loaded_.model.main();
-    const Node last(graph, graph.operators.size() - 1);
-    Finding finding{.op = last.code(),
-                    .type = oracle::type_of(last),
-                    .kind = judgement.symptom.kind,
-                    .tier = oracle::Tier::kTypical,
-                    .detail = judgement.detail +
-                              "; each layer alone is right, so look at how the file is read, "
-                              "the memory planner, aliasing or fusion",
-                    .log = printable(whole.log),
-                    .words = {},
-                    .input_values = 0,
-                    .ops = graph.operators | std::views::transform(&Operator::code) |
-                           std::ranges::to<std::vector>(),
-                    .smallest = std::nullopt,
-                    .source = "the whole model"};
-
-    // The model with its inputs is a file written afresh, and the fault may need the user's own.
-    Case test = case_of(graph);
-    test.model.subgraphs.append_range(loaded_.model.subgraphs | std::views::drop(1));
-    test.model.signatures = loaded_.model.signatures;
-    const Buffer file = write_case(test, loaded_.metadata);
-    std::vector<std::string> command{"model"};
-    Result<std::filesystem::path> path = plan_.file;
-    if (judge.judge_whole(run_whole(file), kFloatFusionShare).shows(judgement.symptom)) {
-      path = save_case_file(finding, file, settings_);
-      if (!path) report_.errors.add(path.error());
-    } else {
-      finding.remark =
-          "it did not fail again in a file that litecheck wrote, so the reproducer is your own";
-    }
-    if (path.value_or(plan_.file) == plan_.file) {
-      command.push_back(std::format("--seed={}", plan_.seed));
-      for (const std::string& input : plan_.inputs) command.push_back("--input=" + input);
-    }
-    set_reproducer(finding, path.value_or(plan_.file), settings_, command);
-    add_finding(report_, std::move(finding), settings_);
+  // `replay` has no second runtime.
+  void save_for_peer(Finding& finding) {
+    const Result<std::filesystem::path> path =
+        save_case_file(finding, write_case(*finding.smallest), settings_);
+    if (path)
+      set_reproducer(finding, *path, settings_,
+                     std::array<std::string, 2>{"model", "--against=" + plan_.against->name});
   }
 
   const ModelPlan& plan_;
   const RunSettings& settings_;
   LoadedModel loaded_;
+  std::vector<bool> reachable_ = reachable_subgraphs(loaded_.model);
   Session session_;
   Report& report_;
+  std::optional<ExecTarget> peer_;
   Progress progress_;
+  Random random_;
+  Guess guess_;
+  // Layers are numbered through all subgraphs.
+  std::vector<size_t> first_layers_;
+  std::set<size_t> wrong_;
+  std::set<size_t> rest_on_peer_;
+  std::set<size_t> entered_;
 };
 
 }  // namespace

@@ -10,6 +10,8 @@ struct ModelPlan {
   // A file for each graph input, or none to generate them.
   std::vector<std::string> inputs;
   uint64_t seed;
+  // A second runtime, for the layers that the oracle does not know.
+  std::optional<TargetChoice> against{};
 };
 
 // Judges each layer alone on the target, with the inputs that it has in a clean run. Then runs the

@@ -3,22 +3,34 @@
 #include <set>
 
 #include "harness/commands/model.h"
+#include "harness/commands/stand_ins.h"
 
 namespace litecheck::harness {
+
+using Invocations = std::vector<std::vector<Feed>>;
 
 struct LoadedModel {
   // As it was given.
   Buffer file;
   Metadata metadata;
-  // Each subgraph is bound. The main one has the user's inputs, those stored in a case file, or
-  // generated ones. Stale shapes are worked out again.
+  // Each subgraph is valid.
   Model model;
-  // Of a case file.
-  size_t invocations = 1;
+  // Of the main subgraph, from the user's inputs or those stored in a case file; else none.
+  Invocations given;
   // What was mended while reading.
   std::set<std::string> deviations;
 };
 
 Result<LoadedModel> load_model(const ModelPlan& plan, const Limits& limits);
+
+struct EntryInputs {
+  Invocations invocations;
+  Guess guess;
+};
+// For invoking one subgraph: those given, or the generated ones on which most layers have a result.
+// Refuses a model that passes a limit on the built-in kernels, so no target waits for an endless
+// loop.
+Result<EntryInputs> inputs_for(const LoadedModel& loaded, size_t subgraph, uint64_t seed,
+                               const Limits& limits);
 
 }  // namespace litecheck::harness

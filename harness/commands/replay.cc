@@ -1,11 +1,13 @@
 #include "harness/commands/replay.h"
 
 #include "harness/commands/case_loader.h"
+#include "harness/commands/graph_book.h"
 #include "harness/commands/session.h"
 #include "harness/judge/match.h"
 #include "harness/support/progress.h"
 #include "harness/triage/findings.h"
 #include "harness/triage/triage.h"
+#include "model/case_outputs.h"
 #include "model/text.h"
 
 namespace litecheck::harness {
@@ -36,6 +38,7 @@ class Replay {
       report.not_checked.add(
           std::format("{} of the {} files, for the errors given", unread, files.size()));
     Report finished = std::move(session_).finish();
+    graphs_.write_counts(finished);
     // Each file has its own verdict, also one without values.
     note_what_was_judged(finished, /*expects_values=*/false, settings_);
     return finished;
@@ -46,9 +49,10 @@ class Replay {
     const std::string name = printable_line(path.string());
     Result<LoadedCase> loaded = load_case(path, settings_.limits, settings_.criteria);
     LITECHECK_REQUIRE(loaded, "{}: {}", name, loaded.error());
-    const std::vector<Invocation>& invocations = loaded->test.invocations;
+    const size_t steps = loaded->test.invocations.size();
+    const size_t recorded = count_with(loaded->test, &Invocation::recorded);
     LITECHECK_REQUIRE(
-        !is_recorded_ || !invocations[0].recorded.empty(),
+        !is_recorded_ || recorded > 0,
         "{}: no output is recorded in it (litecheck/output/0); choose another --target", name);
     Report& report = session_.report();
     for (const std::string& deviation : loaded->deviations)
@@ -56,32 +60,41 @@ class Replay {
     for (const std::string& subgraph : other_subgraphs(loaded->test.model))
       report.not_checked.add(std::format("{}: {} was not run", name, subgraph));
 
-    if (!replay_invocation(path, *loaded, 0, loaded->trial)) return {};
-    for (size_t step = 1; step < invocations.size(); ++step) {
-      if (!is_recorded_ || invocations[step].recorded.empty()) {
-        report.not_checked.add(std::format("{}: step {} and any after it were not {}", name, step,
-                                           is_recorded_ ? "recorded" : "run"));
-        break;
-      }
-      const Result<Trial> trial =
-          trial_of(loaded->test, step, settings_.limits, settings_.criteria, loaded->deviations);
-      LITECHECK_REQUIRE(trial, "{}: step {}: {}", name, step, trial.error());
-      if (!replay_invocation(path, *loaded, step, *trial)) break;
+    const auto stop_after = [&](size_t count, std::string_view why) {
+      report.not_checked.add(
+          std::format("{}: step {} and any after it were not {}", name, count, why));
+      loaded = first_invocations(std::move(*loaded), count, settings_.limits);
+    };
+    if (is_recorded_ && recorded < steps) stop_after(recorded, "recorded");
+    LITECHECK_REQUIRE(loaded, "{}: {}", name, loaded.error());
+    TestResult result = test(*loaded);
+    if (result.outcome.kind == Outcome::Kind::kNotTried && steps > 1) {
+      stop_after(1, "run: " + result.outcome.detail);
+      LITECHECK_REQUIRE(loaded, "{}: {}", name, loaded.error());
+      result = test(*loaded);
     }
+    if (result.outcome.kind == Outcome::Kind::kNotRun) return {};
+    has_run_a_file_ = true;
+    if (!(loaded->is_graph ? book_graph(path, *loaded, result)
+                           : book_case(path, loaded->trial, result)))
+      note_gap(name, *loaded, result.judgement);
     return {};
   }
 
-  TestResult test(const LoadedCase& loaded, const Invocation& invocation, const Trial& trial) {
-    TestResult result{Outcome::done(trial.graph, invocation.recorded), {}};
+  TestResult test(const LoadedCase& loaded) {
+    const Trial& trial = loaded.trial;
+    TestResult result{recorded_outcome(trial, gather_outputs(loaded.test, &Invocation::recorded)),
+                      {}};
     if (is_recorded_) {
       result.judgement = judge(trial, result.outcome);
     } else {
       result = session_.tester().test(trial, {.file = loaded.file, .layout = loaded.test.layout});
     }
+    const std::vector<Buffer> wanted = gather_outputs(loaded.test, &Invocation::wanted);
     const oracle::Expectation& expectation = trial.expectation;
-    if (!invocation.wanted.empty() && oracle::has_one_answer(expectation.tier)) {
+    if (!wanted.empty() && oracle::has_one_answer(expectation.tier)) {
       const bool was_matched = result.judgement.is_compared;
-      match_answer("its litecheck/wanted entry", invocation.wanted, trial, result);
+      match_answer("its litecheck/wanted entry", wanted, trial, result);
       if (settings_.is_matched()) result.judgement.is_compared = was_matched;
     }
     if (result.judgement.is_right() && expectation.tier == oracle::Tier::kExtreme &&
@@ -93,20 +106,34 @@ class Replay {
     return result;
   }
 
-  // Returns whether it passed.
-  bool replay_invocation(const std::filesystem::path& path, const LoadedCase& loaded, size_t step,
-                         const Trial& trial) {
-    const TestResult result = test(loaded, loaded.test.invocations[step], trial);
-    if (result.outcome.kind == Outcome::Kind::kNotRun) return false;
-    has_run_a_file_ = true;
-    const Judgement& judgement = result.judgement;
+  // Both return whether it is a failure.
+  bool book_case(const std::filesystem::path& path, const Trial& trial, const TestResult& result) {
     const Results::Booking booking = session_.book(trial, result);
-    if (booking == Results::Booking::kNewFailure && session_.takes_finding(trial, judgement))
-      add_finding(session_.report(), finding_for(path, step, trial, result), settings_);
-    if (booking != Results::Booking::kNoFailure) return false;
+    if (booking == Results::Booking::kNewFailure && session_.takes_finding(trial, result.judgement))
+      add_finding(session_.report(), finding_for(path, trial, result), settings_);
+    return booking != Results::Booking::kNoFailure;
+  }
 
+  bool book_graph(const std::filesystem::path& path, const LoadedCase& loaded,
+                  const TestResult& result) {
+    graphs_.count(loaded, result);
+    if (!graphs_.is_failure(result)) return false;
+    const bool looks_inside = !is_recorded_ && (plan_.shrinks || !settings_.known.empty());
+    std::optional<Finding> finding =
+        graphs_.diagnose(loaded, result, looks_inside ? &session_.tester() : nullptr);
+    if (!finding) return true;
+    if (!plan_.shrinks || is_recorded_) {
+      finding = finding_of(loaded, result);
+      set_reproducer(*finding, path, settings_);
+    }
+    finding->source = path.string();
+    add_finding(session_.report(), std::move(*finding), settings_);
+    return true;
+  }
+
+  void note_gap(const std::string& name, const LoadedCase& loaded, const Judgement& judgement) {
     const auto note = [&](const std::string& why) {
-      session_.report().not_checked.add(std::format("{}: {}", printable_line(path.string()), why));
+      session_.report().not_checked.add(std::format("{}: {}", name, why));
     };
     if (judgement.verdict == Verdict::kRefused) {
       note("the target refused it: " + judgement.detail);
@@ -114,11 +141,12 @@ class Replay {
       note(judgement.detail);
     } else if (settings_.is_matched() && !judgement.is_compared) {
       note("--match could not be applied to it");
+    } else if (const std::optional<std::string> values = unjudged_values(loaded)) {
+      note(*values);
     }
-    return judgement.verdict == Verdict::kPassed;
   }
 
-  Finding finding_for(const std::filesystem::path& path, size_t step, const Trial& trial,
+  Finding finding_for(const std::filesystem::path& path, const Trial& trial,
                       const TestResult& result) {
     Finding finding = finding_of(trial, result);
     set_reproducer(finding, path, settings_);
@@ -138,7 +166,7 @@ class Replay {
       }
     }
     finding.source = path.string();
-    if (step > 0) finding.detail = std::format("step {}: {}", step, finding.detail);
+
     return finding;
   }
 
@@ -147,6 +175,7 @@ class Replay {
   bool is_recorded_;
   bool has_run_a_file_ = false;
   Session session_;
+  GraphBook graphs_{settings_};
 };
 
 }  // namespace

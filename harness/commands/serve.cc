@@ -1,31 +1,28 @@
 #include "harness/commands/serve.h"
 
-#include "harness/commands/case_loader.h"
 #include "harness/commands/worker_batch.h"
 #include "harness/targets/plugin.h"
+#include "harness/targets/serve.h"
+#include "kernels/runtime.h"
+#include "oracle/workload.h"
 
 namespace litecheck::harness {
+
 namespace {
 
-// The kernels take stored shapes on trust, and a user's file may have stale ones.
-Outcome run_with_mended_shapes(const Subgraph& graph, const kernels::Settings& settings) {
-  Outcome outcome = kernels::outcome_of(graph, settings);
-  if (outcome.kind != Outcome::Kind::kRefused) return outcome;
-  Subgraph mended = graph;
-  std::set<std::string> deviations;
-  for (size_t layer = 0; layer < mended.operators.size(); ++layer) {
-    if (!mend_shapes(mended, layer, settings.limits, deviations)) return outcome;
-  }
-  return deviations.empty() ? outcome : kernels::outcome_of(mended, settings);
+Invoker load_on_kernels(const Model& model, const kernels::Settings& settings) {
+  return std::bind_front(&kernels::Runtime::invoke, std::make_shared<kernels::Runtime>(
+                                                        model, settings, oracle::shape_outputs));
 }
 
 }  // namespace
 
 Status serve_kernels(const kernels::Settings& settings) {
-  const Runner run = [&](const Subgraph& graph) { return run_with_mended_shapes(graph, settings); };
+  Server server([&](const Model& model) { return load_on_kernels(model, settings); },
+                settings.limits);
+  const Runner run = [&](const Subgraph& graph) { return kernels::outcome_of(graph, settings); };
   const auto reply = [&](const Frame& request) {
-    return request.tag == kBatchTag ? answer_batch(request, run)
-                                    : answer(request, run, settings.limits);
+    return request.tag == kBatchTag ? answer_batch(request, run) : server.answer(request);
   };
   return serve_frames(reply, settings.limits);
 }

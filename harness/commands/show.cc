@@ -1,10 +1,12 @@
 #include "harness/commands/show.h"
 
 #include "cases/generate/case_text.h"
+#include "cases/graphs/graph_text.h"
 #include "harness/commands/case_loader.h"
 #include "harness/judge/match.h"
 #include "harness/report/report.h"
 #include "harness/support/console.h"
+#include "model/case_outputs.h"
 #include "model/text.h"
 #include "oracle/compare.h"
 
@@ -24,15 +26,19 @@ std::string allowed_text(const oracle::ExpectedOutput& output) {
   return joined(intervals, " ") + (output.exact.size() > kMaxShownIntervals ? " ..." : "");
 }
 
-std::string case_in_words(const std::filesystem::path& path, LoadedCase loaded) {
-  Trial& trial = loaded.trial;
-  oracle::Expectation& expectation = trial.expectation;
-  const Invocation& first = loaded.test.invocations.front();
-  std::string text =
-      std::format("{}: {} {}, {}\n", printable_line(path.string()), op_name(trial.node().code()),
-                  type_name(oracle::type_of(trial.node())), oracle::tier_name(expectation.tier));
+std::string case_in_words(const std::filesystem::path& path, LoadedCase loaded,
+                          const Limits& limits) {
+  const Trial& trial = loaded.trial;
+  const oracle::Expectation& expectation = trial.expectation;
+  const std::string what =
+      loaded.is_graph
+          ? std::format("a graph of {} operators", cases::ops_of(loaded.test.model).size())
+          : op_name(trial.node().code()) + ' ' + type_name(oracle::type_of(trial.node()));
+  std::string text = std::format("{}: {}, {}\n", printable_line(path.string()), what,
+                                 oracle::tier_name(expectation.tier));
   if (!expectation.reason.empty()) text += labelled("because", expectation.reason);
-  for (const cases::Line& line : cases::case_text(trial.graph))
+  for (const cases::Line& line :
+       loaded.is_graph ? cases::graph_text(loaded.test) : cases::case_text(trial.graph))
     text += labelled(line.label, line.text);
   if (loaded.test.layout) text += labelled("buffers", to_text(*loaded.test.layout));
   for (const std::string& deviation : loaded.deviations) text += labelled("note", deviation);
@@ -41,12 +47,23 @@ std::string case_in_words(const std::filesystem::path& path, LoadedCase loaded) 
   if (const size_t count = loaded.test.invocations.size(); count > 1)
     text += labelled("note", std::format("this is the first of {} invocations", count));
   if (!oracle::has_one_answer(expectation.tier)) return text;
+  if (const std::optional<std::string> values = unjudged_values(loaded))
+    text += labelled("unjudged", *values);
 
-  if (!first.wanted.empty()) expectation = allowing_only(std::move(expectation), first.wanted);
-  text += labelled("allowed", allowed_text(expectation.outputs[0]) +
-                                  (first.wanted.empty() ? "" : " (bit for bit, under --match)"));
-  if (first.recorded.empty()) return text;
-  const Judgement judgement = judge(trial, Outcome::done(trial.graph, first.recorded));
+  const std::vector<Buffer> wanted = gather_outputs(loaded.test, &Invocation::wanted);
+  text += labelled("allowed", wanted.empty()
+                                  ? allowed_text(expectation.outputs[0])
+                                  : allowed_text(allowing_only(expectation, wanted).outputs[0]) +
+                                        " (bit for bit, under --match)");
+  const size_t recorded = count_with(loaded.test, &Invocation::recorded);
+  if (recorded == 0) return text;
+  Result<LoadedCase> part = first_invocations(std::move(loaded), recorded, limits);
+  if (!part) return text + labelled("recorded", part.error());
+  if (!wanted.empty())
+    part->trial.expectation = allowing_only(std::move(part->trial.expectation), wanted);
+  const Judgement judgement =
+      judge(part->trial,
+            recorded_outcome(part->trial, gather_outputs(part->test, &Invocation::recorded)));
   return text + labelled("recorded", judgement.is_right() ? "right" : "wrong: " + judgement.detail);
 }
 
@@ -56,7 +73,7 @@ int show_cases(std::span<const std::string> paths, const Limits& limits,
                const oracle::Criteria& criteria) {
   std::string gap;
   const auto show = [&](const std::filesystem::path& path, LoadedCase loaded) {
-    print(stdout, std::exchange(gap, "\n") + case_in_words(path, std::move(loaded)));
+    print(stdout, std::exchange(gap, "\n") + case_in_words(path, std::move(loaded), limits));
     return Status{};
   };
   return for_each_case(paths, limits, criteria, show) ? 0 : 2;

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "cases/ops/registry.h"
 #include "harness/triage/diagnosis.h"
 #include "model/file_io.h"
 #include "model/text.h"
@@ -47,6 +48,7 @@ struct NewEntry {
   std::optional<double> max_error;
   size_t cause;
   const Finding* example;
+  std::string pattern{};
 };
 
 // With room for the errors of other seeds. A large one says nothing of the next, so has no cap.
@@ -72,6 +74,12 @@ std::optional<KnownFailure> entry_for(const Finding& finding, const RunSettings&
 }
 
 bool is_listed(const Finding& finding, const KnownFailures& known) {
+  if (finding.graphs) {
+    return std::ranges::any_of(known, [&](const KnownFailure& entry) {
+      return !entry.pattern.empty() && entry.pattern == finding.graphs->pattern &&
+             entry.kind == finding.kind && entry.type == finding.type;
+    });
+  }
   return finding.diagnosis &&
          std::ranges::all_of(finding.diagnosis->samples, [&](const cases::Spec& spec) {
            return std::ranges::any_of(known, [&](const KnownFailure& entry) {
@@ -86,7 +94,7 @@ void join_entries(std::vector<NewEntry>& entries, std::vector<Name> NewEntry::* 
                   std::vector<Other> NewEntry::* other_list) {
   const auto rest = [&](const NewEntry& entry) {
     return std::tuple(entry.*other_list, entry.kind, entry.conditions, entry.max_error, entry.cause,
-                      entry.max_error && is_float(entry.types[0]));
+                      entry.pattern, entry.max_error && is_float(entry.types[0]));
   };
   std::vector<NewEntry> kept;
   for (NewEntry& entry : entries) {
@@ -100,6 +108,33 @@ void join_entries(std::vector<NewEntry>& entries, std::vector<Name> NewEntry::* 
   entries = std::move(kept);
 }
 
+void add_graph_entries(const Finding& finding, size_t cause, KnownFailures& known,
+                       std::vector<NewEntry>& entries) {
+  // One that every shrunk graph has.
+  const auto is_plain = [](OpCode op) {
+    return op == OpCode::ADD || cases::find_op(op) == nullptr;
+  };
+  const auto telling = std::ranges::find_if_not(finding.ops, is_plain);
+  const OpCode op = telling == finding.ops.end() ? OpCode::ADD : *telling;
+  if (finding.graphs->pattern.empty() || is_listed(finding, known)) return;
+  for (const DataType type : finding.graphs->types) {
+    if (!cases::find_op(op)->types().contains(type)) continue;
+    known.push_back({.op = op,
+                     .type = type,
+                     .kind = finding.kind,
+                     .conditions = {},
+                     .pattern = finding.graphs->pattern});
+    entries.push_back({{op},
+                       {type},
+                       finding.kind,
+                       "",
+                       std::nullopt,
+                       cause,
+                       &finding,
+                       joined(finding.graphs->pattern, ", ")});
+  }
+}
+
 std::string finding_name(const Finding& finding) {
   return std::format("{} {} {}", op_name(finding.op), type_name(finding.type),
                      kind_name(finding.kind));
@@ -111,6 +146,7 @@ std::vector<NewEntry> new_entries(KnownFailures known, const RunSettings& settin
   for (const auto& [number, cause] : std::views::enumerate(ranked_causes(report))) {
     for (const size_t index : cause.findings) {
       const Finding& finding = report.findings[index];
+      if (finding.graphs) add_graph_entries(finding, static_cast<size_t>(number), known, entries);
       const std::optional<KnownFailure> entry = entry_for(finding, settings);
       if (!entry || is_listed(finding, known)) continue;
       known.push_back(*entry);
@@ -162,6 +198,7 @@ std::string entry_text(const NewEntry& entry) {
                                  toml_names(entry.ops, op_name), toml_names(entry.types, type_name),
                                  kind_name(entry.kind));
   if (!entry.conditions.empty()) text += std::format("conditions = \"{}\"\n", entry.conditions);
+  if (!entry.pattern.empty()) text += std::format("pattern = \"{}\"\n", entry.pattern);
   if (entry.max_error) text += std::format("max_error = {}\n", *entry.max_error);
   return text +
          std::format("reason = {}\n",

@@ -69,6 +69,12 @@ struct Finding {
   // Over all of its cases.
   ErrorSize error{.is_unbounded = true};
   std::shared_ptr<const Diagnosis> diagnosis{};
+  // For a finding of graphs: the clauses that are true of each once it is shrunk, and their types.
+  struct Graphs {
+    std::vector<std::string> pattern;
+    std::vector<DataType> types;
+  };
+  std::optional<Graphs> graphs{};
 };
 
 }  // namespace litecheck::harness

@@ -75,7 +75,26 @@ Judgement judge_answer(const oracle::Expectation& expectation, const Outcome& ou
   return failed(FailureKind::kAccepted, without_numbers(detail), detail);
 }
 
+// The outputs of all invocations are numbered through, and users count them for each.
+void name_the_step(const Subgraph& graph, std::string& detail) {
+  constexpr std::string_view kStart = "output ";
+  if (graph.later_feeds.empty() || !detail.starts_with(kStart)) return;
+  const size_t end = detail.find(' ', kStart.size());
+  const size_t number =
+      parse_number<size_t>(detail.substr(kStart.size(), end - kStart.size())).value();
+  detail = std::format("step {}: output {}{}", number / graph.outputs.size(),
+                       number % graph.outputs.size(), detail.substr(end));
+}
+
 }  // namespace
+
+Outcome recorded_outcome(const Trial& trial, std::vector<Buffer> outputs) {
+  Outcome outcome{.kind = Outcome::Kind::kDone, .outputs = std::move(outputs)};
+  for (const oracle::ExpectedOutput& output : trial.expectation.outputs)
+    outcome.shapes.push_back(output.shape);
+  outcome.shapes.resize(outcome.outputs.size());
+  return outcome;
+}
 
 Judgement judge_breakdown(const Outcome& outcome) {
   const std::string& detail = outcome.detail;
@@ -109,6 +128,7 @@ Judgement judge(const Trial& trial, const Outcome& outcome) {
     return {.verdict = Verdict::kPassed, .is_checked = true};
   if (outcome.kind != Kind::kDone) return judge_breakdown(outcome);
   Judgement judgement = judge_answer(trial.expectation, outcome);
+  name_the_step(trial.graph, judgement.detail);
   judgement.is_checked = !outcome.fell_back && judgement.verdict != Verdict::kRefused;
   if (outcome.fell_back && judgement.is_right()) {
     judgement.verdict = Verdict::kFellBack;

@@ -15,6 +15,9 @@ inline Judgement not_judged(std::string reason) {
   return {.verdict = Verdict::kNotJudged, .detail = std::move(reason)};
 }
 
+// An answer from a file, which stores no shapes.
+Outcome recorded_outcome(const Trial& trial, std::vector<Buffer> outputs);
+
 // For an outcome without an answer, where the model has one.
 Judgement judge_breakdown(const Outcome& outcome);
 

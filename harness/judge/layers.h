@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "harness/judge/judge.h"
+#include "model/layer_history.h"
 
 namespace litecheck::harness {
 
@@ -20,44 +21,80 @@ struct LayerJudgement {
   bool has_generated_operands = false;
 };
 
-// Judges the operators of a bound subgraph one by one, each alone, so that errors never pile up.
-// Then says whether the target's run of the whole agrees with its runs of the layers.
+// What came of running a subgraph's layers on the target, each on the outputs of those before it.
+struct Chain {
+  // Those of each invocation in turn. A value's feed is the target's, and its shadow the clean
+  // run's.
+  Values outputs;
+  // For each of those, the elements that may hold anything, such as the spare slots of a detector.
+  std::vector<std::vector<size_t>> unspecified;
+  // Why these are not the target's own throughout; empty if they are.
+  std::string gap;
+  // How often a layer had no clean result.
+  size_t stand_ins = 0;
+  // Control flow and variables, which only the whole can show to be right.
+  std::set<Place> control_ops;
+};
+
+// Judges the operators of a model one by one, each alone, so that errors never pile up.
 class LayerJudge {
  public:
   struct Hooks {
-    // Runs a valid layer on the target, and judges it.
-    std::function<TestResult(size_t layer, const Trial& trial)> test;
+    // Runs a valid layer on the target, and judges it. Without this there is only the clean run.
+    std::function<TestResult(Place place, const Trial& trial)> test{};
     // Trusted kernels, for the operands of later layers. Without them, the target's own results are
     // used, and there is no drift.
     std::function<Result<std::vector<Buffer>>(const Subgraph& layer)> run_clean{};
-    // Gives a tensor data where no run has. Returns whether that is its true value.
-    std::function<bool(Subgraph& graph, int32_t tensor)> stand_in{};
+    // Data for a tensor that no run has given any. Without this the walk then ends.
+    std::function<Buffer(const Tensor& tensor)> stand_in{};
+    // Gives what a layer of a form that the oracle does not know should hold, if anything can.
+    std::function<Result<oracle::Expectation>(Place place, const Subgraph& layer)> ask_peer{};
   };
 
-  LayerJudge(Subgraph graph, const oracle::Criteria& criteria, Hooks hooks);
+  // The model must be valid, and outlive the judge.
+  LayerJudge(const Model& model, const oracle::Criteria& criteria, const WalkLimits& limits,
+             Hooks hooks);
 
-  // For each layer in turn. Without `stand_in`, only while `has_every_result`.
-  LayerJudgement judge_layer(size_t index);
+  // From a fresh state. Refuses only a walk that passes a limit.
+  Result<Chain> walk(size_t subgraph, std::span<const std::vector<Feed>> invocations);
 
-  // Whether the target has answered every layer so far, and none wrongly.
-  [[nodiscard]] bool has_every_result() const { return has_every_result_; }
-
-  // After the last layer, if `has_every_result`. Floats may differ by `float_share` of their
-  // largest magnitude, for a runtime that fuses layers and so adds in another order.
-  [[nodiscard]] Judgement judge_whole(const Outcome& whole, double float_share) const;
+  // Of each operator that has been met, over all of its calls.
+  [[nodiscard]] const std::map<Place, LayerJudgement>& layers() const { return layers_; }
 
  private:
-  bool chain_layer(size_t index, LayerJudgement& layer);
-  void restart_chain(size_t index);
-  [[nodiscard]] Status check_agreement(const Outcome& whole, double float_share) const;
+  // What a layer gave in one call.
+  struct Answer {
+    // Whether the call has one right answer.
+    bool is_plain = false;
+    std::optional<std::vector<Feed>> clean{};
+    std::optional<std::vector<Feed>> target{};
+  };
 
+  Result<Values> compute(Place place, OperandValues operands);
+  Answer call(Place place, Subgraph layer, LayerHistory& history, bool is_clean,
+              LayerJudgement& judgement);
+  std::optional<std::vector<Feed>> test(Place place, const Trial& trial, LayerJudgement& judgement);
+  void note_unspecified(Place place, const Trial& trial);
+  Value stand_in(const Tensor& tensor);
+  void break_chain(std::string why);
+
+  const Model& model_;
   oracle::Criteria criteria_;
+  WalkLimits limits_;
   Hooks hooks_;
-  // With each tensor's value in the clean run, and in the target's run of one layer after another.
-  Subgraph clean_;
-  Subgraph chained_;
-  std::vector<bool> is_generated_;
-  bool has_every_result_ = true;
+  std::map<Place, LayerJudgement> layers_;
+  std::map<Place, size_t> calls_;
+  // Of the present walk.
+  Chain chain_;
+  // By subgraph and tensor.
+  std::map<std::pair<size_t, int32_t>, std::vector<size_t>> unspecified_;
+  std::optional<LayerHistory> clean_history_;
+  std::optional<LayerHistory> target_history_;
 };
+
+// Whether the target's run of the whole agrees with a chain that has no gap. Floats may differ by
+// `float_share` of their largest magnitude, for a runtime that fuses layers and so adds in another
+// order.
+Judgement judge_whole(const Chain& chain, const Outcome& whole, double float_share);
 
 }  // namespace litecheck::harness

@@ -10,7 +10,7 @@ namespace litecheck::harness {
 
 bool can_be_matched(const Trial& trial, const Judgement& judgement) {
   return judgement.verdict == Verdict::kPassed && oracle::has_one_answer(trial.expectation.tier) &&
-         !is_float(trial.expectation.outputs[0].type);
+         std::ranges::none_of(trial.expectation.outputs, is_float, &oracle::ExpectedOutput::type);
 }
 
 void match_answer(std::string_view name, std::span<const Buffer> wanted, const Trial& trial,
@@ -39,7 +39,9 @@ void match_answer(std::string_view name, std::span<const Buffer> wanted, const T
 }
 
 void match_rule(oracle::RoundingRule rule, const Trial& trial, TestResult& result) {
-  if (!can_be_matched(trial, result.judgement)) return;
+  if (!can_be_matched(trial, result.judgement) || !trial.graph.later_feeds.empty() ||
+      trial.graph.operators.size() != 1)
+    return;
   rule = oracle::as_built(rule, trial.node());
   const std::optional<oracle::Expectation> exact =
       oracle::expect_exactly(rule, trial.node(), trial.expectation);
@@ -55,6 +57,7 @@ void match_rule(oracle::RoundingRule rule, const Trial& trial, TestResult& resul
 
 oracle::Expectation allowing_only(oracle::Expectation expectation,
                                   std::span<const Buffer> outputs) {
+  expectation.given = nullptr;
   for (auto [output, bytes] : std::views::zip(expectation.outputs, outputs)) {
     output.exact = to_doubles(output.type, bytes);
     std::ranges::fill(output.bounds, 0);

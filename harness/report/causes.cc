@@ -87,6 +87,7 @@ std::string harm_text(const Finding& example, const ErrorSize& error) {
 }  // namespace
 
 uint64_t cases_of(const Report& report, const Finding& finding) {
+  if (finding.graphs && report.graphs) return report.graphs->tally.cases;
   const auto cell = std::ranges::find_if(report.cells, [&](const CellReport& one) {
     return one.op == finding.op && one.type == finding.type;
   });

@@ -54,13 +54,17 @@ Json finding_json(const Finding& finding) {
   return json;
 }
 
+Json refusals_json(const std::vector<Refusal>& refusals) {
+  Json list = Json::array();
+  for (const Refusal& refusal : refusals)
+    list.push_back({{"reason", refusal.reason}, {"count", refusal.count}});
+  return list;
+}
+
 Json cell_json(const CellReport& cell) {
   Json json{{"op", op_name(cell.op)}, {"type", type_name(cell.type)}};
   json.update(tally_json(cell.tally));
-  json["refusals"] = Json::array();
-  for (const Refusal& refusal : cell.refusals) {
-    json["refusals"].push_back({{"reason", refusal.reason}, {"count", refusal.count}});
-  }
+  json["refusals"] = refusals_json(cell.refusals);
   if (cell.pairs.reachable > 0)
     json["pairs"] = {{"reached", cell.pairs.reached},
                      {"reachable", cell.pairs.reachable},
@@ -72,6 +76,14 @@ Json cell_json(const CellReport& cell) {
   json["left_out"] = cell.tally.cases - cell.tally.compared;
   for (const auto& [rule, cases] : cell.rounding->closest)
     json["closest"].push_back({{"rule", rule}, {"cases", cases}});
+  return json;
+}
+
+Json graphs_json(const GraphReport& graphs) {
+  Json json = tally_json(graphs.tally);
+  json["output_values"] = graphs.output_values;
+  json["sharp_values"] = graphs.sharp_values;
+  json["refusals"] = refusals_json(graphs.refusals);
   return json;
 }
 
@@ -126,6 +138,7 @@ std::string to_json(const Report& report) {
   json["findings"] = list_of(report.findings, finding_json);
   json["more_findings"] = report.more_findings;
   json["cells"] = list_of(report.cells, cell_json);
+  if (report.graphs) json["graphs"] = graphs_json(*report.graphs);
   json["known_failures"] = list_of(report.known, known_json);
   if (report.command == "model") {
     json["layers"] = list_of(report.layers, layer_json);

@@ -21,7 +21,7 @@ std::vector<std::string> Notes::lines() const {
 }
 
 Tally Report::total() const {
-  Tally sum;
+  Tally sum = graphs ? graphs->tally : Tally{};
   for (const CellReport& cell : cells) sum += cell.tally;
   return sum;
 }

@@ -101,6 +101,15 @@ struct KnownReport {
   [[nodiscard]] bool is_stale() const { return hits == 0 && passes >= 20; }
 };
 
+struct GraphReport {
+  // Its values are those that were held closely enough to count as judged.
+  Tally tally{};
+  // All values of the judged graphs, and those held within 2 steps, or 1e-4 of a float's scale.
+  uint64_t output_values = 0;
+  uint64_t sharp_values = 0;
+  std::vector<Refusal> refusals{};
+};
+
 struct LayerReport {
   size_t subgraph;
   std::string op;
@@ -137,6 +146,8 @@ struct Report {
   double seconds = 0;
   bool interrupted = false;
   std::vector<CellReport> cells;
+  // Cases of several operators, or of several invocations without state.
+  std::optional<GraphReport> graphs;
   std::vector<Finding> findings;
   // Indexes of findings. One that is in no group is a cause of its own.
   std::vector<std::vector<size_t>> cause_groups;

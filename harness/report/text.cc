@@ -128,6 +128,21 @@ std::string refusals(const Report& report, Length length) {
   return first_lines(lines, limit(length, kShownLines), "reasons");
 }
 
+std::string graphs_line(const GraphReport& graphs) {
+  const Tally& tally = graphs.tally;
+  std::string text =
+      std::format("graphs   {} of {} checked", tally.checked, tally.cases + tally.skipped);
+  if (graphs.output_values > 0) {
+    text += std::format(", with {:.1f}% of their values held closely",
+                        100.0 * static_cast<double>(graphs.sharp_values) /
+                            static_cast<double>(graphs.output_values));
+  }
+  if (tally.refused > 0)
+    text += std::format("; {} refused, most for: {}", tally.refused,
+                        graphs.refusals.front().reason.substr(0, kMaxLogLineBytes));
+  return text + '\n';
+}
+
 std::string coverage_line(const Report& report) {
   PairReport all;
   const CellReport* lowest = nullptr;
@@ -200,7 +215,7 @@ std::string known_lines(const Report& report, Length length) {
 
 // Of a long model, a short report leaves out the layers that are right.
 std::string layer_table(const Report& report, Length length) {
-  static constexpr std::string_view kRow = "{:>5}  {:<24} {:<8} {:<10} {:>6}  {}\n";
+  static constexpr std::string_view kRow = "{:>5}  {:<28} {:<8} {:<10} {:>6}  {}\n";
   const bool shows_all = report.layers.size() <= limit(length, 2 * kShownRows);
   std::vector<std::string> rows;
   for (const LayerReport& layer : report.layers) {
@@ -336,6 +351,7 @@ std::string notes_text(const Report& report, Length length) {
   }
   add_lines(kShownLines, "stopped");
   text += coverage_line(report);
+  if (report.graphs) text += graphs_line(*report.graphs);
   if (report.level == "kernel") {
     text +=
         "level    kernel: litecheck worked out the padding, multipliers and clamps, so the "
@@ -398,8 +414,8 @@ std::string to_text(const Finding& finding, uint64_t out_of) {
 
 std::string to_text(const Report& report, Length length) {
   // A run that could not start has only its error to show.
-  if (report.cells.empty() && report.findings.empty() && report.not_checked.empty() &&
-      !report.errors.empty())
+  if (report.cells.empty() && !report.graphs && report.findings.empty() &&
+      report.not_checked.empty() && !report.errors.empty())
     return "";
   std::vector<std::string> blocks = cause_blocks(report, length);
   if (report.more_findings > 0)

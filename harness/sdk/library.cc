@@ -41,6 +41,9 @@ Result<std::string> judge_output(litecheck_bytes file, std::span<const litecheck
   oracle::Expectation& expectation = loaded->trial.expectation;
   LITECHECK_REQUIRE(oracle::has_one_answer(expectation.tier), "the case is {}: {}",
                     oracle::tier_name(expectation.tier), expectation.reason);
+  LITECHECK_REQUIRE(!unjudged_values(*loaded), "not judged: {}", *unjudged_values(*loaded));
+  LITECHECK_REQUIRE(!expectation.given || expectation.outputs.size() == 1,
+                    "one output of this op can be judged only with the others");
   expectation.outputs = {expectation.outputs[index]};
   const size_t bytes =
       expectation.outputs[0].exact.size() * value_size(expectation.outputs[0].type);

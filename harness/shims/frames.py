@@ -9,13 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 MAGIC = b"LCK1"
-RUN = 0
+RUN, AGAIN = 0, 4
 DONE, REFUSED, FELL_BACK = 0, 1, 2
 HEADER = struct.Struct("<4sII")
 LENGTH = struct.Struct("<I")
 
 Array = NDArray[Any]
 Runner = Callable[[bytes, Sequence[bytes]], Sequence[Array]]
+Feed = tuple[tuple[int, ...], bytes]
+Repeater = Callable[[Sequence[Feed]], Sequence[Array]]
 
 
 class FellBack(list[Array]):
@@ -31,11 +33,21 @@ def read_blob(requests: BinaryIO) -> bytes:
     return requests.read(length)
 
 
-def answer(run: Runner, tag: int, blobs: list[bytes]) -> tuple[int, list[bytes]]:
-    if tag != RUN:
-        return REFUSED, [b"unknown tag"]
+def feeds_of(blobs: list[bytes]) -> list[Feed]:
+    shapes = [struct.unpack(f"<{len(shape) // 4}i", shape) for shape in blobs[::2]]
+    return list(zip(shapes, blobs[1::2], strict=True))
+
+
+def answer(
+    run: Runner, again: Repeater | None, tag: int, blobs: list[bytes]
+) -> tuple[int, list[bytes]]:
     try:
-        outputs = run(blobs[0], blobs[1:])
+        if tag == RUN:
+            outputs = run(blobs[0], blobs[1:])
+        elif tag == AGAIN and again is not None:
+            outputs = again(feeds_of(blobs))
+        else:
+            return REFUSED, [b"unknown tag"]
     except RecursionError:  # A RuntimeError, but a bug like any other exception.
         raise
     except RuntimeError as refusal:
@@ -46,13 +58,13 @@ def answer(run: Runner, tag: int, blobs: list[bytes]) -> tuple[int, list[bytes]]
     return FELL_BACK if isinstance(outputs, FellBack) else DONE, reply
 
 
-def serve(run: Runner) -> None:
-    """Answers requests with `run(model, inputs)` until standard input ends."""
+def serve(run: Runner, again: Repeater | None = None) -> None:
+    """Answers requests with `run(model, inputs)` and `again(feeds)` until standard input ends."""
     with open(0, "rb") as requests, open(os.dup(1), "wb") as replies:
         os.dup2(2, 1)  # What the runtime prints must not land inside a frame.
         while header := requests.read(HEADER.size):
             _, tag, count = HEADER.unpack(header)
-            tag, blobs = answer(run, tag, [read_blob(requests) for _ in range(count)])
+            tag, blobs = answer(run, again, tag, [read_blob(requests) for _ in range(count)])
             replies.write(HEADER.pack(MAGIC, tag, len(blobs)))
             for blob in blobs:
                 replies.write(LENGTH.pack(len(blob)) + blob)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
-from frames import Array, FellBack, as_array, serve
+from frames import Array, Feed, FellBack, as_array, serve
 
 RESOLVER = OpResolverType[sys.argv[1]]
 HAS_DELEGATE = RESOLVER == OpResolverType.BUILTIN
@@ -25,19 +25,37 @@ def read_output(interpreter: Interpreter, details: dict[str, Any]) -> Array:
     return output
 
 
-def run(model: bytes, inputs: Sequence[bytes]) -> list[Array]:
-    try:
-        interpreter = Interpreter(
-            model_content=model, num_threads=1, experimental_op_resolver_type=RESOLVER
-        )
-    except ValueError as error:  # How it refuses a file; later it raises RuntimeError.
-        raise RuntimeError(error) from error
-    interpreter.allocate_tensors()
-    for details, data in zip(interpreter.get_input_details(), inputs, strict=True):
-        interpreter.set_tensor(details["index"], as_array(data, details))
-    interpreter.invoke()
-    outputs = [read_output(interpreter, one) for one in interpreter.get_output_details()]
-    return FellBack(outputs) if HAS_DELEGATE and not is_delegated(interpreter) else outputs
+class Runtime:
+    interpreter: Interpreter
+
+    def run(self, model: bytes, inputs: Sequence[bytes]) -> list[Array]:
+        try:
+            self.interpreter = Interpreter(
+                model_content=model, num_threads=1, experimental_op_resolver_type=RESOLVER
+            )
+        except ValueError as error:  # How it refuses a file; later it raises RuntimeError.
+            raise RuntimeError(error) from error
+        self.interpreter.allocate_tensors()
+        return self.invoke(inputs)
+
+    def again(self, feeds: Sequence[Feed]) -> list[Array]:
+        is_resized = False
+        for details, (shape, _) in zip(self.interpreter.get_input_details(), feeds, strict=True):
+            if tuple(details["shape"]) != shape:
+                self.interpreter.resize_tensor_input(details["index"], list(shape))
+                is_resized = True
+        if is_resized:
+            self.interpreter.allocate_tensors()
+        return self.invoke([data for _, data in feeds])
+
+    def invoke(self, inputs: Sequence[bytes]) -> list[Array]:
+        interpreter = self.interpreter
+        for details, data in zip(interpreter.get_input_details(), inputs, strict=True):
+            interpreter.set_tensor(details["index"], as_array(data, details))
+        interpreter.invoke()
+        outputs = [read_output(interpreter, one) for one in interpreter.get_output_details()]
+        return FellBack(outputs) if HAS_DELEGATE and not is_delegated(interpreter) else outputs
 
 
-serve(run)
+wheel = Runtime()
+serve(wheel.run, wheel.again)

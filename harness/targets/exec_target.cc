@@ -67,6 +67,8 @@ Outcome ExecTarget::call(const Frame& request, uint64_t max_reply_bytes,
 
 Outcome ExecTarget::request_run(const Subgraph& graph, const RunOptions& options) {
   const Seconds timeout = options.timeout.value_or(choice_.timeout);
+  if (declaration_.is_kernel_level() && !graph.later_feeds.empty())
+    return {.kind = Kind::kNotTried, .detail = "a kernel is called once, and keeps no state"};
   if (declaration_.host == Declaration::Host::kDevice) {
     return run_on_device(graph, *options.layout, declaration_, [&](const Frame& request) {
       return exchange(request, timeout, kSpareReplyBytes + declaration_.memory_bytes);
@@ -74,15 +76,31 @@ Outcome ExecTarget::request_run(const Subgraph& graph, const RunOptions& options
   }
   // A kernel never sees a file: it gets what litecheck has read.
   Frame request = run_request(graph, declaration_.is_kernel_level() ? Buffer{} : options.file);
-  if (options.layout) {
-    request.tag = kPlacedRunTag;
-    request.blobs.push_back(to_bytes(*options.layout));
-  }
   // Room for a wrong shape, but a length that is noise should not be waited for.
-  uint64_t max_reply_bytes = kSpareReplyBytes;
+  uint64_t max_reply_bytes = kSpareReplyBytes + 8 * options.output_bytes;
   for (const int32_t index : graph.outputs) max_reply_bytes += 8 * graph.tensor(index).byte_size();
-  std::expected<Frame, Outcome> reply = exchange(request, timeout, max_reply_bytes);
-  return reply ? from_reply(std::move(*reply)) : std::move(reply.error());
+  const auto ask = [&](const Frame& frame, size_t invocations) {
+    std::expected<Frame, Outcome> reply =
+        exchange(frame, timeout * invocations, max_reply_bytes * invocations);
+    return reply ? from_reply(std::move(*reply)) : std::move(reply.error());
+  };
+  // A plug-in's memory is checked and moved between calls, so its state cannot wait for a request.
+  if (options.layout)
+    return ask(placed_request(std::move(request), graph, *options.layout),
+               graph.invocation_count());
+
+  Outcome outcome = ask(request, 1);
+  for (size_t step = 1; step < graph.invocation_count() && outcome.kind == Kind::kDone; ++step) {
+    Outcome later = ask(again_request(graph.later_feeds[step - 1]), 1);
+    if (later.kind == Kind::kRefused) {
+      later.kind = Kind::kNotTried;
+      later.detail = "it cannot be invoked again: " + later.detail;
+    }
+    if (later.kind != Kind::kDone) return later;
+    outcome.shapes.append_range(later.shapes);
+    outcome.outputs.append_range(later.outputs);
+  }
+  return outcome;
 }
 
 Outcome ExecTarget::run(const Subgraph& graph, const RunOptions& options) {

@@ -16,6 +16,8 @@ struct RunOptions {
   std::optional<BufferLayout> layout{};
   // In place of the target's usual one.
   std::optional<Seconds> timeout{};
+  // What one invocation's outputs may take, where the stored shapes do not tell.
+  uint64_t output_bytes = 0;
 };
 
 // A target in a process of its own, which is started again after each crash, hang or garbled reply.
@@ -29,6 +31,7 @@ class ExecTarget {
   // What it said of itself when it last started.
   [[nodiscard]] const Declaration& declaration() const { return declaration_; }
 
+  // Makes each invocation of a bound subgraph. A target that refuses a later one was not tried.
   Outcome run(const Subgraph& graph, const RunOptions& options = {});
 
   // Says whether the target has got further since it was last asked, which restarts its time.

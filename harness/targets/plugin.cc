@@ -78,7 +78,11 @@ Result<Plugin> Plugin::load(const std::filesystem::path& path) {
   LITECHECK_REQUIRE(target != nullptr,
                     "it does not export litecheck_plugin, which LITECHECK_KERNELS or "
                     "LITECHECK_RUNTIME defines");
-  return adopt(*static_cast<const litecheck_target*>(target));
+  Result<Plugin> plugin = adopt(*static_cast<const litecheck_target*>(target));
+  if (plugin)
+    plugin->run_again_ =
+        reinterpret_cast<decltype(run_again_)>(dlsym(library, "litecheck_run_again"));
+  return plugin;
 }
 
 Outcome Plugin::run(const Subgraph& graph, const BufferLayout& layout) const {
@@ -92,8 +96,14 @@ Outcome Plugin::run(const Subgraph& graph, const BufferLayout& layout) const {
 }
 
 Outcome Plugin::run(ByteSpan file, std::span<const Buffer> inputs, const BufferLayout& layout,
-                    const Limits& limits) const {
-  const Result<Subgraph> graph = graph_with_inputs(file, inputs, limits);
+                    const Limits& limits, std::span<const Frame> agains) const {
+  Result<Subgraph> graph = graph_with_inputs(file, inputs, limits);
+  for (const Frame& again : agains) {
+    Result<std::vector<Feed>> feeds =
+        graph.and_then([&](const Subgraph& main) { return read_feeds(again, main, limits); });
+    if (!feeds) return {.kind = Outcome::Kind::kNotTried, .detail = feeds.error()};
+    graph->later_feeds.push_back(std::move(*feeds));
+  }
   if (!declaration_.is_kernel_level()) {
     return run_runtime(file, inputs, graph ? &*graph : nullptr, layout);
   }
@@ -103,6 +113,9 @@ Outcome Plugin::run(ByteSpan file, std::span<const Buffer> inputs, const BufferL
 
 Outcome Plugin::run_runtime(ByteSpan file, std::span<const Buffer> inputs, const Subgraph* graph,
                             const BufferLayout& layout) const {
+  const auto later = graph == nullptr ? std::span<const std::vector<Feed>>{} : graph->later_feeds;
+  if (!later.empty() && run_again_ == nullptr)
+    return {.kind = Outcome::Kind::kNotTried, .detail = "it does not define litecheck_run_again"};
   const size_t arena_size = arena_bytes(*target_, graph);
   std::vector<Piece> pieces{Piece::input("model", BufferLayout::kOutput, file, kRuntimeAlignment),
                             Piece::scratch("arena", arena_size, kRuntimeAlignment)};
@@ -119,6 +132,14 @@ Outcome Plugin::run_runtime(ByteSpan file, std::span<const Buffer> inputs, const
     const litecheck_request request{{at[0], file.size()}, placed.data(), placed.size(), at[1],
                                     arena_size,           add_output,    &answer};
     const char* reason = target_->run_model(&request);
+    std::vector<litecheck_bytes> shapes(inputs.size());
+    for (size_t step = 0; step < later.size() && reason == nullptr; ++step) {
+      for (auto&& [feed, shape, data] : std::views::zip(later[step], shapes, placed)) {
+        shape = {feed.shape.data(), std::span(feed.shape).size_bytes()};
+        data = {feed.data.bytes().data(), feed.data.size()};
+      }
+      reason = run_again_(&request, shapes.data());
+    }
     return reason == nullptr ? std::move(answer) : outcome_of(reason);
   };
   return run_guarded(graph, pieces, {}, layout, fenced_memory(), std::cref(call));
@@ -126,16 +147,13 @@ Outcome Plugin::run_runtime(ByteSpan file, std::span<const Buffer> inputs, const
 
 Frame Plugin::answer(const Frame& request, const Limits& limits) const {
   if (request.tag == kHelloTag) return hello_reply(declaration_);
-  std::span blobs(request.blobs);
-  Result<BufferLayout> layout = BufferLayout{};
-  if (request.tag == kPlacedRunTag && !blobs.empty()) {
-    layout = parse_layout(blobs.back().bytes());
-    blobs = blobs.first(blobs.size() - 1);
-  } else if (request.tag != kRunTag) {
-    return refusal("unknown tag");
-  }
-  if (!layout || blobs.empty()) return refusal("the request has no model or no layout");
-  return to_reply(run(blobs[0].bytes(), blobs.subspan(1), *layout, limits));
+  if (request.tag != kPlacedRunTag && request.tag != kRunTag) return refusal("unknown tag");
+  const Result<PlacedRun> asked =
+      request.tag == kRunTag ? PlacedRun{request.blobs, {}, {}} : read_placed_request(request);
+  if (!asked) return refusal(asked.error());
+  if (asked->blobs.empty()) return refusal("the request has no model");
+  return to_reply(
+      run(asked->blobs[0].bytes(), asked->blobs.subspan(1), asked->layout, limits, asked->agains));
 }
 
 }  // namespace litecheck::harness

@@ -19,7 +19,8 @@ class Plugin {
   [[nodiscard]] Outcome run(const Subgraph& graph, const BufferLayout& layout) const;
   // A runtime gets the file as it is, whether or not litecheck can read it.
   [[nodiscard]] Outcome run(ByteSpan file, std::span<const Buffer> inputs,
-                            const BufferLayout& layout, const Limits& limits) const;
+                            const BufferLayout& layout, const Limits& limits,
+                            std::span<const Frame> agains = {}) const;
 
   // The reply to one request of the exec: protocol.
   [[nodiscard]] Frame answer(const Frame& request, const Limits& limits) const;
@@ -28,12 +29,13 @@ class Plugin {
   Plugin(const litecheck_target& target, Declaration declaration)
       : target_(&target), declaration_(std::move(declaration)) {}
 
-  // `model` is null for a file that litecheck cannot read.
+  // `graph` is null for a file that litecheck cannot read. It has the later invocations.
   [[nodiscard]] Outcome run_runtime(ByteSpan file, std::span<const Buffer> inputs,
                                     const Subgraph* graph, const BufferLayout& layout) const;
 
   const litecheck_target* target_;
   Declaration declaration_;
+  decltype(&litecheck_run_again) run_again_ = nullptr;
 };
 
 }  // namespace litecheck::harness

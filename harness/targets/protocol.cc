@@ -31,12 +31,16 @@ Outcome garbled(std::string detail) {
   return {.kind = Outcome::Kind::kGarbled, .detail = std::move(detail)};
 }
 
+std::optional<Frame> decode(const Buffer& bytes) {
+  FrameReader reader;
+  reader.feed(as_text(bytes.bytes()));
+  return reader.next(bytes.size()).value_or(std::nullopt);
+}
+
 Outcome from_two_replies(std::span<const Buffer> blobs) {
   std::vector<Outcome> outcomes;
   for (const Buffer& blob : blobs) {
-    FrameReader reader;
-    reader.feed(as_text(blob.bytes()));
-    const std::optional<Frame> reply = reader.next(blob.size()).value_or(std::nullopt);
+    const std::optional<Frame> reply = decode(blob);
     if (reply && reply->tag != kMovedTag) outcomes.push_back(from_reply(*reply));
   }
   if (blobs.size() != 2 || outcomes.size() != 2 || outcomes[0].kind != Outcome::Kind::kDone ||
@@ -120,6 +124,60 @@ Frame run_request(const Subgraph& graph, const Buffer& file) {
   Frame request{kRunTag, {file.empty() ? write_model(graph) : file}};
   for (const int32_t index : graph.inputs) request.blobs.push_back(graph.tensor(index).data);
   return request;
+}
+
+Frame again_request(std::span<const Feed> feeds) {
+  Frame request{kAgainTag};
+  for (const Feed& feed : feeds)
+    request.blobs.append_range(std::array{Buffer::copy_of(feed.shape), feed.data});
+  return request;
+}
+
+Result<std::vector<Feed>> read_feeds(const Frame& again, const Subgraph& graph,
+                                     const Limits& limits) {
+  LITECHECK_REQUIRE(again.blobs.size() == 2 * graph.inputs.size(),
+                    "the model has {} inputs, each takes two blobs, and the request has {}",
+                    graph.inputs.size(), again.blobs.size());
+  std::vector<Feed> feeds;
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < graph.inputs.size(); ++i) {
+    const Buffer& shape = again.blobs[2 * i];
+    const Buffer& data = again.blobs[2 * i + 1];
+    LITECHECK_REQUIRE(shape.size() % sizeof(int32_t) == 0, "a shape is no list of int32 values");
+    const Tensor input{graph.tensor(graph.inputs[i]).type,
+                       Shape(std::from_range, shape.as<int32_t>())};
+    LITECHECK_TRY(account_for(input, limits, bytes));
+    LITECHECK_REQUIRE(data.size() == input.byte_size(), "input {} needs {} bytes and has {}", i,
+                      input.byte_size(), data.size());
+    feeds.push_back({input.shape, data});
+  }
+  return feeds;
+}
+
+Frame placed_request(Frame run, const Subgraph& graph, const BufferLayout& layout) {
+  run.tag = kPlacedRunTag;
+  for (const std::vector<Feed>& feeds : graph.later_feeds)
+    run.blobs.push_back(Buffer::copy_of(encode(again_request(feeds))));
+  run.blobs.push_back(Buffer::copy_of(std::array<uint64_t, 1>{graph.later_feeds.size()}));
+  run.blobs.push_back(to_bytes(layout));
+  return run;
+}
+
+Result<PlacedRun> read_placed_request(const Frame& request) {
+  const std::span blobs(request.blobs);
+  constexpr std::string_view kOwnUse = "this tag is for litecheck's own use";
+  LITECHECK_REQUIRE(blobs.size() >= 3 && blobs.rbegin()[1].size() == sizeof(uint64_t), "{}",
+                    kOwnUse);
+  const uint64_t agains = blobs.rbegin()[1].as<uint64_t>()[0];
+  const Result<BufferLayout> layout = parse_layout(blobs.back().bytes());
+  LITECHECK_REQUIRE(layout && agains <= blobs.size() - 3, "{}", kOwnUse);
+  PlacedRun run{blobs.first(blobs.size() - 2 - agains), {}, *layout};
+  for (const Buffer& blob : blobs.subspan(run.blobs.size(), agains)) {
+    std::optional<Frame> again = decode(blob);
+    LITECHECK_REQUIRE(again, "{}", kOwnUse);
+    run.agains.push_back(std::move(*again));
+  }
+  return run;
 }
 
 Frame refusal(std::string_view reason) { return {kRefusedTag, {Buffer::copy_of(reason)}}; }

@@ -6,6 +6,7 @@
 
 #include "model/outcome.h"
 #include "model/result.h"
+#include "model/validate.h"
 
 // The frames of the exec: protocol, as docs/targets.md lays them down.
 namespace litecheck::harness {
@@ -23,8 +24,9 @@ inline constexpr uint32_t kHelloTag = 1;
 // For a device that has declared kernels.
 inline constexpr uint32_t kScratchTag = 2;
 inline constexpr uint32_t kCallTag = 3;
-// Spoken only between litecheck and its own workers: a batch of generated cases, and a run
-// with a layout last.
+inline constexpr uint32_t kAgainTag = 4;
+// Spoken only between litecheck and its own workers: a batch of generated cases; and a run followed
+// by a blob for each `again` request, encoded, then by the number of those and a layout.
 inline constexpr uint32_t kBatchTag = 0x100;
 inline constexpr uint32_t kPlacedRunTag = 0x101;
 // Replies.
@@ -69,6 +71,20 @@ class FrameReader {
 
 // For a bound subgraph, and the file that it is the main one of; without a file, one is written.
 Frame run_request(const Subgraph& graph, const Buffer& file = {});
+Frame again_request(std::span<const Feed> feeds);
+// The reverse, for a model whose main subgraph this is.
+Result<std::vector<Feed>> read_feeds(const Frame& again, const Subgraph& graph,
+                                     const Limits& limits);
+// A run request for all of the subgraph's invocations at once, with the buffers' layout.
+Frame placed_request(Frame run, const Subgraph& graph, const BufferLayout& layout);
+struct PlacedRun {
+  // The model, then its inputs.
+  std::span<const Buffer> blobs;
+  std::vector<Frame> agains;
+  BufferLayout layout;
+};
+Result<PlacedRun> read_placed_request(const Frame& request);
+
 Frame refusal(std::string_view reason);
 Frame to_reply(const Outcome& outcome);
 // Garbled, with what is wrong, unless `to_reply` could have made it.

@@ -44,8 +44,9 @@ TEST(Protocol, RepliesOfTheWrongFormAreGarbled) {
 
 TEST(Protocol, TheServerRefusesWhatItDoesNotKnow) {
   for (const Frame& request :
-       {Frame{99}, Frame{kRunTag}, Frame{kRunTag, {Buffer::copy_of("junk"s)}}}) {
-    EXPECT_EQ(answer(request, [](const Subgraph&) { return Outcome{}; }).tag, kRefusedTag);
+       {Frame{99}, Frame{kRunTag}, Frame{kAgainTag}, Frame{kRunTag, {Buffer::copy_of("junk"s)}}}) {
+    EXPECT_EQ(Server(repeating([](const Subgraph&) { return Outcome{}; })).answer(request).tag,
+              kRefusedTag);
   }
 }
 

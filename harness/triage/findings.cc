@@ -1,8 +1,10 @@
 #include "harness/triage/findings.h"
 
 #include "cases/generate/case_text.h"
+#include "cases/graphs/graph_text.h"
 #include "harness/triage/diagnosis.h"
 #include "harness/triage/error_size.h"
+#include "model/case_outputs.h"
 #include "model/file_io.h"
 #include "model/text.h"
 #include "oracle/compare.h"
@@ -42,29 +44,52 @@ CellMap map_of(std::string_view what, const Trial& trial, const Outcome& outcome
   return map;
 }
 
-Finding finding_of(const Trial& trial, const TestResult& result) {
+namespace {
+
+// The operator that writes the first output that is wrong, or else the last.
+Node blamed_node(const Trial& trial, const TestResult& result) {
+  const Subgraph& graph = trial.graph;
+  const FailureKind kind = result.judgement.symptom.kind;
+  std::optional<size_t> wrong;
+  if (kind == FailureKind::kMismatch)
+    wrong = oracle::compare(trial.expectation, result.outcome.outputs).output;
+  const auto& expected = trial.expectation.outputs;
+  for (size_t i = 0; kind == FailureKind::kShape && !wrong &&
+                     i < std::min(expected.size(), result.outcome.shapes.size());
+       ++i) {
+    if (result.outcome.shapes[i] != expected[i].shape) wrong = i;
+  }
+  for (size_t step = 0; wrong && step < graph.operators.size(); ++step) {
+    if (std::ranges::contains(graph.operators[step].outputs,
+                              graph.outputs[*wrong % graph.outputs.size()]))
+      return {graph, step};
+  }
+  return {graph, graph.operators.size() - 1};
+}
+
+Finding finding_of(const Trial& trial, const TestResult& result, Case test,
+                   std::vector<cases::Line> lines) {
   const auto& [outcome, judgement] = result;
   const FailureKind kind = judgement.symptom.kind;
-  Finding finding{.op = trial.node().code(),
-                  .type = oracle::type_of(trial.node()),
+  const Node node = blamed_node(trial, result);
+  Finding finding{.op = node.code(),
+                  .type = oracle::type_of(node),
                   .kind = kind,
                   .tier = trial.expectation.tier,
                   .detail = judgement.detail,
                   .log = printable(with_plain_line_ends(outcome.log)),
                   .words = {},
-                  .input_values = cases::input_values(trial.graph),
-                  .ops = {trial.node().code()},
-                  .smallest = case_of(trial.graph),
+                  .input_values = cases::input_values(test),
+                  .ops = cases::ops_of(test.model),
+                  .smallest = std::move(test),
                   .is_extreme = trial.expectation.tier == oracle::Tier::kExtreme};
   finding.error = error_size(trial, result);
-  finding.diagnosis =
-      std::make_shared<Diagnosis>(Diagnosis{judgement.symptom.signature, {cases::describe(trial)}});
-  for (cases::Line& line : cases::case_text(trial.graph))
+  for (cases::Line& line : lines)
     finding.words.emplace_back(std::move(line.label), std::move(line.text));
-  Invocation& invocation = finding.smallest->invocations.front();
-  if (kind == FailureKind::kMismatch || kind == FailureKind::kInexact)
-    invocation.recorded = outcome.outputs;
-  invocation.wanted = judgement.wanted;
+  const bool has_values = kind == FailureKind::kMismatch || kind == FailureKind::kInexact;
+  spread_outputs(has_values ? outcome.outputs : std::vector<Buffer>{}, &Invocation::recorded,
+                 *finding.smallest);
+  spread_outputs(judgement.wanted, &Invocation::wanted, *finding.smallest);
   if (kind == FailureKind::kMismatch) finding.maps = {map_of("the reproducer", trial, outcome)};
   if (outcome.fell_back)
     finding.words.emplace_back("ran on", "the kernels that the target falls back to");
@@ -72,6 +97,22 @@ Finding finding_of(const Trial& trial, const TestResult& result) {
   if (outcome.layout && (kind >= FailureKind::kOverrun ||
                          outcome.layout != BufferLayout{.fill = outcome.layout->fill}))
     finding.words.emplace_back("buffers", to_text(*outcome.layout));
+  return finding;
+}
+
+}  // namespace
+
+Finding finding_of(const Trial& trial, const TestResult& result) {
+  Finding finding = finding_of(trial, result, case_of(trial.graph), cases::case_text(trial.graph));
+  finding.input_values = cases::input_values(trial.graph);
+  finding.diagnosis = std::make_shared<Diagnosis>(
+      Diagnosis{result.judgement.symptom.signature, {cases::describe(trial)}});
+  return finding;
+}
+
+Finding finding_of(const oracle::GraphTrial& graph, const TestResult& result) {
+  Finding finding = finding_of(graph.trial, result, graph.test, cases::graph_text(graph.test));
+  finding.graphs = {{}, {finding.type}};
   return finding;
 }
 

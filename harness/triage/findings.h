@@ -3,11 +3,13 @@
 #include "harness/judge/finding.h"
 #include "harness/judge/judge.h"
 #include "harness/triage/settings.h"
+#include "oracle/graph_trial.h"
 
 namespace litecheck::harness {
 
 // A finding of one case as it is. The result must be a failure or a refusal.
 Finding finding_of(const Trial& trial, const TestResult& result);
+Finding finding_of(const oracle::GraphTrial& graph, const TestResult& result);
 
 // For a mismatch: from the row of the worst element on, as far as fits a page.
 CellMap map_of(std::string_view what, const Trial& trial, const Outcome& outcome);

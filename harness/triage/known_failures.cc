@@ -7,6 +7,7 @@
 #include <set>
 
 #include "cases/generate/generator.h"
+#include "cases/graphs/pattern.h"
 #include "harness/triage/error_size.h"
 #include "model/file_io.h"
 #include "model/text.h"
@@ -17,8 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kMaxFiles = 256;
-constexpr std::array<std::string_view, 6> kKeys{"op",         "type",      "kind",
-                                                "conditions", "max_error", "reason"};
+constexpr std::array<std::string_view, 7> kKeys{"op",      "type",      "kind",  "conditions",
+                                                "pattern", "max_error", "reason"};
 
 constexpr std::string_view kHowToMatchAll =
     "to describe every case, leave `conditions` out or write `conditions = []`";
@@ -157,6 +158,13 @@ Status add_entry(const toml::table& entry, KnownFailures& known) {
   LITECHECK_TRY(check_each_name_counts(*ops, *types));
   if (fields->max_error) LITECHECK_TRY(check_cap(*kinds, *types));
 
+  Result<Texts> pattern = Texts{};
+  if (fields->texts.contains("pattern"))
+    pattern = cases::parse_pattern(joined(fields->texts["pattern"], ","));
+  LITECHECK_TRY(pattern);
+  LITECHECK_REQUIRE(pattern->empty() || fields->texts["conditions"].empty(),
+                    "an entry has a pattern or conditions, not both");
+
   const std::string reason = printable_line(trimmed(fields->texts["reason"][0]));
   const size_t first = known.size();
   for (const OpCode op : *ops) {
@@ -165,9 +173,15 @@ Status add_entry(const toml::table& entry, KnownFailures& known) {
       const auto conditions = read_conditions(fields->texts["conditions"], op, type);
       LITECHECK_TRY(conditions);
       for (const FailureKind kind : *kinds) {
-        known.push_back({op, type, kind, *conditions,
-                         kind == FailureKind::kMismatch ? fields->max_error : std::nullopt, reason,
-                         entry.source().begin.line});
+        known.push_back({op,
+                         type,
+                         kind,
+                         *conditions,
+                         kind == FailureKind::kMismatch ? fields->max_error : std::nullopt,
+                         reason,
+                         entry.source().begin.line,
+                         {},
+                         *pattern});
       }
     }
   }

@@ -21,9 +21,12 @@ struct KnownFailure {
   uint32_t line = 0;
   // Empty unless the entry is from an included file.
   std::string included_file{};
+  // Clauses that are true of a shrunk graph. An entry that has any describes no single operator.
+  std::vector<std::string> pattern{};
 
   [[nodiscard]] bool describes(const cases::Spec& spec) const {
-    return spec.op() == op && spec.type() == type && cases::all_hold(conditions, spec);
+    return pattern.empty() && spec.op() == op && spec.type() == type &&
+           cases::all_hold(conditions, spec);
   }
   // `error` is infinite for a failure that has no size.
   [[nodiscard]] bool excuses(const cases::Spec& spec, FailureKind failure, double error) const {

@@ -27,32 +27,37 @@ const std::string& Tester::fatal_error() const {
 }
 
 void Tester::note_case(const Trial& trial) {
-  if (!failed_exit_)
+  if (!failed_exit_ && trial.graph.operators.size() == 1)
     first_cases_.try_emplace({trial.node().code(), oracle::type_of(trial.node())}, trial);
 }
 
 TestResult Tester::test(const Trial& trial, const RunOptions& options) {
   note_case(trial);
-  Outcome outcome = target_.run(trial.graph, options);
+  RunOptions sized = options;
+  for (const oracle::ExpectedOutput& output : trial.expectation.outputs)
+    sized.output_bytes += output.exact.size() * value_size(output.type);
+  Outcome outcome = target_.run(trial.graph, sized);
   Judgement judgement = judge(trial, outcome);
   TestResult result{std::move(outcome), std::move(judgement)};
   if (settings_.rule) match_rule(*settings_.rule, trial, result);
-  if (peer_) match_peer(trial, options, result);
+  if (peer_) match_peer(trial, sized, result);
   return result;
 }
 
 // A case that the peer itself does not run, or gets wrong, is left to its bounds.
 void Tester::match_peer(const Trial& trial, const RunOptions& options, TestResult& result) {
   if (!can_be_matched(trial, result.judgement) || peer_timeouts_ == kMaxPeerTimeouts) return;
-  const Outcome theirs = peer_->run(trial.graph, {.file = options.file});
+  const Outcome theirs =
+      peer_->run(trial.graph, {.file = options.file, .output_bytes = options.output_bytes});
   const Judgement judgement = judge(trial, theirs);
   if (judgement.verdict == Verdict::kPassed) {
     match_answer(printable_line(settings_.peer->name), theirs.outputs, trial, result);
   } else if (judgement.verdict == Verdict::kFailed && takes_target_down(judgement.symptom.kind)) {
     peer_timeouts_ += judgement.symptom.kind == FailureKind::kTimeout;
+    const Node last(trial.graph, trial.graph.operators.size() - 1);
     peer_breakdowns_.try_emplace(
-        std::format("{} on {} {}", kind_name(judgement.symptom.kind), op_name(trial.node().code()),
-                    type_name(oracle::type_of(trial.node()))),
+        std::format("{} on {} {}", kind_name(judgement.symptom.kind), op_name(last.code()),
+                    type_name(oracle::type_of(last))),
         judgement.detail);
   }
 }

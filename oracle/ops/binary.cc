@@ -204,6 +204,7 @@ double half_remainder_error(double left, double right) {
   const auto is_kept = [](double value) {
     return flushed(round_to_half(value), kFloat16.flush) == value;
   };
+  if (std::abs(right) < kFloat16.flush) return kInfinity;  // Flushed, it leaves no remainder.
   return is_kept(left) && is_kept(right) ? 0 : std::abs(right);
 }
 

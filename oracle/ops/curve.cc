@@ -227,7 +227,10 @@ Allowance allow_curve(const Node& node, size_t /*output*/) {
   if (type == INT16 && curve.code != OpCode::SQRT) return allow_int16(curve, node);
   if (holds_codes(type)) return allow_each_code(curve, node);
   if (!is_float(type)) return {};
-  return {.absolute = {kFloatFlush}, .range = curve.range, .always_saturates = curve.has_pole};
+  // The root of a negative number is meant to be NaN.
+  return {.absolute = {kFloatFlush},
+          .range = curve.range,
+          .always_saturates = curve.has_pole || curve.code == OpCode::SQRT};
 }
 
 // The input is rounded or flushed. An approximation then reduces it, which rounds twice more.

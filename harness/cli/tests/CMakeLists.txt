@@ -1,5 +1,5 @@
 add_executable(planted_target planted_target.cc)
-target_link_libraries(planted_target PRIVATE litecheck_harness_targets)
+target_link_libraries(planted_target PRIVATE litecheck_harness_targets litecheck_oracle)
 litecheck_compile_quickly(planted_target litecheck_model)
 
 # The fixture that runs the real programs.

@@ -85,6 +85,7 @@ TEST_F(ModelCommand, AFaultOnlyInTheWholeModelIsToldApart) {
   EXPECT_THAT(verdicts(result), ElementsAre("ok", "ok", "ok"));
   ASSERT_EQ(result.findings().size(), 1U);
   EXPECT_EQ(result.findings()[0]["kind"], "whole-model");
+  EXPECT_EQ(result.findings()[0]["ops"].size(), 2U);
   EXPECT_EQ(shell(result.findings()[0]["replay"]).status, 1);
 }
 
@@ -225,14 +226,20 @@ TEST_F(RealModel, OnesOfSupportedOpsPass) {
   }
 }
 
-TEST_F(RealModel, TheRestListTheirUncheckedLayers) {
-  for (const auto& [name, reason] : {std::pair{"audio_preprocessor_int8", "custom ops"},
-                                     {"kws_ref_model_float32", "int8 weights on a float32"},
-                                     {"trained_lstm_int8", "LSTM"}}) {
+TEST_F(RealModel, UnknownCustomOpsAreUnchecked) {
+  const CliResult result = check("audio_preprocessor_int8");
+  EXPECT_EQ(result.status, 2);
+  EXPECT_GT(result.report["checked"], 0);
+  EXPECT_THAT(result.out, HasSubstr("custom ops"));
+}
+
+TEST_F(RealModel, StreamingAndRecurrentOnesPass) {
+  if (data_folder("zoo").empty()) GTEST_SKIP() << kNoData;
+  for (const char* name :
+       {"../zoo/mww_v2_vad", "../zoo/keyword_svdf_int16", "../zoo/movie_review_text",
+        "trained_lstm_int8", "kws_ref_model_float32"}) {
     const CliResult result = check(name);
-    EXPECT_EQ(result.status, 2);
-    EXPECT_GT(result.report["checked"], 0);
-    EXPECT_THAT(result.out, HasSubstr(reason));
+    EXPECT_EQ(result.status, 0) << name << result.out << result.errors;
   }
 }
 

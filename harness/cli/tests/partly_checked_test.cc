@@ -34,17 +34,11 @@ TEST_F(Partly, ANamedOpOrFileThatWasRefused) {
   expect_partly("rounding --ops MUL,MEAN --types int8 --cases 20", "MEAN");
 }
 
-TEST_F(Partly, AnotherSubgraphOrALaterStep) {
+TEST_F(Partly, ASubgraphThatNothingCalls) {
   Case two_graphs = case_for(OpCode::RELU);
   two_graphs.model.subgraphs.push_back(Subgraph(two_graphs.model.main()));
   folder_.write("graphs.tflite", write_case(two_graphs).bytes());
-  Case two_steps = case_for(OpCode::RELU);
-  two_steps.invocations.push_back(Invocation(two_steps.invocations[0]));
-  folder_.write("steps.tflite", write_case(two_steps).bytes());
-  for (const std::string command : {"replay", "model"}) {
-    expect_partly(command + " graphs.tflite", "subgraph 1");
-    expect_partly(command + " steps.tflite", "step");
-  }
+  expect_partly("replay graphs.tflite", "subgraph 1");
 }
 
 TEST_F(Partly, TheTargetIsSentTheUsersOwnBytes) {

@@ -9,8 +9,9 @@
 #include <set>
 
 #include "harness/targets/serve.h"
-#include "kernels/interpreter.h"
+#include "kernels/runtime.h"
 #include "model/file_io.h"
+#include "oracle/workload.h"
 
 namespace litecheck::harness {
 namespace {
@@ -28,6 +29,21 @@ void misread(Subgraph& graph, Operator& op, const Faults& faults) {
   if (faults.contains("drops-bias-at-64-by-2") && options->stride_w == 2 &&
       graph.tensor(op.inputs[0]).shape.back() == 64) {
     op.inputs.resize(2);
+  }
+}
+
+// As if a PAD's zeros had gone into the padding of the convolution after it, all on the far side.
+void fuse_pads_late(Subgraph& graph) {
+  for (const Operator& pad : graph.operators) {
+    const bool is_fused =
+        pad.code == OpCode::PAD && std::ranges::any_of(graph.operators, [&](const Operator& op) {
+          return op.code == OpCode::CONV_2D && op.inputs[0] == pad.outputs[0];
+        });
+    if (!is_fused) continue;
+    Tensor& paddings = graph.tensor(pad.inputs[1]);
+    std::vector<double> sides = to_doubles(paddings.type, paddings.data);
+    sides[3] += std::exchange(sides[2], 0);
+    paddings.data = from_doubles(paddings.type, sides);
   }
 }
 
@@ -95,7 +111,10 @@ Outcome run(Subgraph graph, const Faults& faults) {
     kill(getppid(), SIGINT);
     pause();
   }
+  if (graph.operators.size() == 1 && graph.tensors.back().open_axes != 0)
+    oracle::shape_outputs(graph);
   for (Operator& op : graph.operators) misread(graph, op, faults);
+  if (faults.contains("fuses-pad-late")) fuse_pads_late(graph);
   // As if the second layer's input had been given the memory of the graph's own.
   if (faults.contains("shares-live-tensors") && graph.operators.size() > 1)
     graph.operators[1].inputs[0] = graph.inputs[0];
@@ -126,6 +145,16 @@ int main(int count, char** words) {
   using namespace litecheck;
   const harness::Faults faults(words + 1, words + count);
   const harness::Runner run = [&](const Subgraph& graph) { return harness::run(graph, faults); };
-  return harness::serve_frames([&](const harness::Frame& asked) { return answer(asked, run); }) ? 0
-                                                                                                : 1;
+  const harness::Loader on_runtime = [](const Model& model) -> harness::Invoker {
+    return std::bind_front(
+        &kernels::Runtime::invoke,
+        std::make_shared<kernels::Runtime>(model, kernels::Settings{}, oracle::shape_outputs));
+  };
+  const bool knows_only_run = faults.contains("knows-only-run");
+  harness::Server server(knows_only_run ? on_runtime : harness::repeating(run));
+  const auto reply = [&](const harness::Frame& request) {
+    return knows_only_run && request.tag == harness::kAgainTag ? harness::refusal("unknown tag")
+                                                               : server.answer(request);
+  };
+  return harness::serve_frames(reply) ? 0 : 1;
 }

@@ -1,3 +1,4 @@
+#include "cases/generate/generator.h"
 #include "harness/cli/tests/cli.h"
 #include "harness/targets/exec_target.h"
 #include "harness/targets/serve.h"

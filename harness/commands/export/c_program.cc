@@ -10,6 +10,7 @@
 #include "model/text.h"
 #include "model/writer.h"
 #include "oracle/compare.h"
+#include "oracle/slopes.h"
 
 namespace litecheck::harness {
 namespace {
@@ -44,8 +45,9 @@ double float_towards(double limit, float inwards) {
 class CaseWriter {
  public:
   CaseWriter(size_t number, const oracle::Trial& trial)
-      : prefix_(std::format("lct{}", number)), trial_(trial), node_(trial.node()) {
-    text_ = std::format("\n/* {} {}, {}", op_name(node_.code()), type_name(oracle::type_of(node_)),
+      : prefix_(std::format("lct{}", number)), trial_(trial) {
+    const Node last(trial.graph, trial.graph.operators.size() - 1);
+    text_ = std::format("\n/* {} {}, {}", op_name(last.code()), type_name(oracle::type_of(last)),
                         oracle::tier_name(trial.expectation.tier));
     for (const cases::Line& line : cases::case_text(trial.graph)) {
       text_ += std::format("\n * {:<9} {}", line.label, line.text);
@@ -77,7 +79,7 @@ class CaseWriter {
     field("params", std::format("&{}_params", prefix_));
     std::vector<std::string> operands;
     std::vector<int> places;
-    for (const Piece& piece : pieces_of(node_, plan, /*scratch_bytes=*/1)) {
+    for (const Piece& piece : pieces_of(trial_.node(), plan, /*scratch_bytes=*/1)) {
       const size_t index = places.size();
       places.push_back(layout.places[piece.slot]);
       if (piece.role == Piece::Role::kOutput || piece.role == Piece::Role::kScratch) continue;
@@ -94,7 +96,7 @@ class CaseWriter {
     }
     field("operands", std::format("{{{}}}", joined(operands, ",\n        ")));
     field("places", std::format("{{{}}}", joined(places, ", ")));
-    if (layout.in_place != 0 && node_.input(0).shape == node_.output().shape)
+    if (layout.in_place != 0 && trial_.node().input(0).shape == trial_.node().output().shape)
       field("in_place", "1");
   }
 
@@ -172,7 +174,6 @@ class CaseWriter {
 
   std::string prefix_;
   const oracle::Trial& trial_;
-  Node node_;
   std::string text_;
   std::string fields_;
   std::set<std::string> defined_;
@@ -193,6 +194,9 @@ std::string without_our_include(std::string_view source) {
 }  // namespace
 
 bool CProgram::can_take(const oracle::Trial& trial) const {
+  // The program holds one interval for each value, of one invocation.
+  const bool has_ties = trial.expectation.given && oracle::has_ties(trial.node());
+  if (has_ties || !trial.graph.later_feeds.empty()) return false;
   return levels_.model || lower(trial.graph).has_value();
 }
 
@@ -200,6 +204,7 @@ Status CProgram::add(std::string_view name, const oracle::Trial& trial, const Bu
                      const Origin& origin) {
   const Result<kernels::Plan> plan = lower(trial.graph);
   if (!levels_.model) LITECHECK_TRY(plan);
+  LITECHECK_REQUIRE(can_take(trial), "it has several right answers, which an exported test cannot hold");
   size_t tensor_bytes = 0;
   for (const Tensor& tensor : trial.graph.tensors) tensor_bytes += tensor.byte_size();
   // Each byte takes at least two letters.

@@ -64,7 +64,8 @@ Status serve_planted(const Fault& fault) {
     std::print(stderr, "runtime error: {}\n", outcome.detail);
     std::_Exit(1);
   };
-  return serve_frames([&](const Frame& request) { return answer(request, run); });
+  Server server(repeating(run));
+  return serve_frames(std::bind_front(&Server::answer, &server));
 }
 
 TemporaryFolder::TemporaryFolder() {

@@ -1,0 +1,169 @@
+#include "harness/commands/whole_model.h"
+
+#include "cases/graphs/graph_text.h"
+#include "cases/graphs/shrink_graph.h"
+#include "harness/triage/findings.h"
+#include "harness/triage/trace.h"
+#include "model/entry_points.h"
+#include "model/text.h"
+#include "model/writer.h"
+
+namespace litecheck::harness {
+namespace {
+
+constexpr double kFloatFusionShare = 1e-4;
+// Each runs its layers and then their whole.
+constexpr size_t kMaxNarrowingRuns = 150;
+// For outputs whose shapes are not known.
+constexpr uint64_t kUnknownOutputBytes = 32 << 20;
+
+class WholeCheck {
+ public:
+  WholeCheck(const WholeRun& run, Session& session, const RunSettings& settings)
+      : run_(run), tester_(session.tester()), report_(session.report()), settings_(settings) {
+    test_.model = with_main(run.loaded.model, run.subgraph);
+    for (const std::vector<Feed>& feeds : run.invocations) {
+      Invocation& invocation = test_.invocations.emplace_back();
+      for (const Feed& feed : feeds) {
+        invocation.shapes.push_back(feed.shape);
+        invocation.inputs.push_back(feed.data);
+      }
+    }
+    Subgraph& main = test_.model.main();
+    for (const auto& [index, shape] : std::views::zip(main.inputs, test_.invocations[0].shapes))
+      main.tensor(index).shape = shape;
+    is_users_file_ =
+        run.subgraph == 0 && std::ranges::equal(main.tensors, run.loaded.model.main().tensors, {},
+                                                &Tensor::shape, &Tensor::shape);
+  }
+
+  Judgement check() {
+    // What litecheck does not know of a model would be missing from a file that it writes.
+    if (!is_users_file_ && !run_.chain.gap.empty()) return not_judged(run_.chain.gap);
+    const Buffer file = is_users_file_ ? run_.loaded.file : write_model(test_.model);
+    const Outcome whole = send(test_, file, run_.chain);
+    Judgement judgement = judge_whole(run_.chain, whole, kFloatFusionShare);
+    if (judgement.verdict == Verdict::kRefused) {
+      const bool counts = settings_.refusals_fail && whole.kind == Outcome::Kind::kRefused;
+      if (!run_.chain.gap.empty()) return not_judged(run_.chain.gap);
+      if (!counts) return not_judged("the target refused it: " + judgement.detail);
+      judgement.verdict = Verdict::kFailed;
+    }
+    if (judgement.verdict != Verdict::kFailed) return judgement;
+    // A layer that takes the target down takes the whole down too, and has been reported.
+    if (!run_.chain.gap.empty() &&
+        std::ranges::any_of(report_.layers, [](const LayerReport& layer) {
+          return layer.judgement.verdict == Verdict::kFailed;
+        }))
+      return not_judged(run_.chain.gap);
+    // Fusing skips roundings to half precision, by an amount that nothing here bounds.
+    if (settings_.criteria.is_half_precision && judge_whole(run_.chain, whole, INFINITY).is_right())
+      return not_judged("in half precision it may differ from its layers: " + judgement.detail);
+    report(whole, judgement);
+    return judgement;
+  }
+
+ private:
+  Outcome send(const Case& test, const Buffer& file, const Chain& chain) {
+    double timeouts = 1;
+    for (const Subgraph& graph : test.model.subgraphs)
+      timeouts += static_cast<double>(graph.operators.size()) / 10;
+    uint64_t bytes = chain.gap.empty() ? 0 : kUnknownOutputBytes;
+    for (const Value& output : chain.outputs) bytes += output.feed.data.size();
+    return tester_.target().run(
+        bound_sequence(test),
+        {.file = file, .timeout = settings_.target.timeout * timeouts, .output_bytes = bytes});
+  }
+
+  // Of a part of the model, against its own layers.
+  Judgement judge_part(const Case& part) {
+    const auto test = [&](Place /*place*/, const Trial& trial) { return tester_.test(trial); };
+    LayerJudge judge(part.model, settings_.criteria, {.tensors = settings_.limits}, {.test = test});
+    const Result<Chain> chain = judge.walk(0, feeds_of(bound_sequence(part)));
+    if (!chain || !chain->gap.empty()) return not_judged("");
+    return judge_whole(*chain, send(part, write_model(part.model), *chain), kFloatFusionShare);
+  }
+
+  // The smallest part that still fails in the same way, if a file that litecheck writes does.
+  std::optional<Case> narrowed(Judgement& judgement) {
+    size_t runs = 0;
+    const auto fails = [&](const Case& part) {
+      if (++runs > kMaxNarrowingRuns) return false;
+      Judgement again = judge_part(part);
+      if (!again.shows(judgement.symptom)) return false;
+      judgement.detail = std::move(again.detail);
+      return true;
+    };
+    if (!run_.chain.gap.empty() || judgement.symptom.kind == FailureKind::kTimeout || !fails(test_))
+      return std::nullopt;
+    return cases::shrink_graph(
+        test_, {.fails = fails, .trace = [&](const Case& part) {
+                  return runs > kMaxNarrowingRuns ? cases::Trace{} : trace(part, settings_.limits);
+                }});
+  }
+
+  void report(const Outcome& whole, Judgement judgement) {
+    const std::optional<Case> smallest = narrowed(judgement);
+    const Case& shown = smallest ? *smallest : test_;
+    const Subgraph& graph = shown.model.main();
+    const Node last(graph, graph.operators.size() - 1);
+    Finding finding{.op = last.code(),
+                    .type = oracle::type_of(last),
+                    .kind = judgement.symptom.kind,
+                    .tier = oracle::Tier::kTypical,
+                    .detail = judgement.detail +
+                              "; no layer alone is wrong, so look at how the file is read, "
+                              "the memory planner, aliasing or fusion",
+                    .log = printable(whole.log),
+                    .words = {},
+                    .input_values = cases::input_values(shown),
+                    .ops = cases::ops_of(shown.model),
+                    .smallest = std::nullopt,
+                    .source = run_.subgraph == 0 ? "the whole model"
+                                                 : subgraph_text(run_.loaded.model, run_.subgraph) +
+                                                       " as a whole"};
+    if (smallest) {
+      for (cases::Line& line : cases::graph_text(*smallest))
+        finding.words.emplace_back(std::move(line.label), std::move(line.text));
+    }
+
+    // The model with its inputs is a file written afresh, and the fault may need the user's own.
+    const Buffer file = write_case(shown, smallest ? Metadata{} : run_.loaded.metadata);
+    std::vector<std::string> command{"model"};
+    Result<std::filesystem::path> path = run_.plan.file;
+    if (smallest || judge_whole(run_.chain, send(test_, file, run_.chain), kFloatFusionShare)
+                        .shows(judgement.symptom)) {
+      path = save_case_file(finding, file, settings_);
+      if (!path) report_.errors.add(path.error());
+    } else {
+      finding.remark =
+          "it did not fail again in a file that litecheck wrote, so the reproducer is your own";
+    }
+    if (path.value_or(run_.plan.file) == run_.plan.file) {
+      command.push_back(std::format("--seed={}", run_.plan.seed));
+      for (const std::string& input : run_.plan.inputs) command.push_back("--input=" + input);
+    }
+    set_reproducer(finding, path.value_or(run_.plan.file), settings_, command);
+    add_finding(report_, std::move(finding), settings_);
+  }
+
+  const WholeRun& run_;
+  Tester& tester_;
+  Report& report_;
+  const RunSettings& settings_;
+  Case test_;
+  bool is_users_file_;
+};
+
+}  // namespace
+
+Judgement check_whole(const WholeRun& run, Session& session, const RunSettings& settings) {
+  if (session.tester().declaration().is_kernel_level())
+    return not_judged("the target runs kernels and no models");
+  if (session.is_cut_short()) return not_judged("the run was cut short");
+  if (run.loaded.model.subgraphs[run.subgraph].operators.empty())
+    return not_judged("it has no operator");
+  return WholeCheck(run, session, settings).check();
+}
+
+}  // namespace litecheck::harness

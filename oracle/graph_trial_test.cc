@@ -1,0 +1,81 @@
+#include "oracle/graph_trial.h"
+
+#include <gtest/gtest.h>
+
+#include "oracle/compare.h"
+
+namespace litecheck::oracle {
+namespace {
+
+Tensor codes(float scale, const std::vector<double>& values = {}) {
+  return {DataType::INT8,
+          {2},
+          Quantization::per_tensor(scale, 0),
+          from_doubles(DataType::INT8, values)};
+}
+
+Tensor reals(const std::vector<double>& values = {}) {
+  return {DataType::FLOAT32, {2}, {}, from_doubles(DataType::FLOAT32, values)};
+}
+
+// Each op reads the tensor before it.
+GraphTrial chain(const std::vector<OpCode>& ops, std::vector<Tensor> tensors) {
+  Subgraph graph{.tensors = std::move(tensors),
+                 .operators = {},
+                 .inputs = {0},
+                 .outputs = {static_cast<int32_t>(ops.size())}};
+  for (const OpCode op : ops) {
+    const auto input = static_cast<int32_t>(graph.operators.size());
+    graph.operators.push_back({.code = op, .inputs = {input}, .outputs = {input + 1}});
+  }
+  return make_graph_trial(case_of(std::move(graph)), {}).value();
+}
+
+bool passes(const GraphTrial& graph, const std::vector<double>& values) {
+  const Expectation& expectation = graph.trial.expectation;
+  return compare(expectation, std::array{from_doubles(expectation.outputs[0].type, values)})
+             .wrong == 0;
+}
+
+TEST(GraphOracle, HoldsAGraphThatNeverRoundsToOneAnswer) {
+  const GraphTrial graph =
+      chain({OpCode::QUANTIZE, OpCode::RELU}, {codes(2, {3, -4}), codes(1), codes(1)});
+  EXPECT_TRUE(passes(graph, {6, 0}));
+  EXPECT_FALSE(passes(graph, {7, 0}));
+  EXPECT_EQ(graph.sharpness.sharp, 2U);
+}
+
+// 5 is 1.25 steps of 4: rounded there it comes back as 4, and fused it stays 5.
+TEST(GraphOracle, AllowsARuntimeToSkipARounding) {
+  const GraphTrial graph =
+      chain({OpCode::QUANTIZE, OpCode::QUANTIZE}, {codes(1, {5, 8}), codes(4), codes(1)});
+  EXPECT_TRUE(passes(graph, {4, 8}));
+  EXPECT_TRUE(passes(graph, {5, 8}));
+  EXPECT_FALSE(passes(graph, {3, 8}));
+  EXPECT_FALSE(passes(graph, {4, 9}));
+}
+
+TEST(GraphOracle, DoesNotCountWhatItHoldsTooLoosely) {
+  const GraphTrial graph =
+      chain({OpCode::QUANTIZE, OpCode::QUANTIZE}, {codes(1, {5, 64}), codes(64), codes(1)});
+  EXPECT_EQ(graph.sharpness.values, 2U);
+  EXPECT_EQ(graph.sharpness.judged, 1U);
+}
+
+TEST(GraphOracle, PassesFloatErrorsOn) {
+  const GraphTrial graph = chain({OpCode::TANH, OpCode::NEG, OpCode::HARD_SWISH},
+                                 {reals({1, 0}), reals(), reals(), reals()});
+  const double x = -std::tanh(1.0);
+  EXPECT_TRUE(passes(graph, {x * (x + 3) / 6, 0}));
+  EXPECT_FALSE(passes(graph, {x * (x + 3) / 6 + 1e-3, 0}));
+}
+
+TEST(GraphOracle, NamesTheOperatorThatItCannotFollow) {
+  const GraphTrial graph = chain({OpCode::RELU, OpCode::CUSTOM}, {reals({1, 2}), reals(), reals()});
+  EXPECT_EQ(graph.trial.expectation.tier, Tier::kExtreme);
+  EXPECT_TRUE(graph.trial.expectation.reason.starts_with("operator 1 "))
+      << graph.trial.expectation.reason;
+}
+
+}  // namespace
+}  // namespace litecheck::oracle

@@ -1,0 +1,313 @@
+#include "oracle/interval_layer.h"
+
+#include <cfloat>
+#include <cmath>
+#include <ranges>
+
+#include "oracle/bounds.h"
+#include "oracle/compare.h"
+#include "oracle/slopes.h"
+#include "oracle/trial.h"
+
+namespace litecheck::oracle {
+namespace {
+
+using Ends = std::vector<Interval>;
+
+Ends ends_of(DataType type, const Buffer& low, const Buffer& high) {
+  return std::views::zip_transform([](double a, double b) { return Interval{a, b}; },
+                                   to_doubles(type, low), to_doubles(type, high)) |
+         std::ranges::to<Ends>();
+}
+
+template <typename Pick>
+Buffer picked(DataType type, const Ends& ends, Pick pick) {
+  return from_doubles(type, ends | std::views::transform(pick) | std::ranges::to<std::vector>());
+}
+
+bool is_point(const Interval& ends) { return !(ends.low < ends.high); }
+double middle_of(const Interval& ends) {
+  return is_point(ends) ? ends.low : ends.low / 2 + ends.high / 2;
+}
+
+// One end, in the type, and no further in than it was. `side` is -1 for the low end, else 1.
+Buffer stored_end(DataType type, const Ends& ends, double side) {
+  const auto end = [=](const Interval& one) { return side < 0 ? one.low : one.high; };
+  if (!is_float(type)) return picked(type, ends, end);
+  const Precision& format = type == DataType::FLOAT16 ? kFloat16 : kFloat32;
+  return picked(type, ends, [&](const Interval& one) {
+    const double value = end(one);
+    const double stored = type == DataType::FLOAT16    ? round_to_half(value)
+                          : std::abs(value) <= FLT_MAX ? static_cast<float>(value)
+                                                       : value;
+    if (is_point(one) || !std::isfinite(value)) return value;
+    // A denormal would leave the next op without an agreed answer.
+    if (value != 0 && std::abs(value) < format.flush)
+      return value * side > 0 ? side * format.flush : 0;
+    return (stored - value) * side >= 0 ? value : value + side * 2 * format.ulp * std::abs(value);
+  });
+}
+
+ExpectedOutput expected_within(const Tensor& output, const Ends& ends) {
+  ExpectedOutput expected{
+      output.type,           output.shape, origin_of(output), {}, {}, {-kInfinity, -kInfinity},
+      {kInfinity, kInfinity}};
+  for (const Interval& one : ends) {
+    const double middle = middle_of(one);
+    expected.exact.push_back(middle);
+    // A little more, so that float64's rounding cannot cut off an end.
+    expected.bounds.push_back(is_point(one)
+                                  ? 0
+                                  : (one.high - one.low) / 2 +
+                                        0x1p-48 * (std::abs(one.low) + std::abs(one.high)));
+  }
+  if (is_exact(output.type)) expected.bytes = picked(output.type, ends, &Interval::low);
+  return expected;
+}
+
+// Whether each is a multiple of 1/4 up to 64, so that a product of three still fits float32.
+bool are_short(std::span<const double> values) {
+  return std::ranges::all_of(values, [](double value) {
+    return std::abs(value) <= 64 && std::trunc(4 * value) == 4 * value;
+  });
+}
+
+// Whether the node only adds and multiplies such numbers, so that no step rounds, in any order.
+bool has_short_operands(const Node& node) {
+  using enum OpCode;
+  constexpr std::array kCodes{
+      ADD,       SUB, MUL, SQUARE, SUM, ADD_N, FULLY_CONNECTED, BATCH_MATMUL, DEPTHWISE_CONV_2D,
+      DEQUANTIZE};
+  if (!std::ranges::contains(kCodes, node.code()) || node.output().type != DataType::FLOAT32)
+    return false;
+  for (size_t i = 0; i < node.input_count(); ++i) {
+    if (!node.has_input(i) || find_rule(node.code())->operands[i].role == Role::kIndices) continue;
+    const Tensor& input = node.input(i);
+    const bool is_plain =
+        input.type == DataType::FLOAT32 ||
+        (node.code() == DEQUANTIZE && holds_codes(input.type) &&
+         input.quantization.scales.size() == 1 && are_short(std::array{step_of(input)}));
+    if (!is_plain || !input.sparsity.empty() || !are_short(real_values(input))) return false;
+  }
+  return true;
+}
+
+// An addend may be folded into a sum beside it, as its bias, and then takes that sum's roundings.
+void allow_for_folding(LayerEnds& ends, double terms, const Criteria& criteria) {
+  const Operator& op = ends.low.operators.front();
+  if (op.code != OpCode::ADD && op.code != OpCode::SUB) return;
+  const double share = (terms + 2) * (criteria.is_half_precision ? kFloat16 : kFloat32).ulp;
+  for (size_t i = 0; i < ends.low.tensors.size(); ++i) {
+    Tensor& low = ends.low.tensors[i];
+    Tensor& high = ends.high.tensors[i];
+    if (low.type != DataType::FLOAT32 || low.data.empty()) continue;
+    Ends wider = ends_of(low.type, low.data, high.data);
+    for (Interval& one : wider) {
+      // A mask near the end of the range must not become infinite.
+      if (std::abs(one.low) < 0x1p120 && std::abs(one.high) < 0x1p120)
+        one = {one.low - share * std::abs(one.low), one.high + share * std::abs(one.high)};
+    }
+    low.data = stored_end(low.type, wider, -1);
+    high.data = stored_end(low.type, wider, 1);
+  }
+}
+
+// Gathers what an operator may give, over some values of its operands.
+class Hull {
+ public:
+  explicit Hull(const Criteria& criteria) : criteria_(criteria) {}
+
+  // `spreads` is how far the real results of its one output may move besides.
+  Status add(const Subgraph& layer, std::span<const double> spreads = {}) {
+    const Node node = only_node(layer);
+    Expectation expectation = expect(node, criteria_);
+    LITECHECK_REQUIRE(has_one_answer(expectation.tier), "{}", expectation.reason);
+    LITECHECK_REQUIRE(!has_ties(node),
+                      "it may have several right answers");
+    tier_ = std::max(tier_, expectation.tier);
+    // Of an op with state, those of the last invocation.
+    last_.assign_range(expectation.outputs |
+                       std::views::drop(expectation.outputs.size() - node.output_count()) |
+                       std::views::as_rvalue);
+    allowed_.resize(last_.size());
+    unrounded_.resize(last_.size());
+    for (size_t output = 0; output < last_.size(); ++output)
+      take_in(output, node.output(output), spreads);
+    return {};
+  }
+
+  Result<LayerBounds> finish(const Node& node, bool is_of_points) && {
+    LayerBounds bounds{tier_};
+    for (size_t i = 0; i < last_.size(); ++i) {
+      const Tensor& output = node.output(i);
+      Value value{.feed = {output.shape, last_[i].bytes}, .shadow = {output.shape, last_[i].bytes}};
+      if (is_exact(output.type) && output.type != DataType::BOOL) {
+        LITECHECK_REQUIRE(std::ranges::all_of(allowed_[i], is_point), "its {} results may differ",
+                          type_name(output.type));
+      } else {
+        value.feed.data = stored_end(output.type, unrounded_[i], -1);
+        value.shadow.data = stored_end(output.type, unrounded_[i], 1);
+      }
+      value.type = output.type;
+      bounds.passed_on.push_back(std::move(value));
+      bounds.shown.push_back(is_of_points ? std::move(last_[i])
+                                          : expected_within(output, allowed_[i]));
+    }
+    return bounds;
+  }
+
+ private:
+  static void include(Ends& hull, size_t index, Interval more) {
+    if (index == hull.size()) return hull.push_back(more);
+    hull[index] = {smaller(hull[index].low, more.low), larger(hull[index].high, more.high)};
+  }
+
+  void take_in(size_t output, const Tensor& tensor, std::span<const double> spreads) {
+    ExpectedOutput& expected = last_[output];
+    for (size_t i = 0; i < expected.exact.size(); ++i) {
+      const double reach = spreads.empty() ? 0 : spreads[i] / step_of(tensor);
+      // An op's own bound grows with its operands too, but by far less than its results do.
+      expected.bounds[i] += reach * 17 / 16;
+      Interval allowed = allowed_values(expected, i);
+      include(allowed_[output], i, allowed);
+      if (tensor.is_quantized()) {
+        const auto clamped = [&](double value) {
+          return std::min(std::max(value, std::ceil(expected.floor.low)),
+                          std::floor(expected.ceiling.high));
+        };
+        constexpr double kOwnRounding = 1e-6;
+        allowed.low =
+            std::min(allowed.low, std::floor(clamped(expected.exact[i] - reach) + kOwnRounding));
+        allowed.high =
+            std::max(allowed.high, std::ceil(clamped(expected.exact[i] + reach) - kOwnRounding));
+      }
+      include(unrounded_[output], i, allowed);
+    }
+  }
+
+  const Criteria& criteria_;
+  Tier tier_ = Tier::kTypical;
+  std::vector<ExpectedOutput> last_;
+  std::vector<Ends> allowed_;
+  std::vector<Ends> unrounded_;
+};
+
+// Each way to take, for each loose tensor, one of its ends or its value nearest to 0.
+Status add_corners(Subgraph& corner, const LayerEnds& ends, std::span<const int32_t> loose,
+                   Hull& hull) {
+  if (loose.empty()) return hull.add(corner);
+  const Tensor& low = ends.low.tensor(loose.front());
+  const Buffer& high = ends.high.tensor(loose.front()).data;
+  const Buffer inmost =
+      picked(low.type, ends_of(low.type, low.data, high), [&](const Interval& one) {
+        return is_point(one) || one.low >= origin_of(low) || one.high <= origin_of(low)
+                   ? one.low
+                   : origin_of(low);
+      });
+  for (const Buffer* data : {&low.data, &high, &inmost}) {
+    if (data == &inmost && inmost == low.data) break;
+    corner.tensor(loose.front()).data = *data;
+    LITECHECK_TRY(add_corners(corner, ends, loose.subspan(1), hull));
+  }
+  return {};
+}
+
+Status add_around_centre(const LayerEnds& ends, Hull& hull) {
+  const Subgraph centre = ends.centre();
+  Radii radii;
+  for (const int32_t index : centre.operators.front().inputs) {
+    std::vector<double>& radius = radii.emplace_back();
+    if (index == kAbsent || ends.low.tensor(index).data == ends.high.tensor(index).data) continue;
+    const Tensor& tensor = centre.tensor(index);
+    radius = to_doubles(tensor.type, tensor.data);
+    const Ends around =
+        ends_of(tensor.type, ends.low.tensor(index).data, ends.high.tensor(index).data);
+    for (auto&& [value, one] : std::views::zip(radius, around))
+      value = is_point(one) ? 0 : std::max(one.high - value, value - one.low) * step_of(tensor);
+  }
+  const Result<std::vector<double>> spreads = spread(only_node(centre), radii);
+  LITECHECK_TRY(spreads);
+  return hull.add(centre, *spreads);
+}
+
+// The tensors whose two ends differ.
+Result<std::vector<int32_t>> loose_operands(const LayerEnds& ends) {
+  const Node node = only_node(ends.low);
+
+  std::vector<int32_t> loose;
+  for (size_t i = 0; i < node.input_count(); ++i) {
+    const int32_t index = node.op().inputs[i];
+    if (index == kAbsent || ends.low.tensor(index).data == ends.high.tensor(index).data) continue;
+    const Role role = find_rule(node.code())->operands[i].role;
+    LITECHECK_REQUIRE(role != Role::kIndices && role != Role::kCondition,
+                      "which elements it takes depends on earlier rounding");
+    if (!std::ranges::contains(loose, index)) loose.push_back(index);
+  }
+  return loose;
+}
+
+}  // namespace
+
+Subgraph LayerEnds::centre() const {
+  Subgraph layer = low;
+  for (auto&& [tensor, other] : std::views::zip(layer.tensors, high.tensors)) {
+    if (tensor.data == other.data) continue;
+    tensor.data = picked(
+        tensor.type, ends_of(tensor.type, tensor.data, other.data), [&](const Interval& one) {
+          return is_float(tensor.type) ? middle_of(one) : std::floor(middle_of(one));
+        });
+  }
+  return layer;
+}
+
+Result<LayerBounds> bound_outputs(LayerEnds ends, const Criteria& criteria,
+                                  double neighbouring_terms) {
+  const Node node = only_node(ends.low);
+  LITECHECK_TRY(check(node));
+  Result<std::vector<int32_t>> loose = loose_operands(ends);
+  LITECHECK_TRY(loose);
+  const bool may_be_exact =
+      loose->empty() && !criteria.is_half_precision && has_short_operands(node);
+  if (neighbouring_terms > 0 && !may_be_exact) {
+    allow_for_folding(ends, neighbouring_terms, criteria);
+    loose = loose_operands(ends);
+  }
+  Hull hull(criteria);
+  const Slope slope = slope_of(node);
+  if (loose->empty()) {
+    LITECHECK_TRY(hull.add(ends.low));
+  } else if (slope == Slope::kMonotone) {
+    Subgraph corner = ends.low;
+    LITECHECK_TRY(add_corners(corner, ends, *loose, hull));
+  } else if (slope == Slope::kRising) {
+    LITECHECK_TRY(hull.add(ends.low));
+    LITECHECK_TRY(hull.add(ends.high));
+  } else {
+    LITECHECK_REQUIRE(slope == Slope::kBounded,
+                      "it has no bound for operands that have been rounded");
+    LITECHECK_TRY(add_around_centre(ends, hull));
+  }
+  Result<LayerBounds> bounds = std::move(hull).finish(node, loose->empty());
+  if (bounds && may_be_exact) {
+    // The bound of a sum tells how large its terms get.
+    const ExpectedOutput& shown = bounds->shown.front();
+    if (largest_magnitude(shown.bounds) < 0x1p-8) {
+      Value& value = bounds->passed_on.front();
+      value.feed.data = value.shadow.data = from_doubles(
+          shown.type,
+          std::views::iota(size_t{0}, shown.exact.size()) | std::views::transform([&](size_t i) {
+            return std::min(std::max(shown.exact[i], shown.floor.low), shown.ceiling.high);
+          }) | std::ranges::to<std::vector>());
+    }
+  }
+  return bounds;
+}
+
+ExpectedOutput expected_between(const Value& value) {
+  ExpectedOutput expected = expected_within(
+      {value.type, value.feed.shape}, ends_of(value.type, value.feed.data, value.shadow.data));
+  if (is_exact(value.type)) expected.bytes = value.feed.data;
+  return expected;
+}
+
+}  // namespace litecheck::oracle
