@@ -7,7 +7,7 @@ namespace {
 
 constexpr OpCode kLstm = OpCode::UNIDIRECTIONAL_SEQUENCE_LSTM;
 
-const PinnedDigest kUnidirectionalSequenceLstmDigest(kLstm, 0x0791f09f8ee66cc5);
+const PinnedDigest kUnidirectionalSequenceLstmDigest(kLstm, 0x01f580f2748e2835);
 
 // The bound has a closed form for the first time step of a plain LSTM. recurrent_faults_test.cc
 // holds later steps and the variants to what they must catch.

@@ -153,7 +153,15 @@ RealOutputs evaluate_range(const Node& node) {
   return only({std::move(values), range_errors(node, kFloat32)});
 }
 
-std::vector<double> range_half_errors(const Node& node) { return range_errors(node, kFloat16); }
+std::vector<double> range_half_errors(const Node& node) {
+  // Rounding an operand may change how many values there are.
+  for (size_t i = 0; i < node.input_count(); ++i) {
+    const double value = real_values(node.input(i))[0];
+    if (flushed(round_to_half(value), kFloat16.flush) != value)
+      return std::vector(node.output().count(), kInfinity);
+  }
+  return range_errors(node, kFloat16);
+}
 
 // A kernel may round the distance up to whole steps, and take one step past the limit.
 Allowance allow_range(const Node& node, size_t /*output*/) {
