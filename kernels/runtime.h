@@ -24,6 +24,8 @@ class Runtime {
   // Makes each invocation that the main subgraph is bound to.
   Outcome invoke_all(const Subgraph& bound);
 
+  [[nodiscard]] bool has_met_limit() const { return walker_ && walker_->has_met_limit(); }
+
  private:
   struct Layer {
     Subgraph graph;

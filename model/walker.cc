@@ -10,6 +10,14 @@ namespace litecheck {
 namespace {
 
 constexpr size_t kToTheEnd = SIZE_MAX;
+// What takes about as long as reading or writing one element.
+constexpr double kTermsPerElement = 4;
+
+bool is_product(OpCode code) {
+  using enum OpCode;
+  return std::ranges::contains(
+      std::array{FULLY_CONNECTED, BATCH_MATMUL, CONV_2D, DEPTHWISE_CONV_2D, TRANSPOSE_CONV}, code);
+}
 
 std::vector<size_t> last_uses_in(const Subgraph& graph) {
   std::vector<size_t> last(graph.tensors.size());
@@ -81,6 +89,35 @@ class Activations {
   const Limits& limits_;
   std::map<int32_t, Value> values_;
 };
+
+// The places of the inputs that the outputs at these places depend on.
+std::set<size_t> inputs_behind(const Subgraph& graph, const std::set<size_t>& outputs) {
+  std::set<int32_t> needed;
+  for (const size_t place : outputs) {
+    if (place < graph.outputs.size()) needed.insert(graph.outputs[place]);
+  }
+  for (const Operator& op : std::views::reverse(graph.operators)) {
+    if (std::ranges::any_of(op.outputs, [&](int32_t index) { return needed.contains(index); }))
+      needed.insert_range(op.inputs);
+  }
+  std::set<size_t> inputs;
+  for (size_t place = 0; place < graph.inputs.size(); ++place) {
+    if (needed.contains(graph.inputs[place])) inputs.insert(place);
+  }
+  return inputs;
+}
+
+// The places of the values that have a say in when a loop ends, in this pass or a later one.
+std::set<size_t> deciding_values(const Subgraph& condition, const Subgraph& body) {
+  constexpr int kMaxRounds = 16;
+  std::set<size_t> places = inputs_behind(condition, {0});
+  for (int round = 0; round < kMaxRounds; ++round) {
+    const size_t before = places.size();
+    places.insert_range(inputs_behind(body, places));
+    if (places.size() == before) return places;
+  }
+  return {std::from_range, std::views::iota(size_t{0}, body.inputs.size())};
+}
 
 Value handle_named(const schema::VarHandleOptionsT& options) {
   const Feed name{{}, Buffer::copy_of(options.container + '\0' + options.shared_name)};
@@ -242,6 +279,7 @@ Result<Values> Walker::control(Place place, Values inputs) {
 }
 
 Result<Values> Walker::loop(const schema::WhileOptionsT& options, Values carried) {
+  std::optional<std::set<size_t>> deciding;
   for (size_t passes = 0;; ++passes) {
     const Result<Values> condition = call(options.cond_subgraph_index, carried);
     LITECHECK_TRY(condition);
@@ -253,8 +291,18 @@ Result<Values> Walker::loop(const schema::WhileOptionsT& options, Values carried
     Result<Values> next = call(options.body_subgraph_index, carried);
     LITECHECK_TRY(next);
     for (Value& value : *next) value.is_constant = false;
-    has_met_limit_ = !keeps_state_ && !condition->front().is_generated && *next == carried;
-    LITECHECK_REQUIRE(!has_met_limit_, "a WHILE never ends: pass {} changes nothing", passes + 1);
+    if (!deciding) {
+      deciding =
+          deciding_values(model_.subgraphs[static_cast<size_t>(options.cond_subgraph_index)],
+                          model_.subgraphs[static_cast<size_t>(options.body_subgraph_index)]);
+    }
+    has_met_limit_ = !keeps_state_ && !condition->front().is_generated &&
+                     next->size() == carried.size() &&
+                     std::ranges::all_of(
+                         *deciding, [&](size_t place) { return (*next)[place] == carried[place]; });
+    LITECHECK_REQUIRE(!has_met_limit_,
+                      "a WHILE never ends: pass {} changes nothing that its condition depends on",
+                      passes + 1);
     carried = std::move(*next);
   }
 }
@@ -280,6 +328,17 @@ Result<Values> Walker::compute(Place place, OperandValues operands) {
     result.is_constant = is_constant;
     result.is_generated |= is_generated;
     elements += static_cast<double>(element_count(result.feed.shape));
+  }
+  // Each result of a product reads one output channel's weights.
+  if (is_product(node.code()) && node.has_input(1) && !results->empty() &&
+      !results->front().feed.shape.empty()) {
+    const Shape& shape = results->front().feed.shape;
+    const Shape& weights = operands[1] != nullptr ? operands[1]->feed.shape : node.input(1).shape;
+    const size_t batches =
+        node.code() == OpCode::BATCH_MATMUL && weights.size() > 2 ? weights.size() - 2 : 0;
+    elements += static_cast<double>(element_count(shape)) *
+                static_cast<double>(element_count(std::span(weights).subspan(batches))) /
+                std::max(shape.back(), 1) / kTermsPerElement;
   }
   if (depth_ > 0) called_elements_ += elements;
   return results;

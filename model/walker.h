@@ -19,8 +19,8 @@ struct WalkLimits {
   Limits tensors{};
   // Of subgraphs, which includes each pass of a loop and each test of its condition.
   uint64_t calls = 200'000;
-  // Elements that the operators of called subgraphs read and write.
-  double called_elements = 1e10;
+  // Elements that the operators of called subgraphs read and write, and the terms that they add up.
+  double called_elements = 1e9;
 };
 
 // What a tensor holds during a walk.

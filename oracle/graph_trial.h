@@ -33,7 +33,8 @@ struct GraphTrial {
 Result<GraphTrial> make_graph_trial(Case test, const Criteria& criteria,
                                     const WalkLimits& limits = {});
 
-// The largest finite magnitude among the float operands of a bound layer.
+// The least scale of a valid layer's float results: that of its operands where those can cancel,
+// and else no more than 1.
 double operand_scale(const Subgraph& layer);
 
 }  // namespace litecheck::oracle

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <cfloat>
+
 #include "oracle/compare.h"
 
 namespace litecheck::oracle {
@@ -68,6 +70,24 @@ TEST(GraphOracle, PassesFloatErrorsOn) {
   const double x = -std::tanh(1.0);
   EXPECT_TRUE(passes(graph, {x * (x + 3) / 6, 0}));
   EXPECT_FALSE(passes(graph, {x * (x + 3) / 6 + 1e-3, 0}));
+}
+
+TEST(GraphOracle, PassesAMaskOnAndHoldsWhatIsBesideIt) {
+  for (const double mask : {-1e9, double{-FLT_MAX}, -kInfinity}) {
+    const GraphTrial graph = chain({OpCode::NEG, OpCode::RELU, OpCode::NEG},
+                                   {reals({mask, -3}), reals(), reals(), reals()});
+    EXPECT_TRUE(passes(graph, {mask, -3})) << mask;
+    EXPECT_FALSE(passes(graph, {mask, -3.01})) << mask;
+    EXPECT_EQ(graph.sharpness.sharp, 2U) << mask;
+  }
+}
+
+TEST(GraphOracle, LeavesOpenAnOutputThatItCannotBound) {
+  const GraphTrial graph =
+      chain({OpCode::TANH, OpCode::L2_NORMALIZATION}, {reals({1, 2}), reals(), reals()});
+  EXPECT_TRUE(passes(graph, {5, NAN}));
+  EXPECT_EQ(graph.sharpness.values, 2U);
+  EXPECT_EQ(graph.sharpness.judged, 0U);
 }
 
 TEST(GraphOracle, NamesTheOperatorThatItCannotFollow) {

@@ -37,13 +37,19 @@ Buffer stored_end(DataType type, const Ends& ends, double side) {
   const Precision& format = type == DataType::FLOAT16 ? kFloat16 : kFloat32;
   return picked(type, ends, [&](const Interval& one) {
     const double value = end(one);
-    const double stored = type == DataType::FLOAT16    ? round_to_half(value)
-                          : std::abs(value) <= FLT_MAX ? static_cast<float>(value)
-                                                       : value;
+
     if (is_point(one) || !std::isfinite(value)) return value;
+    // The op has been found not to overflow.
+    if (std::abs(value) > format.largest * (1 - 2 * format.ulp))
+      return std::copysign(value * side > 0
+                               ? format.largest
+                               : std::min(std::abs(value), format.largest) * (1 - 2 * format.ulp),
+                           value);
     // A denormal would leave the next op without an agreed answer.
     if (value != 0 && std::abs(value) < format.flush)
       return value * side > 0 ? side * format.flush : 0;
+    const double stored =
+        type == DataType::FLOAT16 ? round_to_half(value) : static_cast<float>(value);
     return (stored - value) * side >= 0 ? value : value + side * 2 * format.ulp * std::abs(value);
   });
 }
@@ -54,6 +60,15 @@ ExpectedOutput expected_within(const Tensor& output, const Ends& ends) {
       {kInfinity, kInfinity}};
   for (const Interval& one : ends) {
     const double middle = middle_of(one);
+    // An infinity for which the largest finite float may stand. No bound reaches from one to the
+    // other.
+    if (!is_point(one) && std::isinf(middle)) {
+      expected.exact.push_back(middle);
+      expected.bounds.push_back(0);
+      if (middle < 0) expected.floor.high = std::max(expected.floor.high, one.high);
+      if (middle > 0) expected.ceiling.low = std::min(expected.ceiling.low, one.low);
+      continue;
+    }
     expected.exact.push_back(middle);
     // A little more, so that float64's rounding cannot cut off an end.
     expected.bounds.push_back(is_point(one)
@@ -72,16 +87,14 @@ bool are_short(std::span<const double> values) {
   });
 }
 
-// Whether the node only adds and multiplies such numbers, so that no step rounds, in any order.
+// Whether the node adds or multiplies two such numbers, and so does not round. A longer sum may be
+// made to start from a later addend, and then does.
 bool has_short_operands(const Node& node) {
   using enum OpCode;
-  constexpr std::array kCodes{
-      ADD,       SUB, MUL, SQUARE, SUM, ADD_N, FULLY_CONNECTED, BATCH_MATMUL, DEPTHWISE_CONV_2D,
-      DEQUANTIZE};
+  constexpr std::array kCodes{ADD, SUB, MUL, SQUARE, DEQUANTIZE};
   if (!std::ranges::contains(kCodes, node.code()) || node.output().type != DataType::FLOAT32)
     return false;
   for (size_t i = 0; i < node.input_count(); ++i) {
-    if (!node.has_input(i) || find_rule(node.code())->operands[i].role == Role::kIndices) continue;
     const Tensor& input = node.input(i);
     const bool is_plain =
         input.type == DataType::FLOAT32 ||
@@ -122,8 +135,7 @@ class Hull {
     const Node node = only_node(layer);
     Expectation expectation = expect(node, criteria_);
     LITECHECK_REQUIRE(has_one_answer(expectation.tier), "{}", expectation.reason);
-    LITECHECK_REQUIRE(!has_ties(node),
-                      "it may have several right answers");
+    LITECHECK_REQUIRE(!has_ties(node), "it may have several right answers");
     tier_ = std::max(tier_, expectation.tier);
     // Of an op with state, those of the last invocation.
     last_.assign_range(expectation.outputs |
@@ -223,11 +235,40 @@ Status add_around_centre(const LayerEnds& ends, Hull& hull) {
     const Ends around =
         ends_of(tensor.type, ends.low.tensor(index).data, ends.high.tensor(index).data);
     for (auto&& [value, one] : std::views::zip(radius, around))
-      value = is_point(one) ? 0 : std::max(one.high - value, value - one.low) * step_of(tensor);
+      value = is_point(one) || std::isinf(value)
+                  ? 0
+                  : std::max(one.high - value, value - one.low) * step_of(tensor);
   }
   const Result<std::vector<double>> spreads = spread(only_node(centre), radii);
   LITECHECK_TRY(spreads);
   return hull.add(centre, *spreads);
+}
+
+// For ARG_MAX and ARG_MIN: the centre's winners must still win at their worst, over all others at
+// their best.
+Status add_clear_winners(const LayerEnds& ends, Hull& hull) {
+  Subgraph layer = ends.centre();
+  const Node node = only_node(layer);
+  const Expectation centre = expect(node);
+  LITECHECK_REQUIRE(has_one_answer(centre.tier), "{}", centre.reason);
+  const int32_t data = node.op().inputs[0];
+  const Shape& shape = node.input(0).shape;
+  const auto axis =
+      static_cast<size_t>((to_integers(node.input(1))[0] + std::ssize(shape)) % std::ssize(shape));
+  const auto inner = static_cast<size_t>(element_count(std::span(shape).subspan(axis + 1)));
+  const auto extent = static_cast<size_t>(shape[axis]);
+  const Ends around =
+      ends_of(node.input(0).type, ends.low.tensor(data).data, ends.high.tensor(data).data);
+  std::vector<double> values(around.size());
+  for (size_t i = 0; i < values.size(); ++i) {
+    const double winner = centre.outputs[0].exact[i / inner / extent * inner + i % inner];
+    const bool wins = winner == static_cast<double>(i / inner % extent);
+    values[i] = wins == (node.code() == OpCode::ARG_MAX) ? around[i].low : around[i].high;
+  }
+  layer.tensor(data).data = from_doubles(node.input(0).type, values);
+  LITECHECK_REQUIRE(expect(node).outputs[0].exact == centre.outputs[0].exact,
+                    "which element wins depends on earlier rounding");
+  return hull.add(layer);
 }
 
 // The tensors whose two ends differ.
@@ -261,15 +302,15 @@ Subgraph LayerEnds::centre() const {
 }
 
 Result<LayerBounds> bound_outputs(LayerEnds ends, const Criteria& criteria,
-                                  double neighbouring_terms) {
+                                  const Surroundings& surroundings) {
   const Node node = only_node(ends.low);
   LITECHECK_TRY(check(node));
   Result<std::vector<int32_t>> loose = loose_operands(ends);
   LITECHECK_TRY(loose);
-  const bool may_be_exact =
-      loose->empty() && !criteria.is_half_precision && has_short_operands(node);
-  if (neighbouring_terms > 0 && !may_be_exact) {
-    allow_for_folding(ends, neighbouring_terms, criteria);
+  const bool may_be_exact = loose->empty() && !criteria.is_half_precision &&
+                            surroundings.has_short_constants && has_short_operands(node);
+  if (surroundings.longest_sum > 0 && !may_be_exact) {
+    allow_for_folding(ends, surroundings.longest_sum, criteria);
     loose = loose_operands(ends);
   }
   Hull hull(criteria);
@@ -279,6 +320,8 @@ Result<LayerBounds> bound_outputs(LayerEnds ends, const Criteria& criteria,
   } else if (slope == Slope::kMonotone) {
     Subgraph corner = ends.low;
     LITECHECK_TRY(add_corners(corner, ends, *loose, hull));
+  } else if (slope == Slope::kPicks) {
+    LITECHECK_TRY(add_clear_winners(ends, hull));
   } else if (slope == Slope::kRising) {
     LITECHECK_TRY(hull.add(ends.low));
     LITECHECK_TRY(hull.add(ends.high));
@@ -288,19 +331,26 @@ Result<LayerBounds> bound_outputs(LayerEnds ends, const Criteria& criteria,
     LITECHECK_TRY(add_around_centre(ends, hull));
   }
   Result<LayerBounds> bounds = std::move(hull).finish(node, loose->empty());
-  if (bounds && may_be_exact) {
-    // The bound of a sum tells how large its terms get.
-    const ExpectedOutput& shown = bounds->shown.front();
-    if (largest_magnitude(shown.bounds) < 0x1p-8) {
-      Value& value = bounds->passed_on.front();
-      value.feed.data = value.shadow.data = from_doubles(
-          shown.type,
-          std::views::iota(size_t{0}, shown.exact.size()) | std::views::transform([&](size_t i) {
-            return std::min(std::max(shown.exact[i], shown.floor.low), shown.ceiling.high);
-          }) | std::ranges::to<std::vector>());
-    }
-  }
+  if (!bounds || !may_be_exact) return bounds;
+  ExpectedOutput unrounded = bounds->shown.front();
+  for (double& value : unrounded.exact)
+    value = std::min(std::max(value, unrounded.floor.low), unrounded.ceiling.high);
+  Value& value = bounds->passed_on.front();
+  value.feed.data = value.shadow.data = from_doubles(unrounded.type, unrounded.exact);
   return bounds;
+}
+
+Surroundings surroundings_in(const Model& model) {
+  const auto is_short = [](const Tensor& tensor) {
+    return !tensor.is_constant || tensor.type != DataType::FLOAT32 ||
+           are_short(to_doubles(tensor.type, tensor.data));
+  };
+  Surroundings surroundings;
+  if (model.subgraphs.size() == 1 && model.main().operators.size() == 1)
+    surroundings.longest_sum = 0;
+  for (const Subgraph& graph : model.subgraphs)
+    surroundings.has_short_constants &= std::ranges::all_of(graph.tensors, is_short);
+  return surroundings;
 }
 
 ExpectedOutput expected_between(const Value& value) {

@@ -24,13 +24,19 @@ struct LayerBounds {
   Values passed_on{};
 };
 
-// For an addition whose sum comes later in the graph.
-inline constexpr double kLeastNeighbouringTerms = 16;
+// What a runtime could fold an operator into.
+struct Surroundings {
+  // The terms of the longest sum so far; at least a few, for one that comes later. 0 for an
+  // operator that stands alone.
+  double longest_sum = 16;
+  // Whether folding the model's float constants into each other would round nothing.
+  bool has_short_constants = true;
+};
+Surroundings surroundings_in(const Model& model);
 
-// `neighbouring_terms` is the length of the longest sum that an addition could be folded into, or 0
-// for an operator that stands alone. The reason says why nothing can be known of the outputs.
+// The reason says why nothing can be known of the outputs.
 Result<LayerBounds> bound_outputs(LayerEnds ends, const Criteria& criteria,
-                                  double neighbouring_terms);
+                                  const Surroundings& surroundings);
 
 // The same interval as the value's two ends.
 ExpectedOutput expected_between(const Value& value);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "oracle/coordinates.h"
 #include "oracle/values.h"
 
 namespace litecheck::oracle {
@@ -19,8 +20,7 @@ double steepest_slope(OpCode code) {
   using enum OpCode;
   if (is_one_of(code, {SIN, COS, L2_POOL_2D})) return 1;
   if (code == GELU) return 1.13;
-  if (code == HARD_SWISH) return 1.5;
-  return code == LOG_SOFTMAX ? 2 : 0;
+  return code == HARD_SWISH ? 1.5 : 0;
 }
 
 // With a scale for each channel, where it has them.
@@ -81,7 +81,8 @@ Result<Reals> spread_of_products(const Node& node, const Radii& radii) {
 
 // A result is at most its own largest term over the smallest sum, and the other way round.
 Reals spread_of_softmax(const Node& node, const Reals& radii) {
-  const double beta = node.options_or_defaults<schema::SoftmaxOptionsT>().beta;
+  const double beta =
+      node.code() == OpCode::SOFTMAX ? node.options_or_defaults<schema::SoftmaxOptionsT>().beta : 1;
   Reals spreads = real_values(node.input(0));
   const auto depth = static_cast<size_t>(node.input(0).shape.back());
   for (size_t first = 0; first < spreads.size(); first += depth) {
@@ -94,9 +95,26 @@ Reals spread_of_softmax(const Node& node, const Reals& radii) {
     Interval sum{0, 0};
     for (size_t i = 0; i < depth; ++i) sum = {sum.low + term(i, -1), sum.high + term(i, 1)};
     for (size_t i = 0; i < depth; ++i)
-      row[i] = std::fmin(term(i, 1) / sum.low - term(i, -1) / sum.high, 1);
+      row[i] = node.code() == OpCode::LOG_SOFTMAX
+                   ? radii[first + i] + std::log(sum.high / sum.low)
+                   : std::fmin(term(i, 1) / sum.low - term(i, -1) / sum.high, 1);
   }
   return spreads;
+}
+
+// (d + r)^2 - d^2, for a difference d that may be off by r.
+Reals spread_of_squares(const Node& node, const Radii& radii) {
+  const auto each = [&](size_t input, Reals values) {
+    values.resize(node.input(input).count());
+    return stretched(std::move(values), node.input(input).shape, node.output().shape);
+  };
+  return std::views::zip_transform(
+             [](double left, double right, double first, double second) {
+               return (2 * std::abs(left - right) + first + second) * (first + second);
+             },
+             each(0, real_values(node.input(0))), each(1, real_values(node.input(1))),
+             each(0, radii[0]), each(1, radii[1])) |
+         std::ranges::to<Reals>();
 }
 
 }  // namespace
@@ -113,19 +131,20 @@ Slope slope_of(const Node& node) {
   const Rule& rule = *find_rule(code);
   if (rule.operands.find(Role::kState) || has_ties(node)) return Slope::kUnknown;
   if (rule.traits.sums_products || steepest_slope(code) > 0 ||
-      is_one_of(code, {SOFTMAX, SQUARED_DIFFERENCE}))
+      is_one_of(code, {SOFTMAX, LOG_SOFTMAX, SQUARED_DIFFERENCE}))
     return Slope::kBounded;
+  if (is_one_of(code, {ARG_MAX, ARG_MIN})) return Slope::kPicks;
   // Between integer types a cast wraps.
   if (code == CAST)
     return is_float(node.input(0).type) || is_float(node.output().type) ? Slope::kMonotone
                                                                         : Slope::kUnknown;
   if (rule.traits.clamp != Activation::NONE ||
-      is_one_of(code, {ADD,        SUB,         MUL,        DIV,      MAXIMUM,       MINIMUM,
-                       PRELU,      LESS,        LESS_EQUAL, GREATER,  GREATER_EQUAL, LOGICAL_AND,
-                       LOGICAL_OR, LOGICAL_NOT, RELU,       RELU6,    RELU_N1_TO_1,  RELU_0_TO_1,
-                       LEAKY_RELU, LOGISTIC,    TANH,       NEG,      ABS,           SQUARE,
-                       SQRT,       RSQRT,       EXP,        LOG,      ELU,           CEIL,
-                       FLOOR,      ROUND,       SIGN,       QUANTIZE, DEQUANTIZE}))
+      is_one_of(code, {ADD,         SUB,        MUL,         DIV,        FLOOR_DIV, MAXIMUM,
+                       MINIMUM,     PRELU,      LESS,        LESS_EQUAL, GREATER,   GREATER_EQUAL,
+                       LOGICAL_AND, LOGICAL_OR, LOGICAL_NOT, RELU,       RELU6,     RELU_N1_TO_1,
+                       RELU_0_TO_1, LEAKY_RELU, LOGISTIC,    TANH,       NEG,       ABS,
+                       SQUARE,      SQRT,       RSQRT,       EXP,        LOG,       ELU,
+                       CEIL,        FLOOR,      ROUND,       SIGN,       QUANTIZE,  DEQUANTIZE}))
     return Slope::kMonotone;
   const bool only_moves = rule.traits.shares_quantization && rule.traits.takes_nan &&
                           rule.traits.takes_infinity && rule.half_errors == nullptr;
@@ -139,15 +158,14 @@ Slope slope_of(const Node& node) {
 
 Result<std::vector<double>> spread(const Node& node, const Radii& radii) {
   if (find_rule(node.code())->traits.sums_products) return spread_of_products(node, radii);
-  if (node.code() == OpCode::SOFTMAX) return spread_of_softmax(node, radii[0]);
-  double radius = 0;
-  for (const Reals& operand : radii) radius += largest_magnitude(operand);
-  double slope = steepest_slope(node.code());
-  if (node.code() == OpCode::SQUARED_DIFFERENCE) {
-    slope = 2 * (largest_magnitude(real_values(node.input(0))) +
-                 largest_magnitude(real_values(node.input(1))) + radius);
-  }
-  return Reals(node.output().count(), slope * radius);
+  if (is_one_of(node.code(), {OpCode::SOFTMAX, OpCode::LOG_SOFTMAX}))
+    return spread_of_softmax(node, radii[0]);
+  if (node.code() == OpCode::SQUARED_DIFFERENCE) return spread_of_squares(node, radii);
+  Reals spreads = node.code() == OpCode::L2_POOL_2D
+                      ? Reals(node.output().count(), largest_magnitude(radii[0]))
+                      : radii[0];
+  for (double& one : spreads) one *= steepest_slope(node.code());
+  return spreads;
 }
 
 }  // namespace litecheck::oracle

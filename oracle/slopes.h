@@ -12,6 +12,8 @@ enum class Slope : uint8_t {
   kMonotone,
   // No result falls when any element rises.
   kRising,
+  // It gives the place of the largest element, or of the smallest.
+  kPicks,
   // `spread` bounds it.
   kBounded,
 };

@@ -137,7 +137,8 @@ Result<Trial> build(const Spec& spec, const DataPlan& plan) {
   // The real results of an op with a multiplier do not depend on the output's quantization, so one
   // evaluation serves both the fit and the judge.
   const Node node = only_node(*graph);
-  const bool is_fitted = spec.get(kMultiplier) == kFitted && layout.unit_scale > 0;
+  const bool is_fitted = spec.get(kMultiplier) == kFitted && layout.unit_scale > 0 &&
+                         graph->tensors.back().is_quantized();
   oracle::RealOutputs real;
   if (is_fitted || view.empty()) real = oracle::find_rule(spec.op())->evaluate(node);
   if (is_fitted) fit_output(spec, layout, plan.fit, real, graph->tensors.back());

@@ -110,7 +110,7 @@ Result<Values> GraphBuilder::results_of_last() {
   const double scale = oracle::operand_scale(ends.low);
   const double longest_sum = std::max(longest_sum_, inferred->terms);
   Result<oracle::LayerBounds> bounds =
-      oracle::bound_outputs(std::move(ends), limits_.criteria, longest_sum);
+      oracle::bound_outputs(std::move(ends), limits_.criteria, {longest_sum});
   LITECHECK_TRY(bounds);
   oracle::Sharpness sharpness;
   for (const oracle::ExpectedOutput& output : bounds->shown) sharpness.add(output, scale);
@@ -178,7 +178,7 @@ Result<Value> GraphBuilder::apply(const Subgraph& layer, const Value& input) con
   oracle::LayerEnds ends{layer, layer};
   ends.low.tensor(layer.inputs[0]).data = input.feed.data;
   ends.high.tensor(layer.inputs[0]).data = input.shadow.data;
-  return oracle::bound_outputs(std::move(ends), limits_.criteria, longest_sum_)
+  return oracle::bound_outputs(std::move(ends), limits_.criteria, {longest_sum_})
       .transform([](const oracle::LayerBounds& bounds) { return bounds.passed_on.front(); });
 }
 

@@ -68,7 +68,7 @@ class GraphBuilder {
   std::vector<int32_t> live_;
   // Operators that compute.
   size_t size_ = 0;
-  double longest_sum_ = oracle::kLeastNeighbouringTerms;
+  double longest_sum_ = oracle::Surroundings{}.longest_sum;
 };
 
 }  // namespace litecheck::cases

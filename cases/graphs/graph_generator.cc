@@ -92,8 +92,10 @@ const std::vector<Aim>& aims() {
       {add_with_itself, add_with_other},
       {kSplit, add_with_other},
       // What they plan: views, work in place, and tensors that are needed later.
-      {kCompute, add_view, add_with_constant, nullptr, add_with_other},
-      {add_with_other, add_view, add_with_constant, nullptr, kCurve},
+      {kCompute, add_aliases},
+      {add_with_other, add_aliases},
+      {add_with_constant, add_aliases},
+      {add_any, add_aliases},
       {kCurve, add_view, add_with_itself, nullptr, add_with_constant},
       {add_with_constant, kCurve, nullptr, add_with_other},
       {kSplit, kCurve, add_concatenation},
@@ -176,9 +178,9 @@ void invoke_again(Case& test, GraphBuilder& graph, std::optional<size_t> resized
 
 Result<oracle::GraphTrial> trial_with_answer(Case test, const GraphLimits& limits) {
   Result<oracle::GraphTrial> made = oracle::make_graph_trial(std::move(test), limits.criteria);
-  LITECHECK_REQUIRE(
-      made && oracle::has_one_answer(made->trial.expectation.tier) && made->sharpness.judged > 0,
-      "it has no answer");
+  LITECHECK_REQUIRE(made && oracle::has_one_answer(made->trial.expectation.tier) &&
+                        made->sharpness.judged > 0 && !made->trial.expectation.given,
+                    "it has no answer");
   return made;
 }
 

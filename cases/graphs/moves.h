@@ -19,6 +19,10 @@ Move add_product, add_product_with_itself;
 // A product with float16 or quantized weights that the graph dequantizes.
 Move add_with_narrow_weights;
 
+// Views of the tensor and of each other, work that could overwrite one, and a later reader of
+// another.
+Move add_aliases;
+
 Move add_variable, add_branch, add_loop;
 
 }  // namespace litecheck::cases

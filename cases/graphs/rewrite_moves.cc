@@ -247,6 +247,30 @@ bool add_product(GraphBuilder& graph, int32_t source) {
                         partner == kAbsent ? graph.add_input(graph.like(source)) : partner);
 }
 
+bool add_aliases(GraphBuilder& graph, int32_t source) {
+  Choices& choices = graph.choices();
+  std::vector aliases{source};
+  for (int32_t views = choices.pick({1, 2, 2, 3}); views > 0; --views) {
+    if (add_view(graph, choices.percent(70) ? aliases.back()
+                                            : aliases[draw_place(choices, aliases.size())]))
+      aliases.push_back(graph.live().back());
+  }
+  if (aliases.size() < 2) return false;
+  std::swap(
+      aliases.back(),
+      aliases[choices.percent(70) ? aliases.size() - 1 : draw_place(choices, aliases.size())]);
+  if (!choices.pick({add_with_constant, add_with_constant, add_with_other})(graph, aliases.back()))
+    return true;
+  // An output is never written in place, so the result needs a reader too.
+  const int32_t result = graph.live().back();
+  const int32_t needed = aliases[draw_place(choices, aliases.size() - 1)];
+  if (!add_arithmetic(graph, choices.pick({OpCode::ADD, OpCode::SUB}), result, needed)) {
+    add_with_constant(graph, result);
+    add_with_constant(graph, needed);
+  }
+  return true;
+}
+
 bool add_with_narrow_weights(GraphBuilder& graph, int32_t source) {
   Choices& choices = graph.choices();
   const Tensor input = graph.like(source);

@@ -68,6 +68,16 @@ void cut(Case& test, const Trace& trace, size_t first, size_t last) {
   }
 }
 
+// So that they are still needed once the operator is cut.
+void expose_operands(Subgraph& graph, size_t step) {
+  const std::set<int32_t> changing = changing_tensors(graph);
+  for (const int32_t index : graph.operators[step].inputs) {
+    if (changing.contains(index) && !std::ranges::contains(graph.inputs, index) &&
+        !std::ranges::contains(graph.outputs, index))
+      graph.outputs.push_back(index);
+  }
+}
+
 // The first operand that is not constant; or kAbsent.
 int32_t main_operand(const Subgraph& graph, const Operator& op) {
   const auto found = std::ranges::find_if(op.inputs, [&](int32_t index) {
@@ -232,7 +242,11 @@ class GraphShrinker {
     }
     for (size_t step = size(); step-- > 0;) {
       if (step >= size() || offer([&](Case& test) { cut(test, trace_, step, step + 1); })) continue;
-      offer([&](Case& test) { bypass(test, step); });
+      if (offer([&](Case& test) { bypass(test, step); })) continue;
+      offer([&](Case& test) {
+        expose_operands(test.model.main(), step);
+        cut(test, trace_, step, step + 1);
+      });
     }
     for (size_t step = size(); step-- > 0;) {
       if (step < size() && !offer([&](Case& test) { make_plain(test, step, 0); }))

@@ -86,8 +86,10 @@ const Derivation kBound({SQUARE, SQRT, RSQRT, EXP, LOG, SIN, COS, ELU, GELU},
                             const double root =
                                 op == RSQRT ? 0x1p-20 / std::sqrt(step(node.input(0))) / unit : 0;
                             if (!table.empty()) return filling + table[i] + root / 2;
-                            if (op != RSQRT) return filling + 0.5 + 4 * kU * std::abs(y);
-                            return filling + requantizing(root, y) + root / 2 + 0x1p-19 * y;
+                            const double shifting = node.output().type == INT16 ? 0 : 256 * kU;
+                            if (op != RSQRT) return filling + shifting + 0.5 + 4 * kU * std::abs(y);
+                            return filling + shifting + requantizing(root, y) + root / 2 +
+                                   0x1p-19 * y;
                           });
                         });
 

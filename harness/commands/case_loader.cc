@@ -3,6 +3,7 @@
 #include "cases/ops/registry.h"
 #include "harness/judge/judge.h"
 #include "harness/support/console.h"
+#include "kernels/runtime.h"
 #include "model/case_file.h"
 #include "model/case_outputs.h"
 #include "model/entry_points.h"
@@ -78,6 +79,18 @@ Status make_one_op_trial(LoadedCase& loaded, const Limits& limits,
   return {};
 }
 
+// Where the oracle has given up part of the way, the built-in kernels tell whether a loop ends.
+Status require_an_end(const LoadedCase& loaded, const WalkLimits& limits) {
+  if (oracle::has_one_answer(loaded.trial.expectation.tier) ||
+      loaded.test.model.subgraphs.size() == 1)
+    return {};
+  kernels::Runtime runtime(loaded.test.model, {.limits = limits.tensors}, oracle::shape_outputs,
+                           limits.calls);
+  const Outcome outcome = runtime.invoke_all(loaded.trial.graph);
+  LITECHECK_REQUIRE(!runtime.has_met_limit(), "{}", outcome.detail);
+  return {};
+}
+
 Result<LoadedCase> with_trial(LoadedCase loaded, const WalkLimits& limits,
                               const oracle::Criteria& criteria) {
   loaded.is_graph = !is_one_op(loaded.test);
@@ -87,6 +100,7 @@ Result<LoadedCase> with_trial(LoadedCase loaded, const WalkLimits& limits,
         oracle::make_graph_trial(std::move(loaded.test), criteria, limits);
     LITECHECK_TRY(made);
     static_cast<oracle::GraphTrial&>(loaded) = std::move(*made);
+    LITECHECK_TRY(require_an_end(loaded, limits));
   } else {
     LITECHECK_TRY(make_one_op_trial(loaded, limits.tensors, criteria));
   }

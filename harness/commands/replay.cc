@@ -13,6 +13,35 @@
 namespace litecheck::harness {
 namespace {
 
+// Up to the last that is recorded; or to the first that is not, where each builds on the outputs
+// before it.
+size_t steps_to_judge(const LoadedCase& loaded) {
+  size_t steps = loaded.test.invocations.size();
+  if (loaded.trial.expectation.given || !loaded.trial.expectation.is_valid() ||
+      count_with(loaded.test, &Invocation::wanted) > 0)
+    return count_with(loaded.test, &Invocation::recorded);
+  while (steps > 0 && loaded.test.invocations[steps - 1].recorded.empty()) --steps;
+  return steps;
+}
+
+// Makes their outputs empty, as recorded and as expected. Returns whether there were any.
+bool skip_unrecorded_steps(LoadedCase& loaded) {
+  const size_t count = loaded.trial.graph.outputs.size();
+  bool has_any = false;
+  for (size_t step = 0; step < loaded.test.invocations.size(); ++step) {
+    if (!loaded.test.invocations[step].recorded.empty()) continue;
+    has_any = true;
+    loaded.test.invocations[step].recorded.resize(count);
+    for (oracle::ExpectedOutput& output :
+         std::span(loaded.trial.expectation.outputs).subspan(step * count, count)) {
+      loaded.sharpness.judged -= std::min(loaded.sharpness.judged, output.exact.size());
+      output.exact = output.bounds = {};
+      output.bytes = {};
+    }
+  }
+  return has_any;
+}
+
 class Replay {
  public:
   Replay(const ReplayPlan& plan, const RunSettings& settings)
@@ -50,7 +79,7 @@ class Replay {
     Result<LoadedCase> loaded = load_case(path, settings_.limits, settings_.criteria);
     LITECHECK_REQUIRE(loaded, "{}: {}", name, loaded.error());
     const size_t steps = loaded->test.invocations.size();
-    const size_t recorded = count_with(loaded->test, &Invocation::recorded);
+    const size_t recorded = is_recorded_ ? steps_to_judge(*loaded) : 0;
     LITECHECK_REQUIRE(
         !is_recorded_ || recorded > 0,
         "{}: no output is recorded in it (litecheck/output/0); choose another --target", name);
@@ -67,6 +96,8 @@ class Replay {
     };
     if (is_recorded_ && recorded < steps) stop_after(recorded, "recorded");
     LITECHECK_REQUIRE(loaded, "{}: {}", name, loaded.error());
+    if (is_recorded_ && skip_unrecorded_steps(*loaded))
+      report.not_checked.add(std::format("{}: some steps were not recorded", name));
     TestResult result = test(*loaded);
     if (result.outcome.kind == Outcome::Kind::kNotTried && steps > 1) {
       stop_after(1, "run: " + result.outcome.detail);

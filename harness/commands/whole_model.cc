@@ -59,7 +59,13 @@ class WholeCheck {
     // Fusing skips roundings to half precision, by an amount that nothing here bounds.
     if (settings_.criteria.is_half_precision && judge_whole(run_.chain, whole, INFINITY).is_right())
       return not_judged("in half precision it may differ from its layers: " + judgement.detail);
-    report(whole, judgement);
+    if (is_legal_fusion(test_, file, judgement)) return {Verdict::kPassed};
+    const std::optional<Case> smallest = narrowed(judgement);
+    if (smallest && is_legal_fusion(*smallest, write_model(smallest->model), judgement))
+      return not_judged(std::format(
+          "it differs from its layers where the target fuses {}, as it may",
+          joined(cases::ops_of(smallest->model) | std::views::transform(op_name), ", ")));
+    report(whole, judgement, smallest);
     return judgement;
   }
 
@@ -73,6 +79,20 @@ class WholeCheck {
     return tester_.target().run(
         bound_sequence(test),
         {.file = file, .timeout = settings_.target.timeout * timeouts, .output_bytes = bytes});
+  }
+
+  // Whether values that differ from the layers' are right by the oracle, which holds them all
+  // closely.
+  bool is_legal_fusion(const Case& test, const Buffer& file, const Judgement& judgement) {
+    constexpr size_t kMaxOperators = 64;
+    if (judgement.symptom.kind != FailureKind::kWholeModel ||
+        test.model.main().operators.size() > kMaxOperators)
+      return false;
+    const Result<oracle::GraphTrial> graph =
+        oracle::make_graph_trial(test, settings_.criteria, {.tensors = settings_.limits});
+    return graph && graph->sharpness.values > 0 &&
+           graph->sharpness.judged == graph->sharpness.values &&
+           tester_.test(graph->trial, {.file = file}).judgement.is_right();
   }
 
   // Of a part of the model, against its own layers.
@@ -102,11 +122,11 @@ class WholeCheck {
                 }});
   }
 
-  void report(const Outcome& whole, Judgement judgement) {
-    const std::optional<Case> smallest = narrowed(judgement);
+  void report(const Outcome& whole, Judgement judgement, const std::optional<Case>& smallest) {
     const Case& shown = smallest ? *smallest : test_;
-    const Subgraph& graph = shown.model.main();
-    const Node last(graph, graph.operators.size() - 1);
+    const Subgraph graph = bound_sequence(shown);
+    const Node last = writer_of(graph, output_named(judgement.detail));
+    name_the_step(graph, judgement.detail);
     Finding finding{.op = last.code(),
                     .type = oracle::type_of(last),
                     .kind = judgement.symptom.kind,

@@ -75,18 +75,23 @@ Judgement judge_answer(const oracle::Expectation& expectation, const Outcome& ou
   return failed(FailureKind::kAccepted, without_numbers(detail), detail);
 }
 
-// The outputs of all invocations are numbered through, and users count them for each.
-void name_the_step(const Subgraph& graph, std::string& detail) {
-  constexpr std::string_view kStart = "output ";
-  if (graph.later_feeds.empty() || !detail.starts_with(kStart)) return;
-  const size_t end = detail.find(' ', kStart.size());
-  const size_t number =
-      parse_number<size_t>(detail.substr(kStart.size(), end - kStart.size())).value();
-  detail = std::format("step {}: output {}{}", number / graph.outputs.size(),
-                       number % graph.outputs.size(), detail.substr(end));
-}
+constexpr std::string_view kOutput = "output ";
 
 }  // namespace
+
+std::optional<size_t> output_named(std::string_view detail) {
+  if (!detail.starts_with(kOutput)) return std::nullopt;
+  return parse_number<size_t>(
+      detail.substr(kOutput.size(), detail.find(' ', kOutput.size()) - kOutput.size()));
+}
+
+void name_the_step(const Subgraph& graph, std::string& detail) {
+  const std::optional<size_t> number = output_named(detail);
+  if (graph.later_feeds.empty() || !number) return;
+  detail =
+      std::format("step {}: output {}{}", *number / graph.outputs.size(),
+                  *number % graph.outputs.size(), detail.substr(detail.find(' ', kOutput.size())));
+}
 
 Outcome recorded_outcome(const Trial& trial, std::vector<Buffer> outputs) {
   Outcome outcome{.kind = Outcome::Kind::kDone, .outputs = std::move(outputs)};

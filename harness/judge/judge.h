@@ -15,6 +15,12 @@ inline Judgement not_judged(std::string reason) {
   return {.verdict = Verdict::kNotJudged, .detail = std::move(reason)};
 }
 
+// The output that a failure's detail starts with, if any. Those of all invocations are numbered
+// through.
+std::optional<size_t> output_named(std::string_view detail);
+// Numbers that output within its invocation instead, as users do.
+void name_the_step(const Subgraph& graph, std::string& detail);
+
 // An answer from a file, which stores no shapes.
 Outcome recorded_outcome(const Trial& trial, std::vector<Buffer> outputs);
 

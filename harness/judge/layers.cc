@@ -3,6 +3,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "oracle/magnitude.h"
 #include "oracle/workload.h"
 
 namespace litecheck::harness {
@@ -12,7 +13,7 @@ namespace {
 constexpr size_t kMaxTestedCalls = 2000;
 
 struct Difference {
-  // In steps; for floats, as a share of the largest finite magnitude.
+  // In steps; for floats, as a share of their common magnitude.
   double largest = 0;
   double share = 0;
 };
@@ -23,15 +24,15 @@ Difference difference(DataType type, const Feed& a, const Feed& b) {
   const std::vector<double> first = to_doubles(type, a.data);
   const std::vector<double> second = to_doubles(type, b.data);
   Difference result;
-  double magnitude = 0x1p-126;
+  const double magnitude = std::max(oracle::common_magnitude(first), 0x1p-126);
   for (size_t i = 0; i < first.size(); ++i) {
-    if (std::isfinite(first[i])) magnitude = std::max(magnitude, std::abs(first[i]));
     if (first[i] == second[i] || (std::isnan(first[i]) && std::isnan(second[i]))) continue;
-    const double gap = std::abs(first[i] - second[i]);
+    const double gap = std::abs(first[i] - second[i]) /
+                       (is_float(type) ? std::max(magnitude, std::abs(first[i])) : 1);
     result.largest = std::isnan(gap) ? INFINITY : std::max(result.largest, gap);
     result.share += 1 / static_cast<double>(first.size());
   }
-  if (is_float(type)) result.largest /= magnitude;
+
   return result;
 }
 
@@ -82,8 +83,8 @@ Status check_agreement(const Chain& chain, const Outcome& whole, double float_sh
     if (data == chained.feed.data) continue;
     const Difference gap = difference(chained.type, chained.feed, {whole.shapes[i], data});
     LITECHECK_REQUIRE(is_float(chained.type) && gap.largest <= float_share,
-                      "{:.3g}% of output {} differs, by up to {:.3g}", 100 * gap.share, i,
-                      gap.largest);
+                      "output {} differs in {:.3g}% of its values, by up to {:.3g}", i,
+                      100 * gap.share, gap.largest);
   }
   return {};
 }
@@ -265,7 +266,8 @@ std::optional<std::vector<Feed>> LayerJudge::test(Place place, const Trial& tria
   judgement.error = std::max(judgement.error, own.error.value_or(0));
   if (own.verdict == Verdict::kFailed || result.outcome.kind != Outcome::Kind::kDone)
     return std::nullopt;
-  if (trial.expectation.given && own.error && trial.graph.outputs.size() > 1) note_unspecified(place, trial);
+  if (trial.expectation.given && own.error && trial.graph.outputs.size() > 1)
+    note_unspecified(place, trial);
   return latest_outputs(trial.graph, result.outcome.outputs);
 }
 

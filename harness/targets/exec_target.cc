@@ -97,6 +97,10 @@ Outcome ExecTarget::request_run(const Subgraph& graph, const RunOptions& options
       later.detail = "it cannot be invoked again: " + later.detail;
     }
     if (later.kind != Kind::kDone) return later;
+    if (later.outputs.size() * step != outcome.outputs.size())
+      return {.kind = Kind::kGarbled,
+              .detail = std::format("step {} has another number of outputs than the first", step)};
+    outcome.fell_back |= later.fell_back;
     outcome.shapes.append_range(later.shapes);
     outcome.outputs.append_range(later.outputs);
   }

@@ -4,7 +4,9 @@
 
 #include "harness/targets/kernel_call.h"
 #include "harness/targets/serve.h"
+#include "model/reader.h"
 #include "model/text.h"
+#include "model/walker.h"
 
 namespace litecheck::harness {
 namespace {
@@ -54,12 +56,21 @@ void add_output(const litecheck_request* request, const int32_t* shape, size_t r
   outcome.outputs.push_back(Buffer::copy_of(ByteSpan(static_cast<const uint8_t*>(data), size)));
 }
 
-size_t arena_bytes(const litecheck_target& target, const Subgraph* graph) {
+size_t arena_bytes(const litecheck_target& target, ByteSpan file, const Subgraph* graph) {
   if (target.arena_bytes == nullptr) return 0;
   if (graph == nullptr) return target.arena_bytes(kUnknownTensorBytes, kUnknownTensorCount);
   size_t bytes = 0;
-  for (const Tensor& tensor : graph->tensors) bytes += tensor.byte_size();
-  return target.arena_bytes(bytes, graph->tensors.size());
+  size_t count = 0;
+  const auto add = [&](const Subgraph& one) {
+    for (const Tensor& tensor : one.tensors) bytes += tensor.byte_size();
+    count += one.tensors.size();
+  };
+  add(*graph);
+  if (std::ranges::any_of(graph->operators, is_control, &Operator::code)) {
+    if (const Result<ModelFile> read = read_model(file))
+      std::ranges::for_each(read->model.subgraphs | std::views::drop(1), add);
+  }
+  return target.arena_bytes(bytes, count);
 }
 
 }  // namespace
@@ -116,7 +127,7 @@ Outcome Plugin::run_runtime(ByteSpan file, std::span<const Buffer> inputs, const
   const auto later = graph == nullptr ? std::span<const std::vector<Feed>>{} : graph->later_feeds;
   if (!later.empty() && run_again_ == nullptr)
     return {.kind = Outcome::Kind::kNotTried, .detail = "it does not define litecheck_run_again"};
-  const size_t arena_size = arena_bytes(*target_, graph);
+  const size_t arena_size = arena_bytes(*target_, file, graph);
   std::vector<Piece> pieces{Piece::input("model", BufferLayout::kOutput, file, kRuntimeAlignment),
                             Piece::scratch("arena", arena_size, kRuntimeAlignment)};
   for (size_t i = 0; i < inputs.size(); ++i) {

@@ -20,6 +20,15 @@ std::string with_plain_line_ends(std::string_view log) {
 
 }  // namespace
 
+Node writer_of(const Subgraph& graph, std::optional<size_t> output) {
+  for (size_t step = 0; output && step < graph.operators.size(); ++step) {
+    if (std::ranges::contains(graph.operators[step].outputs,
+                              graph.outputs[*output % graph.outputs.size()]))
+      return {graph, step};
+  }
+  return {graph, graph.operators.size() - 1};
+}
+
 CellMap map_of(std::string_view what, const Trial& trial, const Outcome& outcome) {
   constexpr size_t kMaxColumns = 48;
   constexpr size_t kMaxRows = 16;
@@ -46,7 +55,6 @@ CellMap map_of(std::string_view what, const Trial& trial, const Outcome& outcome
 
 namespace {
 
-// The operator that writes the first output that is wrong, or else the last.
 Node blamed_node(const Trial& trial, const TestResult& result) {
   const Subgraph& graph = trial.graph;
   const FailureKind kind = result.judgement.symptom.kind;
@@ -59,12 +67,7 @@ Node blamed_node(const Trial& trial, const TestResult& result) {
        ++i) {
     if (result.outcome.shapes[i] != expected[i].shape) wrong = i;
   }
-  for (size_t step = 0; wrong && step < graph.operators.size(); ++step) {
-    if (std::ranges::contains(graph.operators[step].outputs,
-                              graph.outputs[*wrong % graph.outputs.size()]))
-      return {graph, step};
-  }
-  return {graph, graph.operators.size() - 1};
+  return writer_of(graph, wrong);
 }
 
 Finding finding_of(const Trial& trial, const TestResult& result, Case test,

@@ -11,6 +11,9 @@ namespace litecheck::harness {
 Finding finding_of(const Trial& trial, const TestResult& result);
 Finding finding_of(const oracle::GraphTrial& graph, const TestResult& result);
 
+// The operator that writes an output, of any invocation; or else the last.
+Node writer_of(const Subgraph& graph, std::optional<size_t> output);
+
 // For a mismatch: from the row of the worst element on, as far as fits a page.
 CellMap map_of(std::string_view what, const Trial& trial, const Outcome& outcome);
 

@@ -3,19 +3,17 @@
 #include <cmath>
 #include <ranges>
 
+#include "oracle/magnitude.h"
+
 namespace litecheck::harness {
 namespace {
 
 // Its shapes are not known.
 constexpr uint64_t kOutputBytes = 32 << 20;
 
-double bound_of(const Tensor& output, std::span<const double> values,
-                const oracle::Criteria& criteria) {
+double bound_of(const Tensor& output, double magnitude, const oracle::Criteria& criteria) {
   if (!is_float(output.type)) return output.is_quantized() ? std::max(1.0, criteria.tolerance) : 0;
-  double largest = 0;
-  for (const double value : values)
-    largest = std::max(largest, std::isfinite(value) ? std::abs(value) : 0);
-  return largest * (criteria.is_half_precision || output.type == DataType::FLOAT16 ? 1e-2 : 1e-4);
+  return magnitude * (criteria.is_half_precision || output.type == DataType::FLOAT16 ? 1e-2 : 1e-4);
 }
 
 }  // namespace
@@ -36,9 +34,12 @@ Result<oracle::Expectation> expectation_from(ExecTarget& peer, const Subgraph& l
                           output.byte_size() == data.size(),
                       "{} that can be compared", kNoAnswer);
     std::vector<double> values = to_doubles(output.type, data);
-    std::vector<double> bounds(values.size(), bound_of(output, values, criteria));
+    std::vector<double> bounds(values.size());
+    const double magnitude = oracle::common_magnitude(values);
     for (auto&& [value, bound] : std::views::zip(values, bounds))
-      bound = std::isfinite(value) ? bound : 0;
+      bound = std::isfinite(value)
+                  ? bound_of(output, std::max(magnitude, std::abs(value)), criteria)
+                  : 0;
     expectation.outputs.push_back({output.type,
                                    shape,
                                    oracle::origin_of(output),

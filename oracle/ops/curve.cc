@@ -211,6 +211,8 @@ Allowance allow_int16(const Curve& curve, const Node& node) {
 Allowance allow_each_code(const Curve& curve, const Node& node) {
   Allowance allowance = curve.code == OpCode::RSQRT ? allow_fixed_point_root(node)
                                                     : Allowance{{kHalfStep}, kMultiplierError};
+  // XNNPACK adds the zero point before it rounds, and that sum of up to 256 rounds too.
+  if (element_size(node.output().type) == 1) allowance.absolute[0] += 256 * kFloatUlp;
   allowance.always_saturates = curve.has_pole;
   // Apart from its pole, such a function is largest at one end of the positive codes.
   for (const double steps : {1, 255}) {

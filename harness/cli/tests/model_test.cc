@@ -103,6 +103,18 @@ TEST_F(ModelCommand, LayersAfterAnUncheckedOneAreStillChecked) {
   EXPECT_EQ(check(graph, planted("ignores-activation")).status, 1);
 }
 
+TEST_F(ModelCommand, ASecondRuntimeJudgesWhatTheOracleCannot) {
+  const Tensor vector{.shape = {1, 9}};
+  const Subgraph graph = single_op_graph({.code = OpCode::RELU_0_TO_1}, {vector}, {vector});
+  EXPECT_EQ(check(graph, "--target litert:builtin").status, 2);
+  const CliResult result = check(graph, "--target litert:builtin --against litert:ref");
+  EXPECT_EQ(result.status, 0) << result.out << result.errors;
+  EXPECT_THAT(result.out, HasSubstr("layers 0 rest on litert:ref"));
+  const CliResult wrong = check(graph, planted("clamps-at-minus-1") + "--against litert:ref");
+  ASSERT_EQ(wrong.findings().size(), 1U) << wrong.out;
+  EXPECT_EQ(shell(wrong.findings()[0]["replay"]).status, 1);
+}
+
 TEST_F(ModelCommand, ALayerWithoutAnAnswerDoesNotSpoilTheNext) {
   const Tensor vector{.shape = {4}};
   const Subgraph graph{

@@ -20,6 +20,8 @@ using Faults = std::set<std::string, std::less<>>;
 
 // The kernel gets the layer as a careless Prepare would have read it.
 void misread(Subgraph& graph, Operator& op, const Faults& faults) {
+  if (faults.contains("clamps-at-minus-1") && op.code == OpCode::RELU_0_TO_1)
+    op.code = OpCode::RELU_N1_TO_1;
   schema::DepthwiseConv2DOptionsT* options = op.options.AsDepthwiseConv2DOptions();
   if (options == nullptr) return;
   if (faults.contains("ignores-activation")) options->fused_activation_function = Activation::NONE;

@@ -85,7 +85,19 @@ TEST_F(Runtime, TheReferenceEqualsTflmBitForBitOnIntegers) {
   const uint64_t count = asked == nullptr ? 150 : std::stoull(asked);
   uint64_t compared = 0;
   // For these the reference computes in double, where TFLite Micro has approximations of its own.
-  constexpr std::array kNotAlike{OpCode::GREATER,
+  constexpr std::array kNotAlike{OpCode::ADD_N,
+                                 OpCode::CUMSUM,
+                                 OpCode::ELU,
+                                 OpCode::EQUAL,
+                                 OpCode::NOT_EQUAL,
+                                 OpCode::LESS,
+                                 OpCode::LESS_EQUAL,
+                                 OpCode::GREATER_EQUAL,
+                                 OpCode::GREATER,
+                                 OpCode::L2_NORMALIZATION,
+                                 OpCode::LOG_SOFTMAX,
+                                 OpCode::RSQRT,
+                                 OpCode::UNIDIRECTIONAL_SEQUENCE_LSTM,
                                  OpCode::HARD_SWISH,
                                  OpCode::LOGISTIC,
                                  OpCode::MEAN,

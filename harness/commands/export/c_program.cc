@@ -195,7 +195,8 @@ std::string without_our_include(std::string_view source) {
 
 bool CProgram::can_take(const oracle::Trial& trial) const {
   // The program holds one interval for each value, of one invocation.
-  const bool has_ties = trial.expectation.given && oracle::has_ties(trial.node());
+  const bool has_ties = trial.expectation.given &&
+                        (trial.graph.operators.size() > 1 || oracle::has_ties(trial.node()));
   if (has_ties || !trial.graph.later_feeds.empty()) return false;
   return levels_.model || lower(trial.graph).has_value();
 }
@@ -204,7 +205,8 @@ Status CProgram::add(std::string_view name, const oracle::Trial& trial, const Bu
                      const Origin& origin) {
   const Result<kernels::Plan> plan = lower(trial.graph);
   if (!levels_.model) LITECHECK_TRY(plan);
-  LITECHECK_REQUIRE(can_take(trial), "it has several right answers, which an exported test cannot hold");
+  LITECHECK_REQUIRE(can_take(trial),
+                    "it has several right answers, which an exported test cannot hold");
   size_t tensor_bytes = 0;
   for (const Tensor& tensor : trial.graph.tensors) tensor_bytes += tensor.byte_size();
   // Each byte takes at least two letters.

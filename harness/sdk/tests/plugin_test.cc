@@ -1,3 +1,4 @@
+#include "model/case_file.h"
 #include "plugin_fixture.h"
 
 namespace litecheck::harness {
@@ -163,6 +164,23 @@ TEST_F(Plugins, ARuntimeGetsModelsOfEveryTierAndANoisyArena) {
   EXPECT_GT(result.report["tiers"]["typical"], 50);
   EXPECT_THAT(kinds(shell("PLANTED_FAULT=trusts-scales " + command)), Contains("accepted"));
   EXPECT_THAT(kinds(shell("PLANTED_FAULT=expects-zeros " + command)), Contains("memory-dependent"));
+}
+
+TEST_F(Plugins, ARuntimeIsInvokedAgain) {
+  const Tensor input{DataType::FLOAT32, {2}, {}, Buffer::copy_of(std::array{-1.0F, 2.0F})};
+  Case test =
+      case_of(single_op_graph({.code = OpCode::RELU}, {input}, {{input.type, input.shape}}));
+  test.invocations.push_back({{input.shape}, {Buffer::copy_of(std::array{3.0F, -4.0F})}});
+  folder_.write("steps.tflite", write_case(test).bytes());
+  const std::string command =
+      "litecheck replay steps.tflite --target plugin:plugin.so --json report.json";
+  build(kRuntime);
+  EXPECT_EQ(shell(command).report["values"], 4);
+  EXPECT_THAT(kinds(shell("PLANTED_FAULT=answers-once " + command)), Contains("shape"));
+  build(kRuntime, "-Dlitecheck_run_again=under_another_name");
+  const CliResult once = shell(command);
+  EXPECT_EQ(once.status, 2);
+  EXPECT_EQ(once.report["values"], 2);
 }
 
 TEST_F(Plugins, AnUnfitOneGetsItsReasonAndStatus2) {
