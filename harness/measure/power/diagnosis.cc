@@ -8,6 +8,7 @@
 #include "harness/measure/power/search.h"
 #include "harness/targets/serve.h"
 #include "model/text.h"
+#include "oracle/workload.h"
 
 namespace litecheck::harness::power {
 
@@ -58,7 +59,10 @@ Result<Diagnosis> diagnose(const Fault& fault, const cases::Series& series, uint
 }
 
 Status serve_planted(const Fault& fault) {
-  const Runner run = [&](const Subgraph& graph) {
+  const Runner run = [&](Subgraph graph) {
+    // A file stores 1 for an open extent.
+    const auto is_open = [&](int32_t index) { return graph.tensor(index).open_axes != 0; };
+    if (std::ranges::any_of(graph.outputs, is_open)) oracle::shape_outputs(graph);
     Outcome outcome = run_planted(fault, graph);
     if (outcome.kind != Outcome::Kind::kCrash) return outcome;
     std::print(stderr, "runtime error: {}\n", outcome.detail);

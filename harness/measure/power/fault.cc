@@ -1,6 +1,7 @@
 #include "harness/measure/power/fault.h"
 
 #include "cases/generate/build.h"
+#include "harness/measure/power/families/blind.h"
 #include "harness/targets/guarded_call.h"
 
 namespace litecheck::harness::power {
@@ -15,6 +16,26 @@ namespace {
 
 // What the harness keeps after every buffer in the first of its calls. ASan forbids a write there.
 constexpr size_t kGuardBytes = LITECHECK_SANITIZE ? 0 : BufferLayout::kAtEnd;
+
+// docs/power.md says what each needs.
+constexpr std::array<std::string_view, 0> kMissed{};
+
+Family blind_family() {
+  Family family;
+  for (const auto table :
+       {blind_arithmetic_faults(), blind_moving_faults(), blind_layer_faults()}) {
+    for (const BlindFault& row : table) {
+      family.faults.push_back({.id = row.id,
+                               .mistake = row.mistake,
+                               .make = nullptr,
+                               .ops = {row.op},
+                               .types = {row.type},
+                               .alter = row.alter,
+                               .is_missed = std::ranges::contains(kMissed, row.id)});
+    }
+  }
+  return family;
+}
 
 void validate(const Fault& fault, const Node& node) {
   refuse_if(std::ranges::count(fault.ops, node.code()) == 0 ||
@@ -84,8 +105,8 @@ Outcome eval_guarded(Kernel& kernel, const Subgraph& graph) {
 const Family& catalog() {
   static const Family kAll = [] {
     Family all;
-    for (const Family& family :
-         {weighted_family(), pool_family(), elementwise_family(), gather_family()}) {
+    for (const Family& family : {weighted_family(), pool_family(), elementwise_family(),
+                                 gather_family(), blind_family()}) {
       all.plain.insert(all.plain.end(), family.plain.begin(), family.plain.end());
       all.faults.insert(all.faults.end(), family.faults.begin(), family.faults.end());
     }
@@ -99,6 +120,11 @@ Outcome run_planted(const Fault& fault, const Subgraph& graph, Arithmetic arithm
   const Node node = only_node(graph);
   try {
     validate(fault, node);
+    if (fault.is_blind()) {
+      Layer layer(graph);
+      fault.alter(layer);
+      return std::move(layer.run());
+    }
     refuse_if(!is_numeric(node.output().type), "the output is not numeric");
     const std::unique_ptr<Kernel> kernel = fault.make();
     kernel->node = &node;

@@ -23,8 +23,10 @@ std::unique_ptr<Kernel> plant() {
   return std::make_unique<Faulty>();
 }
 
+class Layer;
+
 struct Fault {
-  // F and S are faults that libraries have shipped, and X ones made up here.
+  // F and S are faults that libraries have shipped, and X ones made up here. B ones are blind.
   std::string_view id;
   std::string_view mistake;
   KernelMaker make;
@@ -41,6 +43,12 @@ struct Fault {
   bool is_guarded = false;
   // What --match must name, for a fault that stays inside the bounds.
   std::string_view rule{};
+  // In the place of `make`, for a blind fault: what it does to a run of the reference kernels.
+  void (*alter)(Layer& layer) = nullptr;
+  // Whether a default run is known to miss it on some seed.
+  bool is_missed = false;
+
+  [[nodiscard]] bool is_blind() const { return alter != nullptr; }
 };
 
 // The same fault with one property changed.

@@ -130,7 +130,8 @@ Status add_diagnoses(const std::vector<cases::Series>& failing, const Options& o
       std::print(stderr, "{} seed {}: {} values, only when {}\n", fault.id, failing[run].seed,
                  diagnosis->input_values[i], cases::to_text(diagnosis->conditions[i]));
     }
-    if (!fault.unchecked.empty()) continue;  // An invalid case has no parameters.
+    // An invalid case has no parameters, and a blind fault names none.
+    if (!fault.unchecked.empty() || fault.is_blind()) continue;
     ++row.judged_conditions;
     row.true_conditions += are_true(diagnosis->conditions, fault, failing[run], options.cases);
   }
@@ -162,8 +163,9 @@ std::string row_text(const Row& row) {
   constexpr std::array kMarks{"", " (t)", " (r)"};
   const auto or_dash = [](bool is_known, const std::string& text) { return is_known ? text : "-"; };
   return std::format(
-      "| {} | {}: {}{}{} | {} | {} | {} | {} | {} | {} | {} |", fault.id, op_name(fault.ops[0]),
-      fault.mistake, kMarks[static_cast<size_t>(fault.setting)],
+      "| {} | {}{}: {}{}{} | {} | {} | {} | {} | {} | {} | {} |", fault.id, op_name(fault.ops[0]),
+      fault.is_blind() ? " " + type_name(fault.types[0]) : "", fault.mistake,
+      kMarks[static_cast<size_t>(fault.setting)],
       fault.is_guarded     ? " (b)"
       : fault.rule.empty() ? ""
                            : " (m)",
@@ -196,11 +198,12 @@ void print_search(std::string_view name, const std::vector<Row>& rows, Record Ro
 }
 
 void print_summary(const std::vector<Row>& rows) {
+  if (rows.empty()) return;
   std::print(
-      "\n| Of {} faults | Found on every seed | On any | Median ms | Worst ms | The default's "
+      "\n| Of {} {}faults | Found on every seed | On any | Median ms | Worst ms | The default's "
       "cases "
       "over its own |\n|---|---|---|---|---|---|\n",
-      rows.size());
+      rows.size(), rows[0].fault->is_blind() ? "blind " : "");
   print_search("Default", rows, &Row::by_default);
   print_search("Uniform", rows, &Row::uniform);
   print_search("Fuzzer", rows, &Row::fuzzer);
@@ -249,19 +252,20 @@ Result<int> run(std::span<char*> words) {
   std::print(
       "| Id | Fault | Seeds | Cases | ms | Reproducer | True conditions | Uniform | Fuzzer |\n"
       "|---|---|---|---|---|---|---|---|---|\n");
-  std::vector<Row> rows;
+  std::vector<Row> tuned;
+  std::vector<Row> blind;
+  bool is_as_expected = true;
   for (const Fault* fault : options->faults) {
     Result<Row> row = measure(*fault, *options);
     LITECHECK_TRY(row);
     std::print("{}\n", row_text(*row));
     std::fflush(stdout);
-    rows.push_back(std::move(*row));
+    is_as_expected &= fault->is_missed || row->by_default.cases.size() == options->seeds;
+    (fault->is_blind() ? blind : tuned).push_back(std::move(*row));
   }
-  print_summary(rows);
-  const auto is_found = [&](const Row& row) {
-    return row.by_default.cases.size() == options->seeds;
-  };
-  return std::ranges::all_of(rows, is_found) ? 0 : 1;
+  print_summary(tuned);
+  print_summary(blind);
+  return is_as_expected ? 0 : 1;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "harness/judge/judge.h"
 #include "harness/measure/power/diagnosis.h"
 #include "harness/measure/power/search.h"
 
@@ -21,6 +22,7 @@ TEST(Power, ThePlainKernelsRaiseNoAlarmInAnyTier) {
 
 TEST(Power, ADefaultRunFindsEveryFaultWhereItIsExpected) {
   for (const Fault& fault : catalog().faults) {
+    if (fault.is_missed) continue;
     SCOPED_TRACE(fault.id);
     const std::optional<Sighting> sighting = search_by_default(fault, 1, kDefaultCases);
     ASSERT_TRUE(sighting);
@@ -30,7 +32,19 @@ TEST(Power, ADefaultRunFindsEveryFaultWhereItIsExpected) {
     const cases::Conditions needs =
         cases::parse_conditions(fault.needs, cases::example_spec(series.op, series.type)).value();
     EXPECT_TRUE(cases::all_hold(needs, cases::describe(trial)));
+    if (!fault.is_blind()) continue;
+    // The case must fail by the mistake alone.
+    Fault mended = fault;
+    mended.alter = [](Layer&) {};
+    EXPECT_TRUE(judge(trial, run_planted(mended, trial.graph)).is_right());
   }
+}
+
+TEST(Power, AServedFaultWorksOutOpenExtents) {
+  // RANGE's extent follows from its operands' values.
+  const Fault& fault = fault_named("B63");
+  const Diagnosis diagnosis = diagnose(fault, series_of(fault, 1)[0], 100, LITECHECK_POWER).value();
+  EXPECT_THAT(diagnosis.input_values, testing::Not(testing::IsEmpty()));
 }
 
 TEST(Power, LegalRoundingIsNoFindingUntilARuleIsNamed) {
