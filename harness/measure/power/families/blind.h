@@ -1,10 +1,14 @@
 #pragma once
 
+#include "harness/measure/power/fault.h"
 #include "harness/measure/power/layer.h"
 
 // Faults that were written without a look at the generator, each in one op and type. Keep them so:
 // one that is missed calls for a better generator, and never for an easier fault.
 namespace litecheck::harness::power {
+
+// For the tables, beside the types of fault.h.
+using DataType::BOOL, DataType::COMPLEX64, DataType::FLOAT16, DataType::INT4, DataType::INT64;
 
 struct BlindFault {
   std::string_view id;

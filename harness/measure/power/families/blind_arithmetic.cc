@@ -8,7 +8,6 @@
 namespace litecheck::harness::power {
 namespace {
 
-using enum DataType;
 using enum OpCode;
 
 double wrapped(double whole, double modulus) {

@@ -12,7 +12,6 @@
 namespace litecheck::harness::power {
 namespace {
 
-using enum DataType;
 using enum OpCode;
 
 // Rounds the input to one symmetric grid, and then computes in float32, so that nothing rounds it

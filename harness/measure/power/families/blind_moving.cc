@@ -9,7 +9,6 @@
 namespace litecheck::harness::power {
 namespace {
 
-using enum DataType;
 using enum OpCode;
 
 // How many elements lie along the axes from `first` on.
@@ -70,8 +69,7 @@ constexpr BlindFault kFaults[]{
      }},
     {"B45", SELECT, FLOAT32, "A vector of conditions runs along the last axis",
      [](Layer& l) {
-       if (l.in().rank() == 1 && l.row(0) == l.row(1))
-         l.op() = {SELECT_V2, 1, l.op().inputs, l.op().outputs};
+       if (l.in().rank() == 1 && l.row(0) == l.row(1)) l.op().code = SELECT_V2;
      }},
     {"B46", SELECT_V2, INT8, "A scalar condition copies without broadcasting",
      [](Layer& l) {
