@@ -58,12 +58,15 @@ Result<Diagnosis> diagnose(const Fault& fault, const cases::Series& series, uint
   return diagnosis;
 }
 
+Outcome run_stored(const Fault& fault, Subgraph graph) {
+  const auto is_open = [&](int32_t index) { return graph.tensor(index).open_axes != 0; };
+  if (std::ranges::any_of(graph.outputs, is_open)) oracle::shape_outputs(graph);
+  return run_planted(fault, graph);
+}
+
 Status serve_planted(const Fault& fault) {
-  const Runner run = [&](Subgraph graph) {
-    // A file stores 1 for an open extent.
-    const auto is_open = [&](int32_t index) { return graph.tensor(index).open_axes != 0; };
-    if (std::ranges::any_of(graph.outputs, is_open)) oracle::shape_outputs(graph);
-    Outcome outcome = run_planted(fault, graph);
+  const Runner run = [&](const Subgraph& graph) {
+    Outcome outcome = run_stored(fault, graph);
     if (outcome.kind != Outcome::Kind::kCrash) return outcome;
     std::print(stderr, "runtime error: {}\n", outcome.detail);
     std::_Exit(1);

@@ -24,6 +24,9 @@ Result<Diagnosis> diagnose(const Fault& fault, const cases::Series& series, uint
 bool are_true(const std::vector<cases::Conditions>& reported, const Fault& fault,
               cases::Series series, uint64_t cases);
 
+// As `run_planted`, for a graph from a file, which stores 1 for an open extent.
+Outcome run_stored(const Fault& fault, Subgraph graph);
+
 // Speaks the exec: protocol. A trap ends the process.
 Status serve_planted(const Fault& fault);
 

@@ -146,10 +146,11 @@ Result<Row> measure(const Fault& fault, const Options& options) {
     const uint64_t budget = options.cases * all.size();
     const std::optional<Sighting> sighting = search_by_default(fault, seed, options.cases);
     row.by_default.add(sighting, budget);
-    row.uniform.add(search_uniformly(fault, seed, options.cases), budget);
+    // The baselines are made for the plain kernels: for their ops' knobs, and for their edges.
+    if (!fault.is_blind()) row.uniform.add(search_uniformly(fault, seed, options.cases), budget);
     if (options.is_quick) continue;
 #if LITECHECK_HAS_LIBFUZZER
-    row.fuzzer.add(search_by_fuzzing(fault, seed, options.cases), budget);
+    if (!fault.is_blind()) row.fuzzer.add(search_by_fuzzing(fault, seed, options.cases), budget);
 #endif
     if (sighting) failing.push_back(all[sighting->series]);
   }

@@ -41,10 +41,19 @@ TEST(Power, ADefaultRunFindsEveryFaultWhereItIsExpected) {
 }
 
 TEST(Power, AServedFaultWorksOutOpenExtents) {
-  // RANGE's extent follows from its operands' values.
-  const Fault& fault = fault_named("B63");
-  const Diagnosis diagnosis = diagnose(fault, series_of(fault, 1)[0], 100, LITECHECK_POWER).value();
-  EXPECT_THAT(diagnosis.input_values, testing::Not(testing::IsEmpty()));
+  for (const char* id : {"F22", "B57"}) {
+    const Fault& fault = fault_named(id);
+    Subgraph graph = default_trial(fault, series_of(fault, 1)[0], 0).graph;
+    const Outcome wanted = run_planted(fault, graph);
+    Tensor& output = graph.tensor(graph.outputs[0]);
+    ASSERT_GT(output.count(), 1U) << id;
+    std::ranges::fill(output.shape, 1);
+    output.open_axes = static_cast<uint8_t>((1U << output.shape.size()) - 1);
+    const Outcome served = run_stored(fault, graph);
+    EXPECT_EQ(served.kind, Outcome::Kind::kDone) << id;
+    EXPECT_EQ(served.shapes, wanted.shapes) << id;
+    EXPECT_TRUE(served.outputs == wanted.outputs) << id;
+  }
 }
 
 TEST(Power, LegalRoundingIsNoFindingUntilARuleIsNamed) {

@@ -42,11 +42,14 @@ void forget_state(Layer& l) {
 }
 
 constexpr BlindFault kFaults[]{
-    {"B65", TOPK_V2, FLOAT32, "Puts the last of equals first",
+    {"B65", TOPK_V2, FLOAT32, "Orders floats as integers, so negative ones are reversed",
      [](Layer& l) {
-       const size_t n = l.row();
-       l.shuffle(0, [n](size_t i) { return i / n * n + (n - 1 - i % n); });
-       l.map_results([n](double y, size_t) { return static_cast<double>(n - 1) - y; }, 1);
+       const Numbers all = l.values();
+       l.map(0, [](double x, size_t) { return x < 0 ? 1 / x : x; });
+       l.map_results([&, places = l.results(1)](double, size_t i) {
+         const size_t row = i / static_cast<size_t>(l.out().shape.back());
+         return Layer::element(all, row * l.row() + static_cast<size_t>(places[i]));
+       });
      }},
     {"B66", NON_MAX_SUPPRESSION_V4, FLOAT32, "A box with flipped corners overlaps nothing",
      [](Layer& l) {
