@@ -17,9 +17,6 @@ namespace {
 // What the harness keeps after every buffer in the first of its calls. ASan forbids a write there.
 constexpr size_t kGuardBytes = LITECHECK_SANITIZE ? 0 : BufferLayout::kAtEnd;
 
-// docs/power.md says what each needs.
-constexpr std::array<std::string_view, 0> kMissed{};
-
 Family blind_family() {
   Family family;
   for (const auto table :
@@ -30,8 +27,7 @@ Family blind_family() {
                                .make = nullptr,
                                .ops = {row.op},
                                .types = {row.type},
-                               .alter = row.alter,
-                               .is_missed = std::ranges::contains(kMissed, row.id)});
+                               .alter = row.alter});
     }
   }
   return family;

@@ -45,8 +45,6 @@ struct Fault {
   std::string_view rule{};
   // In the place of `make`, for a blind fault: what it does to a run of the reference kernels.
   void (*alter)(Layer& layer) = nullptr;
-  // Whether a default run is known to miss it on some seed.
-  bool is_missed = false;
 
   [[nodiscard]] bool is_blind() const { return alter != nullptr; }
 };

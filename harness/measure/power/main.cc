@@ -255,18 +255,18 @@ Result<int> run(std::span<char*> words) {
       "|---|---|---|---|---|---|---|---|---|\n");
   std::vector<Row> tuned;
   std::vector<Row> blind;
-  bool is_as_expected = true;
+  bool are_all_found = true;
   for (const Fault* fault : options->faults) {
     Result<Row> row = measure(*fault, *options);
     LITECHECK_TRY(row);
     std::print("{}\n", row_text(*row));
     std::fflush(stdout);
-    is_as_expected &= fault->is_missed || row->by_default.cases.size() == options->seeds;
+    are_all_found &= row->by_default.cases.size() == options->seeds;
     (fault->is_blind() ? blind : tuned).push_back(std::move(*row));
   }
   print_summary(tuned);
   print_summary(blind);
-  return is_as_expected ? 0 : 1;
+  return are_all_found ? 0 : 1;
 }
 
 }  // namespace

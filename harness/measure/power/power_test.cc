@@ -22,7 +22,6 @@ TEST(Power, ThePlainKernelsRaiseNoAlarmInAnyTier) {
 
 TEST(Power, ADefaultRunFindsEveryFaultWhereItIsExpected) {
   for (const Fault& fault : catalog().faults) {
-    if (fault.is_missed) continue;
     SCOPED_TRACE(fault.id);
     const std::optional<Sighting> sighting = search_by_default(fault, 1, kDefaultCases);
     ASSERT_TRUE(sighting);
@@ -37,6 +36,19 @@ TEST(Power, ADefaultRunFindsEveryFaultWhereItIsExpected) {
     Fault mended = fault;
     mended.alter = [](Layer&) {};
     EXPECT_TRUE(judge(trial, run_planted(mended, trial.graph)).is_right());
+  }
+}
+
+// They stand for wrong answers, and a search stops before it has shown them many cases.
+TEST(Power, BlindFaultsDoNotCrashInAnyTier) {
+  for (const Fault& fault : catalog().faults) {
+    if (!fault.is_blind()) continue;
+    cases::Series series = series_of(fault, 1)[0];
+    series.tiers = oracle::TierSet::all();
+    for (uint64_t index = 0; index < 25; ++index) {
+      const Outcome outcome = run_planted(fault, default_trial(fault, series, index).graph);
+      EXPECT_NE(outcome.kind, Outcome::Kind::kCrash) << fault.id << " case " << index;
+    }
   }
 }
 
