@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "harness/judge/judge.h"
 #include "harness/measure/power/diagnosis.h"
 #include "harness/measure/power/search.h"
 
@@ -30,6 +31,40 @@ TEST(Power, ADefaultRunFindsEveryFaultWhereItIsExpected) {
     const cases::Conditions needs =
         cases::parse_conditions(fault.needs, cases::example_spec(series.op, series.type)).value();
     EXPECT_TRUE(cases::all_hold(needs, cases::describe(trial)));
+    if (!fault.is_blind()) continue;
+    // The case must fail by the mistake alone.
+    Fault mended = fault;
+    mended.alter = [](Layer&) {};
+    EXPECT_TRUE(judge(trial, run_planted(mended, trial.graph)).is_right());
+  }
+}
+
+// They stand for wrong answers, and a search stops before it has shown them many cases.
+TEST(Power, BlindFaultsDoNotCrashInAnyTier) {
+  for (const Fault& fault : catalog().faults) {
+    if (!fault.is_blind()) continue;
+    cases::Series series = series_of(fault, 1)[0];
+    series.tiers = oracle::TierSet::all();
+    for (uint64_t index = 0; index < 25; ++index) {
+      const Outcome outcome = run_planted(fault, default_trial(fault, series, index).graph);
+      EXPECT_NE(outcome.kind, Outcome::Kind::kCrash) << fault.id << " case " << index;
+    }
+  }
+}
+
+TEST(Power, AServedFaultWorksOutOpenExtents) {
+  for (const char* id : {"F22", "B57"}) {
+    const Fault& fault = fault_named(id);
+    Subgraph graph = default_trial(fault, series_of(fault, 1)[0], 0).graph;
+    const Outcome wanted = run_planted(fault, graph);
+    Tensor& output = graph.tensor(graph.outputs[0]);
+    ASSERT_GT(output.count(), 1U) << id;
+    std::ranges::fill(output.shape, 1);
+    output.open_axes = static_cast<uint8_t>((1U << output.shape.size()) - 1);
+    const Outcome served = run_stored(fault, graph);
+    EXPECT_EQ(served.kind, Outcome::Kind::kDone) << id;
+    EXPECT_EQ(served.shapes, wanted.shapes) << id;
+    EXPECT_TRUE(served.outputs == wanted.outputs) << id;
   }
 }
 
