@@ -8,6 +8,7 @@
 #include <print>
 
 #include "harness/measure/power/diagnosis.h"
+#include "harness/measure/power/graph_search.h"
 #include "harness/measure/power/search.h"
 #include "harness/support/guarded_main.h"
 #include "model/text.h"
@@ -24,6 +25,8 @@ Looks for each planted fault, or those whose id contains an ID, and prints a tab
   --quick         leave out the fuzzer, the reproducers and their conditions
   --conditions    print what each run reports
   --alarms N      run N cases on the kernels without faults instead, under every rounding
+  --graphs N      run N graphs on a runtime that fuses legally instead, and up to 20,000 of them
+                  on the planted graph faults
 `serve` is one fault as an exec: target.
 )";
 constexpr size_t kSmallReproducer = 64;
@@ -32,6 +35,7 @@ struct Options {
   uint64_t seeds = 10;
   uint64_t cases = 2000;
   uint64_t alarms = 0;
+  uint64_t graphs = 0;
   bool is_quick = false;
   bool prints_conditions = false;
   std::vector<const Fault*> faults;
@@ -44,6 +48,7 @@ Result<Options> parse(std::span<char*> words) {
     uint64_t* number = word == "--seeds"    ? &options.seeds
                        : word == "--cases"  ? &options.cases
                        : word == "--alarms" ? &options.alarms
+                       : word == "--graphs" ? &options.graphs
                                             : nullptr;
     if (number != nullptr) {
       const std::string_view text = ++i < words.size() ? words[i] : "";
@@ -238,6 +243,12 @@ Result<int> run(std::span<char*> words) {
     LITECHECK_REQUIRE(options->faults.size() == 1, "serve takes one fault");
     LITECHECK_TRY(serve_planted(*options->faults[0]));
     return 0;
+  }
+  if (options->graphs > 0) {
+    const Result<GraphSurvey> survey = survey_graphs(1, options->graphs);
+    LITECHECK_TRY(survey);
+    std::print("{}", survey->text());
+    return survey->alarms.empty() && survey->found() == survey->records.size() ? 0 : 1;
   }
   if (options->alarms > 0) {
     const std::vector<std::string> alarms =
