@@ -69,7 +69,7 @@ bool add_drawn(GraphBuilder& graph, int32_t source, OpCode op) {
   const Tensor input = graph.like(source);
   const OpCases* cases = find_op(op);
   if (cases == nullptr || !graph.allows(op) || !cases->types().contains(input.type) ||
-      cases->operands().find(Role::kState) )
+      cases->operands().find(Role::kState))
     return false;
   Spec spec(op, input.type);
   cases->draw(graph.choices(), spec);

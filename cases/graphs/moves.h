@@ -14,6 +14,10 @@ bool add_drawn(GraphBuilder& graph, int32_t source, OpCode op);
 Move add_transpose, add_view, add_pad, add_conversion, add_concatenation;
 // Arithmetic: with a constant such as 0, 1 or -1; on the tensor twice; with another of the graph.
 Move add_with_constant, add_with_itself, add_with_other;
+// Arithmetic whose result a runtime can know ahead, though it has the tensor's shape.
+Move add_foregone;
+// A minimum or maximum with a new input of another shape, which is all but a clamp.
+Move add_bound;
 // Matrix products, either way round.
 Move add_product, add_product_with_itself;
 // A product with float16 or quantized weights that the graph dequantizes.

@@ -226,6 +226,24 @@ bool add_with_itself(GraphBuilder& graph, int32_t source) {
   return add_arithmetic(graph, draw_arithmetic(graph.choices()), source, source);
 }
 
+bool add_foregone(GraphBuilder& graph, int32_t source) {
+  Choices& choices = graph.choices();
+  const Tensor input = graph.like(source);
+  if (!is_numeric(input.type) || choices.percent(50))
+    return add_arithmetic(graph, choices.pick({OpCode::SUB, OpCode::SUB, OpCode::DIV}), source,
+                          source);
+  const Buffer zero = from_doubles(input.type, std::array{oracle::origin_of(input)});
+  return add_arithmetic(graph, OpCode::MUL, source,
+                        graph.add_constant({input.type, {}, input.quantization, zero}));
+}
+
+bool add_bound(GraphBuilder& graph, int32_t source) {
+  Tensor bound = graph.like(source);
+  bound.shape = draw_operand_shape(graph.choices(), bound.shape);
+  const OpCode code = graph.choices().pick({OpCode::MINIMUM, OpCode::MAXIMUM});
+  return add_arithmetic(graph, code, source, graph.add_input(std::move(bound)));
+}
+
 bool add_with_other(GraphBuilder& graph, int32_t source) {
   Tensor input = graph.like(source);
   int32_t partner = draw_partner(graph, source, std::bind_front(can_broadcast, input.shape));

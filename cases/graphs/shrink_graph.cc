@@ -96,27 +96,47 @@ void bypass(Case& test, size_t step) {
   std::erase(graph.outputs, op.outputs[0]);
 }
 
-// Adding 2 is no identity that a runtime could drop.
-void make_plain(Case& test, size_t step, size_t operand) {
-  Subgraph& graph = test.model.main();
+void make_sum(Subgraph& graph, size_t step, int32_t left, int32_t right) {
   Operator& op = graph.operators[step];
-  if (operand >= op.inputs.size() || main_operand(graph, op) == kAbsent) return;
-  const int32_t source = op.inputs[operand];
-  if (source == kAbsent || graph.tensor(source).is_constant ||
-      !is_numeric(graph.tensor(source).type))
-    return;
-  if (op.code == OpCode::ADD && std::ranges::any_of(op.inputs, [&](int32_t index) {
-        return graph.tensor(index).is_constant;
-      }))
-    return;
-  const Tensor like = graph.tensor(source);
+  const Tensor like = graph.tensor(left);
   graph.tensor(op.outputs[0]) = {like.type, like.shape, like.quantization};
-  const Buffer two = from_doubles(like.type, std::array{oracle::origin_of(like) + 2});
-  op = {.code = OpCode::ADD,
-        .inputs = {source, add_tensor(graph, {like.type, {1}, like.quantization, two, true})},
-        .outputs = op.outputs};
+  op = {.code = OpCode::ADD, .inputs = {left, right}, .outputs = op.outputs};
   op.options.Set(schema::AddOptionsT{.pot_scale_int16 = false});
   set_version(graph, step);
+}
+
+// Adding 2 is no identity that a runtime could drop.
+void make_shift(Subgraph& graph, size_t step, int32_t source) {
+  const Tensor like = graph.tensor(source);
+  const Buffer two = from_doubles(like.type, std::array{oracle::origin_of(like) + 2});
+  make_sum(graph, step, source, add_tensor(graph, {like.type, {1}, like.quantization, two, true}));
+}
+
+// What an ADD reads that takes an operator's place.
+enum class Addends : uint8_t { kFirst, kSecond, kBoth, kNewInput };
+
+void make_plain(Case& test, const Trace& trace, size_t step, Addends addends) {
+  Subgraph& graph = test.model.main();
+  const Operator op = graph.operators[step];
+  const auto changes = [&](size_t i) {
+    return i < op.inputs.size() && op.inputs[i] != kAbsent &&
+           !graph.tensor(op.inputs[i]).is_constant &&
+           kArithmeticTypes.contains(graph.tensor(op.inputs[i]).type);
+  };
+  if (main_operand(graph, op) == kAbsent || (op.code == OpCode::ADD && !(changes(0) && changes(1))))
+    return;
+  if (addends == Addends::kFirst && changes(0)) make_shift(graph, step, op.inputs[0]);
+  if (addends == Addends::kSecond && changes(1)) make_shift(graph, step, op.inputs[1]);
+  if (addends == Addends::kBoth && changes(0) && changes(1))
+    make_sum(graph, step, op.inputs[0], op.inputs[1]);
+  const Tensor& result = trace[0].tensor(op.outputs[0]);
+  if (addends != Addends::kNewInput || !kArithmeticTypes.contains(result.type)) return;
+  graph.inputs.push_back(add_tensor(graph, {result.type, result.shape, result.quantization}));
+  for (auto&& [invocation, values] : std::views::zip(test.invocations, trace)) {
+    invocation.shapes.push_back(values.tensor(op.outputs[0]).shape);
+    invocation.inputs.push_back(values.tensor(op.outputs[0]).data);
+  }
+  make_shift(graph, step, graph.inputs.back());
 }
 
 Buffer resized(const Tensor& tensor, const Shape& shape) {
@@ -249,8 +269,11 @@ class GraphShrinker {
       });
     }
     for (size_t step = size(); step-- > 0;) {
-      if (step < size() && !offer([&](Case& test) { make_plain(test, step, 0); }))
-        offer([&](Case& test) { make_plain(test, step, 1); });
+      using enum Addends;
+      for (const Addends addends : {kFirst, kSecond, kBoth, kNewInput}) {
+        if (step >= size() || offer([&](Case& test) { make_plain(test, trace_, step, addends); }))
+          break;
+      }
     }
   }
 

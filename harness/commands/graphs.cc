@@ -37,8 +37,13 @@ bool is_of_one_op(const Finding& finding) { return !finding.graphs; }
 
 bool is_same_fault(const Finding& a, const Finding& b) {
   if (a.kind != b.kind || is_of_one_op(a) != is_of_one_op(b)) return false;
-  return is_of_one_op(a) ? a.op == b.op && a.type == b.type
-                         : ops_that_matter(a) == ops_that_matter(b);
+  if (is_of_one_op(a)) return a.op == b.op && a.type == b.type;
+  // Shrinking may not get rid of an op that only gives a tensor its shape.
+  const auto [fewer, more] =
+      std::minmax({ops_that_matter(a), ops_that_matter(b)},
+                  [](const auto& x, const auto& y) { return x.size() < y.size(); });
+  return fewer == more || (!fewer.empty() && std::min(a.ops.size(), b.ops.size()) > 2 &&
+                           std::ranges::includes(more, fewer));
 }
 
 // Keeps the smaller reproducer, and what is true of both.
