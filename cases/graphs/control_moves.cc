@@ -32,8 +32,9 @@ Operator handle_op(std::string name) {
 }
 
 bool can_carry(GraphBuilder& graph, int32_t source, OpCode op) {
-  return graph.allows(op) && kFloatAndQuantized.contains(graph.like(source).type) &&
-         graph.like(source).rank() > 0;
+  const Tensor like = graph.like(source);
+  return graph.allows(op) && like.rank() > 0 &&
+         (like.type == DataType::FLOAT32 || (holds_codes(like.type) && like.is_quantized()));
 }
 
 }  // namespace
