@@ -93,7 +93,10 @@ void run(ByteSpan input) {
     check_conditions(*conditions, example);
   check_text(text);
   const Tensor matrix{DataType::INT16, {1, 2, 3}};
-  const Result<Buffer> data = harness::read_input_data(input, matrix);
+  const Result<Buffer> data =
+      harness::read_input_frames(input, matrix).transform([](const std::vector<Feed>& frames) {
+        return frames.back().data;
+      });
   require(!data || data->size() == matrix.byte_size(),
           "an input file gives data of the wrong size");
 }

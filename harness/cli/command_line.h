@@ -52,6 +52,7 @@ struct CommandLine {
   // model
   std::string model;
   std::optional<std::string> against;
+  std::optional<std::string> signature;
   std::vector<std::string> inputs;
 
   // export

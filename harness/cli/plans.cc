@@ -215,6 +215,7 @@ Result<ModelPlan> model_plan(const CommandLine& line) {
   const Result<uint64_t> seed = parse_seed(line.seed);
   LITECHECK_TRY(seed);
   ModelPlan plan{line.model, line.inputs, *seed};
+  plan.signature = line.signature;
   if (!line.against) return plan;
   Result<TargetChoice> peer = choose_target(*line.against, line.rounding, line.limits);
   LITECHECK_REQUIRE(peer, "--against: {}", peer.error());

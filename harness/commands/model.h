@@ -7,11 +7,13 @@ namespace litecheck::harness {
 
 struct ModelPlan {
   std::filesystem::path file;
-  // A file for each graph input, or none to generate them.
+  // A file or a folder for each graph input, or none to generate them.
   std::vector<std::string> inputs;
   uint64_t seed;
   // A second runtime, for the layers that the oracle does not know.
   std::optional<TargetChoice> against{};
+  // Whose inputs those are, if not the main subgraph's.
+  std::optional<std::string> signature{};
 };
 
 // Judges each layer alone on the target, with the inputs that it has in a clean run. Then runs the

@@ -15,10 +15,11 @@ struct LoadedModel {
   Metadata metadata;
   // Each subgraph is valid.
   Model model;
-  // Of the main subgraph, from the user's inputs or those stored in a case file; else none.
+  // Of one subgraph, from the user's inputs or those stored in a case file; else none.
   Invocations given;
   // What was mended while reading.
   std::set<std::string> deviations;
+  size_t given_subgraph = 0;
 };
 
 Result<LoadedModel> load_model(const ModelPlan& plan, const Limits& limits);

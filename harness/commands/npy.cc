@@ -1,7 +1,11 @@
 #include "harness/commands/npy.h"
 
+#include <cmath>
+#include <ranges>
+
 #include "model/file_io.h"
 #include "model/text.h"
+#include "model/validate.h"
 #include "oracle/coordinates.h"
 
 namespace litecheck::harness {
@@ -71,15 +75,49 @@ Buffer in_native_order(ByteSpan data, const Shape& shape, DataType type, bool is
   });
 }
 
+// The shape of one frame, for an array of that shape.
+std::optional<Shape> frame_shape(const Shape& array, const Tensor& input) {
+  for (size_t skipped = 0; skipped < 2 && skipped <= array.size(); ++skipped) {
+    const Shape rest(array.begin() + static_cast<ptrdiff_t>(skipped), array.end());
+    if (squeezed(rest) == squeezed(input.shape)) return input.shape;
+    const auto fits = [&](size_t axis) {
+      return (input.open_axes >> axis & 1) != 0 || rest[axis] == input.shape[axis];
+    };
+    if (rest.size() == input.shape.size() &&
+        std::ranges::all_of(std::views::iota(size_t{0}, rest.size()), fits))
+      return rest;
+  }
+  return std::nullopt;
+}
+
+// As a converter's QUANTIZE would.
+Buffer quantized(DataType type, const Buffer& reals, const Tensor& input) {
+  std::vector<double> values = type == DataType::FLOAT64
+                                   ? std::vector(std::from_range, reals.as<double>())
+                                   : to_doubles(type, reals);
+  for (double& value : values)
+    value = std::round(value / input.scale()) + static_cast<double>(input.zero_point());
+  return from_doubles(input.type, values);
+}
+
+std::vector<Feed> in_frames(ByteSpan data, const Tensor& frame) {
+  std::vector<Feed> frames;
+  do {
+    frames.push_back({frame.shape, Buffer::copy_of(data.first(frame.byte_size()))});
+    data = data.subspan(frame.byte_size());
+  } while (!data.empty());
+  return frames;
+}
+
 }  // namespace
 
-Result<Buffer> read_input_data(ByteSpan file, const Tensor& input) {
+Result<std::vector<Feed>> read_input_frames(ByteSpan file, const Tensor& input) {
   const std::string wanted = std::format("{} {}", type_name(input.type), shape_text(input.shape));
   if (!as_text(file).starts_with(kMagic)) {
     LITECHECK_REQUIRE(file.size() == input.byte_size(),
                       "it has {} bytes, but the input, {}, takes {}; give raw bytes or a .npy file",
                       file.size(), wanted, input.byte_size());
-    return Buffer::copy_of(file);
+    return in_frames(file, input);
   }
   // Version 1 gives the header's length in 2 bytes, and later ones in 4.
   const size_t start = file.size() > 6 && file[6] == 1 ? 10 : 12;
@@ -89,23 +127,30 @@ Result<Buffer> read_input_data(ByteSpan file, const Tensor& input) {
   LITECHECK_REQUIRE(length <= file.size() - start, "the .npy file is truncated");
   const std::string_view header = as_text(file.subspan(start, length));
   const std::string_view type = value_of(header, "descr", "'\"", "'\"");
-  LITECHECK_REQUIRE(type.size() > 1 && type.substr(1) == numpy_code(input.type),
-                    "it holds {}, but the input is {}; {}save it with .astype(numpy.{})",
-                    name_of_code(type), wanted,
-                    input.is_quantized()
-                        ? std::format("quantize it by scale {} and zero point {}, and ",
-                                      input.scale(), input.zero_point())
-                        : "",
-                    type_name(input.type));
+  DataType held = input.type;
+  for (const DataType real : {DataType::FLOAT32, DataType::FLOAT64}) {
+    if (holds_codes(input.type) && input.is_quantized() && type.ends_with(numpy_code(real)))
+      held = real;
+  }
+  LITECHECK_REQUIRE(type.size() > 1 && type.substr(1) == numpy_code(held),
+                    "it holds {}, but the input is {}; save it with .astype(numpy.{})",
+                    name_of_code(type), wanted, type_name(input.type));
   const Result<Shape> shape = parse_shape(value_of(header, "shape", "(", ")"));
   LITECHECK_TRY(shape);
-  LITECHECK_REQUIRE(squeezed(*shape) == squeezed(input.shape),
-                    "it has shape {}, but the input is {}", shape_text(*shape), wanted);
+  const std::optional<Shape> frame = frame_shape(*shape, input);
+  const int64_t count = element_count(*shape);
+  LITECHECK_REQUIRE(
+      frame && squeezed(*shape).size() <= kMaxRank && (count > 0 || element_count(*frame) == 0),
+      "it has shape {}, but the input is {}", shape_text(*shape), wanted);
   const ByteSpan data = file.subspan(start + length);
-  LITECHECK_REQUIRE(data.size() == input.byte_size(), "the .npy file has {} bytes of data, not {}",
-                    data.size(), input.byte_size());
-  return in_native_order(data, squeezed(*shape), input.type,
-                         value_of(header, "fortran_order", ":", ",}") == "True", type[0] == '>');
+  const double bytes = static_cast<double>(count) * static_cast<double>(element_size(held));
+  LITECHECK_REQUIRE(static_cast<double>(data.size()) == bytes,
+                    "the .npy file has {} bytes of data, not {}", data.size(), bytes);
+  Buffer values =
+      in_native_order(data, squeezed(*shape), held,
+                      value_of(header, "fortran_order", ":", ",}") == "True", type[0] == '>');
+  if (held != input.type) values = quantized(held, values, input);
+  return in_frames(values.bytes(), {input.type, *frame});
 }
 
 }  // namespace litecheck::harness

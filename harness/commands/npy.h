@@ -1,13 +1,14 @@
 #pragma once
 
+#include "model/model.h"
 #include "model/result.h"
-#include "model/tensor.h"
 
 namespace litecheck::harness {
 
-// The data for `input` from a .npy file, known by its magic, or from raw little-endian bytes. An
-// array must have the input's type, and its shape apart from extents of 1. Either byte order and
+// One or more frames for `input`, from a .npy file, known by its magic, or from raw little-endian
+// bytes. An array has the input's type, or holds floats to be quantized. Its shape is the input's,
+// apart from extents that are 1 or open, and may have a first axis of frames. Either byte order and
 // either storage order will do.
-Result<Buffer> read_input_data(ByteSpan file, const Tensor& input);
+Result<std::vector<Feed>> read_input_frames(ByteSpan file, const Tensor& input);
 
 }  // namespace litecheck::harness

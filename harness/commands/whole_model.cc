@@ -161,6 +161,7 @@ class WholeCheck {
     }
     if (path.value_or(run_.plan.file) == run_.plan.file) {
       command.push_back(std::format("--seed={}", run_.plan.seed));
+      if (run_.plan.signature) command.push_back("--signature=" + *run_.plan.signature);
       for (const std::string& input : run_.plan.inputs) command.push_back("--input=" + input);
     }
     set_reproducer(finding, path.value_or(run_.plan.file), settings_, command);

@@ -177,7 +177,11 @@ std::string npy(const std::string& header, const std::string& data) {
 
 TEST(Npy, ReadsEitherOrderAndSaysWhatDoesNotFit) {
   const Tensor input{DataType::INT16, {1, 2, 2}, Quantization::per_tensor(0.5, 0)};
-  const auto read = [&](const std::string& file) { return read_input_data(as_bytes(file), input); };
+  const auto read = [&](const std::string& file) {
+    return read_input_frames(as_bytes(file), input).transform([](const std::vector<Feed>& frames) {
+      return frames.at(0).data;
+    });
+  };
   const Buffer expected = Buffer::copy_of(std::array<int16_t, 4>{1, 2, 3, 4});
   EXPECT_EQ(read(npy("{'descr': '<i2', 'fortran_order': False, 'shape': (2, 2), }\n",
                      "\1\0\2\0\3\0\4\0"s)),
@@ -185,8 +189,11 @@ TEST(Npy, ReadsEitherOrderAndSaysWhatDoesNotFit) {
   EXPECT_EQ(read(npy("{'descr': '>i2', 'fortran_order': True, 'shape': (1, 2, 2), }\n",
                      "\0\1\0\3\0\2\0\4"s)),
             expected);
-  EXPECT_THAT(read(npy("{'descr': '<f4', 'shape': (2, 2)}", "")),
-              FailsWith("quantize it by scale 0.5"));
+  EXPECT_EQ(
+      read(npy("{'descr': '<f4', 'shape': (2, 2)}",
+               std::string(as_text(Buffer::copy_of(std::array{0.5F, 1.1F, 1.4F, 2.0F}).bytes())))),
+      expected);
+  EXPECT_THAT(read(npy("{'descr': '<i8', 'shape': (2, 2)}", "")), FailsWith("it holds int64"));
   EXPECT_THAT(read(npy("{'descr': '<i2', 'shape': (4,)}", "")), FailsWith("has shape [4]"));
   EXPECT_THAT(read(npy("{'descr': '<i2', 'shape': (2, 2)}", "abc")), FailsWith("3 bytes of data"));
 }
@@ -194,10 +201,29 @@ TEST(Npy, ReadsEitherOrderAndSaysWhatDoesNotFit) {
 TEST(Npy, TurnsEachPartOfAComplexNumberAround) {
   const auto read = [](DataType type, const std::string& code, const std::string& data) {
     const std::string file = npy("{'descr': '" + code + "', 'shape': (1,)}", data);
-    return to_doubles(type, read_input_data(as_bytes(file), {type, {1}}).value());
+    return to_doubles(type, read_input_frames(as_bytes(file), {type, {1}}).value().at(0).data);
   };
   EXPECT_EQ(read(DataType::COMPLEX64, ">c8", "\x3F\x80\0\0\xC0\0\0\0"s), (std::vector{1.0, -2.0}));
   EXPECT_EQ(read(DataType::FLOAT16, "<f2", "\0\x3E"s), std::vector{1.5});
+}
+
+TEST_F(ModelCommand, TakesFramesAndOpenShapes) {
+  const auto zeros = [](const std::string& shape, size_t bytes) {
+    return npy("{'descr': '|i1', 'shape': (" + shape + ")}", std::string(bytes, '\0'));
+  };
+  folder_.write("three.npy", zeros("3, 1, 4, 4, 2", 96));
+  EXPECT_EQ(check(three_layers(), "--input three.npy").report["checked"], 9);
+  folder_.write("frames/2.bin", std::string(32, '\0'));
+  folder_.write("frames/10.npy", zeros("4, 4, 2", 32));
+  EXPECT_EQ(check(three_layers(), "--input frames").report["checked"], 6);
+
+  Subgraph open = three_layers();
+  open.tensors[0].open_axes = 2;
+  folder_.write("tall.npy", zeros("1, 5, 4, 2", 40));
+  const CliResult tall = check(open, "--input tall.npy");
+  EXPECT_EQ(tall.status, 0) << tall.out << tall.errors;
+  EXPECT_EQ(tall.report["values"], 40 + 80 + 80);
+  expect_usage_error("model m.tflite --input tall.npy --signature other", "no signature 'other'");
 }
 
 TEST_F(ModelCommand, TheHtmlReportShowsNamesAsTextInABrowser) {
