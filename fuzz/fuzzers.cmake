@@ -56,11 +56,10 @@ endforeach()
 
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_library(LITECHECK_LIBZIP zip REQUIRED)
 file(GLOB tool_sources CONFIGURE_DEPENDS tool/*.cc)
 add_executable(litecheck-fuzz ${tool_sources})
 target_link_libraries(litecheck-fuzz
-  PRIVATE litecheck_built_in_sets litecheck_fuzz CLI11::CLI11 nlohmann_json::nlohmann_json ${LITECHECK_LIBZIP})
+  PRIVATE litecheck_built_in_sets litecheck_fuzz CLI11::CLI11 nlohmann_json::nlohmann_json litecheck_zip)
 target_compile_definitions(litecheck-fuzz PRIVATE LITECHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 litecheck_compile_quickly(litecheck-fuzz litecheck_model)
 add_dependencies(litecheck-fuzz fuzzers)

@@ -57,6 +57,16 @@ TEST(GraphOracle, AllowsARuntimeToSkipARounding) {
   EXPECT_FALSE(passes(graph, {4, 9}));
 }
 
+TEST(GraphOracle, AllowsFloatErrorWhereARoundingIsSkipped) {
+  const auto beside_the_code = [](float scale) {
+    return passes(chain({OpCode::QUANTIZE, OpCode::DEQUANTIZE},
+                        {codes(2 * scale, {4, 4}), codes(scale), reals()}),
+                  {8.00001 * scale, 7.99999 * scale});
+  };
+  EXPECT_TRUE(beside_the_code(0.3F));
+  EXPECT_FALSE(beside_the_code(0.25F));
+}
+
 TEST(GraphOracle, DoesNotCountWhatItHoldsTooLoosely) {
   const GraphTrial graph =
       chain({OpCode::QUANTIZE, OpCode::QUANTIZE}, {codes(1, {5, 64}), codes(64), codes(1)});

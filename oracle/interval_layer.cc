@@ -8,6 +8,7 @@
 #include "oracle/compare.h"
 #include "oracle/slopes.h"
 #include "oracle/trial.h"
+#include "oracle/magnitude.h"
 
 namespace litecheck::oracle {
 namespace {
@@ -125,6 +126,13 @@ void allow_for_folding(LayerEnds& ends, double terms, const Criteria& criteria) 
   }
 }
 
+bool has_binary_scales(const Tensor& tensor) {
+  return std::ranges::all_of(tensor.quantization.scales, [](float scale) {
+    int exponent = 0;
+    return std::frexp(scale, &exponent) == 0.5F;
+  });
+}
+
 // Gathers what an operator may give, over some values of its operands.
 class Hull {
  public:
@@ -143,8 +151,9 @@ class Hull {
                        std::views::as_rvalue);
     allowed_.resize(last_.size());
     unrounded_.resize(last_.size());
+    const bool has_plain_scales = std::ranges::all_of(layer.tensors, has_binary_scales);
     for (size_t output = 0; output < last_.size(); ++output)
-      take_in(output, node.output(output), spreads);
+      take_in(output, node.output(output), spreads, has_plain_scales);
     return {};
   }
 
@@ -174,10 +183,17 @@ class Hull {
     hull[index] = {smaller(hull[index].low, more.low), larger(hull[index].high, more.high)};
   }
 
-  void take_in(size_t output, const Tensor& tensor, std::span<const double> spreads) {
+  void take_in(size_t output, const Tensor& tensor, std::span<const double> spreads,
+               bool has_plain_scales) {
     ExpectedOutput& expected = last_[output];
+    // A runtime that skips the rounding works in float32. With scales other than powers of two that
+    // is inexact, so a result that lies on a code may come out on either side of it.
+    const double float_error =
+        has_plain_scales ? 0 : 0x1p-16 * std::max(largest_magnitude(expected.exact), 64.0);
     for (size_t i = 0; i < expected.exact.size(); ++i) {
       const double reach = spreads.empty() ? 0 : spreads[i] / step_of(tensor);
+      const double unrounded_reach =
+          reach + (expected.bounds[i] > 0 ? std::min(float_error, 0.25) : 0);
       // An op's own bound grows with its operands too, but by far less than its results do.
       expected.bounds[i] += reach * 17 / 16;
       Interval allowed = allowed_values(expected, i);
@@ -189,9 +205,9 @@ class Hull {
         };
         constexpr double kOwnRounding = 1e-6;
         allowed.low =
-            std::min(allowed.low, std::floor(clamped(expected.exact[i] - reach) + kOwnRounding));
+            std::min(allowed.low, std::floor(clamped(expected.exact[i] - unrounded_reach) + kOwnRounding));
         allowed.high =
-            std::max(allowed.high, std::ceil(clamped(expected.exact[i] + reach) - kOwnRounding));
+            std::max(allowed.high, std::ceil(clamped(expected.exact[i] + unrounded_reach) - kOwnRounding));
       }
       include(unrounded_[output], i, allowed);
     }

@@ -37,42 +37,66 @@ bool can_carry(GraphBuilder& graph, int32_t source, OpCode op) {
          (like.type == DataType::FLOAT32 || (holds_codes(like.type) && like.is_quantized()));
 }
 
-}  // namespace
+// Makes `once` give a variable a constant, or one that it computes. Returns that value.
+Value initialize(GraphBuilder& graph, const Tensor& like, const std::string& name, Subgraph& once) {
+  const auto add = [&](Tensor tensor) {
+    once.tensors.push_back(std::move(tensor));
+    return static_cast<int32_t>(once.tensors.size() - 1);
+  };
+  const Tensor constant{like.type, like.shape, like.quantization, graph.draw_data(like), true};
+  Value start = Value::of({constant.shape, constant.data}, constant.type);
+  int32_t assigned = add(constant);
+  if (graph.choices().percent(30)) {
+    Subgraph layer = shifting_layer(graph, like, OpCode::ADD);
+    if (const Result<Value> sum = graph.apply(layer, start)) {
+      start = *sum;
+      Operator& op = layer.operators[0];
+      op.inputs = {assigned, add(layer.tensor(op.inputs[1]))};
+      op.outputs = {assigned = add(like)};
+      once.operators.push_back(std::move(op));
+    }
+  }
+  const int32_t handle = add({DataType::RESOURCE});
+  once.operators.emplace_back(handle_op(name)).outputs = {handle};
+  once.operators.push_back({.code = OpCode::ASSIGN_VARIABLE, .inputs = {handle, assigned}});
+  return start;
+}
 
-bool add_variable(GraphBuilder& graph, int32_t source) {
-  // Converters give a model one subgraph for all that is done once, and a graph has one variable.
-  if (!can_carry(graph, source, OpCode::READ_VARIABLE) || graph.has(OpCode::CALL_ONCE))
-    return false;
+// Adds the tensor to what the variable holds.
+void accumulate(GraphBuilder& graph, int32_t source, const std::string& name, const Value& start) {
   const Tensor like = graph.like(source);
-  const Tensor handle{DataType::RESOURCE};
-  const Tensor start{like.type, like.shape, like.quantization, graph.draw_data(like), true};
-  Subgraph once{
-      .tensors = {handle, start},
-      .operators = {handle_op("state"), {.code = OpCode::ASSIGN_VARIABLE, .inputs = {0, 1}}},
-      .inputs = {},
-      .outputs = {}};
-  once.operators[0].outputs = {0};
-  Operator call{.code = OpCode::CALL_ONCE};
-  call.options.Set(
-      schema::CallOnceOptionsT{.init_subgraph_index = graph.add_subgraph(std::move(once))});
-  graph.add_control(std::move(call), {}, {});
-
-  const int32_t variable = graph.add_control(handle_op("state"), {handle}, {})[0];
+  const int32_t variable = graph.add_control(handle_op(name), {{DataType::RESOURCE}}, {})[0];
   const int32_t old =
-      graph.add_control({.code = OpCode::READ_VARIABLE, .inputs = {variable}}, {like},
-                        {Value::of({start.shape, start.data}, start.type)})[0];
+      graph.add_control({.code = OpCode::READ_VARIABLE, .inputs = {variable}}, {like}, {start})[0];
   const auto assign = [&](int32_t value) {
     graph.add_control({.code = OpCode::ASSIGN_VARIABLE, .inputs = {variable, value}}, {}, {});
   };
   // What was read must stay as it was, although the variable is written before it is used.
   const bool assigns_first = graph.choices().percent(35);
   if (assigns_first) assign(source);
-  Operator sum = shifting_layer(graph, like, OpCode::ADD).operators[0];
-  sum.inputs = {old, source};
-  sum.outputs = {};
-  const bool has_sum = graph.add(std::move(sum), {like});
+  const bool has_sum = add_binary(graph, OpCode::ADD, old, source);
   if (!assigns_first)
     assign(has_sum && graph.like(graph.live().back()) == like ? graph.live().back() : source);
+}
+
+}  // namespace
+
+bool add_variable(GraphBuilder& graph, int32_t source) {
+  // Converters give a model one subgraph for all that is done once.
+  if (!can_carry(graph, source, OpCode::READ_VARIABLE) || graph.has(OpCode::CALL_ONCE))
+    return false;
+  const Tensor like = graph.like(source);
+  std::map<std::string, Value> starts;
+  Subgraph once;
+  for (int32_t count = graph.choices().pick({1, 1, 2}); count > 0; --count) {
+    const std::string name = std::format("state{}", count);
+    starts[name] = initialize(graph, like, name, once);
+  }
+  Operator call{.code = OpCode::CALL_ONCE};
+  call.options.Set(
+      schema::CallOnceOptionsT{.init_subgraph_index = graph.add_subgraph(std::move(once))});
+  graph.add_control(std::move(call), {}, {});
+  for (const auto& [name, start] : starts) accumulate(graph, source, name, start);
   return true;
 }
 
@@ -95,10 +119,13 @@ bool add_branch(GraphBuilder& graph, int32_t source) {
 bool add_loop(GraphBuilder& graph, int32_t source) {
   if (!can_carry(graph, source, OpCode::WHILE)) return false;
   const Tensor like = graph.like(source);
-  const int32_t start = graph.add_input(counter());
+  const int32_t constant_start = graph.choices().between(-1, kLoopEnd);
+  const bool is_constant = graph.choices().percent(40);
+  const int32_t start =
+      is_constant ? graph.add_constant(counter(constant_start)) : graph.add_input(counter());
   const Subgraph layer = shifting_layer(graph, like, OpCode::ADD);
   Result<Value> result = graph.value(source);
-  for (int32_t pass = graph.value(start).feed.data.as<int32_t>()[0]; pass < kLoopEnd && result;
+  for (int32_t pass = is_constant ? constant_start : graph.value(start).feed.data.as<int32_t>()[0]; pass < kLoopEnd && result;
        ++pass)
     result = graph.apply(layer, *result);
   if (!result) return false;

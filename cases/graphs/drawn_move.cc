@@ -10,14 +10,17 @@ namespace {
 constexpr size_t kMaxOperandElements = 1200;
 
 // Gives the data input that shape, as far as the op's knobs say it, and keeps all else small.
-void fit_spec(const Shape& shape, Spec& spec) {
+void fit_spec(const Shape& shape, const KnobValues& wanted, Spec& spec) {
   std::map<std::string_view, const Parameter*> knobs;
   for (const auto& [knob, value] : spec.entries()) {
     knobs[knob->name] = knob;
     if (knob->kind == Parameter::Kind::kCount && value > knob->simplest + 5)
       spec.set(*knob, knob->simplest + std::fmod(value, 4));
   }
-  const auto set_all = [&](std::initializer_list<std::string_view> names) {
+  for (const auto& [name, value] : wanted) {
+    if (knobs.contains(name)) spec.set(*knobs[name], value);
+  }
+  const auto set_all =  [&](std::initializer_list<std::string_view> names) {
     if (names.size() > shape.size() ||
         !std::ranges::all_of(names, [&](auto name) { return knobs.contains(name); }))
       return false;
@@ -65,7 +68,7 @@ int32_t add_other_operand(GraphBuilder& graph, Tensor operand, const Tensor& inp
 
 }  // namespace
 
-bool add_drawn(GraphBuilder& graph, int32_t source, OpCode op) {
+bool add_drawn(GraphBuilder& graph, int32_t source, OpCode op, const KnobValues& knobs) {
   const Tensor input = graph.like(source);
   const OpCases* cases = find_op(op);
   if (cases == nullptr || !graph.allows(op) || !cases->types().contains(input.type) ||
@@ -73,7 +76,7 @@ bool add_drawn(GraphBuilder& graph, int32_t source, OpCode op) {
     return false;
   Spec spec(op, input.type);
   cases->draw(graph.choices(), spec);
-  fit_spec(input.shape, spec);
+  fit_spec(input.shape, knobs, spec);
   Layout layout = cases->lay_out(spec);
   const auto is_usable = [](const Tensor& tensor) {
     return has_values(tensor.type) && tensor.count() > 0 && tensor.count() <= kMaxOperandElements &&

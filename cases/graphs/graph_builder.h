@@ -31,6 +31,10 @@ class GraphBuilder {
   [[nodiscard]] bool has(OpCode op) const {
     return std::ranges::contains(model_.main().operators, op, &Operator::code);
   }
+  [[nodiscard]] bool is_constant(int32_t index) const {
+    return model_.main().tensor(index).is_constant;
+  }
+  [[nodiscard]] const Operator& last_op() const { return model_.main().operators.back(); }
   [[nodiscard]] size_t size() const { return size_; }
   // The first input and every result, in order.
   [[nodiscard]] const std::vector<int32_t>& live() const { return live_; }

@@ -50,6 +50,8 @@ const std::vector<Aim>& aims() {
   static const std::vector<Aim> kAims{
       // What runtimes rewrite.
       {add_pad, kWindow},
+      {add_padded_window},
+      {add_padded_window, kClamp},
       {add_pad, add_pad},
       {add_pad, kClamp, kWindow},
       {kCompute, kClamp},
@@ -94,6 +96,13 @@ const std::vector<Aim>& aims() {
       {add_with_itself, kReduce},
       {add_with_itself, add_with_other},
       {kSplit, add_with_other},
+      {kSplit, kSplit},
+      {add_rejoined_parts},
+      {add_spelled_out},
+      {add_spelled_out, add_with_constant},
+      {add_with_computed_constant},
+      {kCompute, add_twin},
+      {add_any, add_twin, add_with_other},
       // What they plan: views, work in place, and tensors that are needed later.
       {kCompute, add_aliases},
       {add_with_other, add_aliases},

@@ -6,10 +6,7 @@
 namespace litecheck::cases {
 namespace {
 
-int32_t add_index_list(GraphBuilder& graph, const std::vector<int32_t>& values, Shape shape = {}) {
-  if (shape.empty()) shape = {static_cast<int32_t>(values.size())};
-  return graph.add_constant({DataType::INT32, std::move(shape), {}, Buffer::copy_of(values)});
-}
+
 
 size_t draw_place(Choices& choices, size_t count) {
   return choices.below(static_cast<uint32_t>(count));
@@ -27,32 +24,7 @@ int32_t draw_partner(GraphBuilder& graph, int32_t source,
   return partners.empty() ? kAbsent : partners[draw_place(graph.choices(), partners.size())];
 }
 
-bool add_arithmetic(GraphBuilder& graph, OpCode code, int32_t source, int32_t other) {
-  Choices& choices = graph.choices();
-  Operator op{.code = code, .inputs = {source, other}};
-  if (choices.percent(35)) std::swap(op.inputs[0], op.inputs[1]);
-  // A rewrite that replaces the op can lose it.
-  const Activation activation =
-      choices.percent(30)
-          ? choices.pick({Activation::RELU, Activation::RELU6, Activation::RELU_N1_TO_1})
-          : Activation::NONE;
-  if (code == OpCode::ADD)
-    op.options.Set(
-        schema::AddOptionsT{.fused_activation_function = activation, .pot_scale_int16 = false});
-  if (code == OpCode::SUB)
-    op.options.Set(
-        schema::SubOptionsT{.fused_activation_function = activation, .pot_scale_int16 = false});
-  if (code == OpCode::MUL)
-    op.options.Set(schema::MulOptionsT{.fused_activation_function = activation});
-  if (code == OpCode::DIV)
-    op.options.Set(schema::DivOptionsT{.fused_activation_function = activation});
-  return graph.add(std::move(op), {graph.like(source)});
-}
 
-OpCode draw_arithmetic(Choices& choices) {
-  using enum OpCode;
-  return choices.pick({ADD, ADD, ADD, MUL, MUL, MUL, SUB, SUB, DIV, MAXIMUM, MINIMUM});
-}
 
 // One that broadcasts to `shape`, or that adds axes or extents to it.
 Shape draw_operand_shape(Choices& choices, const Shape& shape) {
@@ -211,15 +183,11 @@ bool add_with_constant(GraphBuilder& graph, int32_t source) {
   Tensor constant{input.type, draw_operand_shape(choices, input.shape), input.quantization};
   // The last makes a sum a mean.
   const double value = choices.pick({0.0, 0.0, 1.0, 1.0, -1.0, 2.0, 6.0, 0.5, 0.25});
-  constant.data =
-      choices.percent(30)
-          ? graph.draw_data(constant, 3)
-          : from_doubles(
-                input.type,
-                std::vector<double>(constant.byte_size() / value_size(input.type),
-                                    value / oracle::step_of(input) + oracle::origin_of(input)));
-  const OpCode code = draw_arithmetic(choices);
-  return add_arithmetic(graph, code, source, graph.add_constant(std::move(constant)));
+  const bool is_varied = choices.percent(30);
+  if (is_varied) constant.data = graph.draw_data(constant, 3);
+  const int32_t other = is_varied ? graph.add_constant(std::move(constant))
+                                  : add_uniform_constant(graph, std::move(constant), value);
+  return add_arithmetic(graph, draw_arithmetic(choices), source, other);
 }
 
 bool add_with_itself(GraphBuilder& graph, int32_t source) {
@@ -232,9 +200,8 @@ bool add_foregone(GraphBuilder& graph, int32_t source) {
   if (!is_numeric(input.type) || choices.percent(50))
     return add_arithmetic(graph, choices.pick({OpCode::SUB, OpCode::SUB, OpCode::DIV}), source,
                           source);
-  const Buffer zero = from_doubles(input.type, std::array{oracle::origin_of(input)});
   return add_arithmetic(graph, OpCode::MUL, source,
-                        graph.add_constant({input.type, {}, input.quantization, zero}));
+                        add_uniform_constant(graph, {input.type, {}, input.quantization}, 0));
 }
 
 bool add_bound(GraphBuilder& graph, int32_t source) {

@@ -7,6 +7,7 @@
 #include "cases/ops/registry.h"
 #include "model/walker.h"
 #include "oracle/values.h"
+#include "cases/graphs/cut.h"
 
 namespace litecheck::cases {
 namespace {
@@ -22,50 +23,6 @@ int32_t add_tensor(Subgraph& graph, Tensor tensor) {
 
 void redirect_readers(Subgraph& graph, int32_t from, int32_t to) {
   for (Operator& op : graph.operators) std::ranges::replace(op.inputs, from, to);
-}
-
-// What the graph's inputs and variables have a part in.
-std::set<int32_t> changing_tensors(const Subgraph& graph) {
-  std::set<int32_t> changing(std::from_range, graph.inputs);
-  for (const Operator& op : graph.operators) {
-    const bool changes =
-        op.code == OpCode::READ_VARIABLE ||
-        std::ranges::any_of(op.inputs, [&](int32_t index) { return changing.contains(index); });
-    if (changes) changing.insert_range(op.outputs);
-  }
-  return changing;
-}
-
-// Takes out the operators from `first` up to `last`. What others read of them becomes an input, and
-// what only they read becomes an output.
-void cut(Case& test, const Trace& trace, size_t first, size_t last) {
-  Subgraph& graph = test.model.main();
-  const std::set<int32_t> changing = changing_tensors(graph);
-  std::vector<Operator> kept;
-  for (size_t step = 0; step < graph.operators.size(); ++step) {
-    Operator& op = graph.operators[step];
-    const bool goes = step >= first && step < last &&
-                      (op.code == OpCode::ASSIGN_VARIABLE ||
-                       (!op.outputs.empty() && changing.contains(op.outputs[0])));
-    if (!goes) {
-      kept.push_back(std::move(op));
-      continue;
-    }
-    for (const int32_t index : op.outputs) {
-      std::erase(graph.outputs, index);
-      graph.inputs.push_back(index);
-      for (auto&& [invocation, values] : std::views::zip(test.invocations, trace)) {
-        invocation.shapes.push_back(values.tensor(index).shape);
-        invocation.inputs.push_back(values.tensor(index).data);
-      }
-      graph.tensor(index).shape = trace[0].tensor(index).shape;
-    }
-  }
-  graph.operators = std::move(kept);
-  for (const int32_t index : unread_results(graph)) {
-    if (changing.contains(index) && !std::ranges::contains(graph.outputs, index))
-      graph.outputs.push_back(index);
-  }
 }
 
 // So that they are still needed once the operator is cut.

@@ -2,12 +2,11 @@
 
 #include <functional>
 
-#include "model/case_file.h"
+#include "cases/graphs/cut.h"
 
 namespace litecheck::cases {
 
-// For each invocation, the main subgraph with the shape and the value of every tensor.
-using Trace = std::vector<Subgraph>;
+
 
 struct GraphProbes {
   // Gets only cases that have a trace, with the right stored shapes.

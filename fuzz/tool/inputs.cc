@@ -1,7 +1,6 @@
 #include "fuzz/tool/inputs.h"
 
-#include <zip.h>
-
+#include "harness/support/zip_file.h"
 #include "model/file_io.h"
 #include "model/text.h"
 
@@ -10,7 +9,7 @@ namespace {
 
 constexpr uint64_t kMaxInputBytes = 64 << 20;
 constexpr uint64_t kMaxUnzippedBytes = 1 << 30;
-constexpr int64_t kMaxZipMembers = 200'000;
+
 
 bool is_input(const fs::path& path) {
   constexpr std::array<std::string_view, 7> kReports{".json", ".xml",     ".log",  ".txt",
@@ -20,49 +19,15 @@ bool is_input(const fs::path& path) {
          std::ranges::count(kReports, lower_case(path.extension().string())) == 0;
 }
 
-Result<Buffer> read_member(zip_t* archive, const zip_stat_t& member) {
-  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
-      zip_fopen_index(archive, member.index, 0), zip_fclose);
-  LITECHECK_REQUIRE(file, "{}", zip_strerror(archive));
-  int64_t count = 0;
-  Buffer content = Buffer::make<uint8_t>(member.size, [&](std::span<uint8_t> bytes) {
-    count = zip_fread(file.get(), bytes.data(), bytes.size());
-  });
-  // The checksum is tested at the end of the data.
-  uint8_t extra = 0;
-  LITECHECK_REQUIRE(std::cmp_equal(count, member.size) && zip_fread(file.get(), &extra, 1) == 0,
-                    "the zip is damaged; download it again");
-  return content;
-}
-
 Result<std::vector<Input>> unzip(const fs::path& path, const fs::path& folder) {
-  int error = 0;
-  const std::unique_ptr<zip_t, decltype(&zip_discard)> archive(
-      zip_open(path.c_str(), ZIP_RDONLY, &error), zip_discard);
-  LITECHECK_REQUIRE(archive, "not a whole zip file; download it again");
-  const int64_t count = zip_get_num_entries(archive.get(), 0);
-  LITECHECK_REQUIRE(count <= kMaxZipMembers, "the zip has more than {} members", kMaxZipMembers);
-  std::vector<zip_stat_t> members;
-  uint64_t total = 0;
-  for (int64_t i = 0; i < count; ++i) {
-    zip_stat_t member{};
-    LITECHECK_REQUIRE(zip_stat_index(archive.get(), static_cast<uint64_t>(i), 0, &member) == 0,
-                      "{}", zip_strerror(archive.get()));
-    if (!is_input(member.name)) continue;
-    total += member.size;
-    LITECHECK_REQUIRE(member.size <= kMaxInputBytes && total <= kMaxUnzippedBytes,
-                      "the zip unpacks to more than 64 MiB for a member or 1 GiB in all");
-    members.push_back(member);
-  }
   std::vector<Input> inputs;
-  for (const zip_stat_t& member : members) {
-    const Result<Buffer> content = read_member(archive.get(), member);
-    LITECHECK_TRY(content);
+  const auto take = [&](const std::string& name, const Buffer& content) {
     // A member's name never chooses where it is written.
-    const fs::path file = folder / content_name(content->bytes());
-    LITECHECK_TRY(write_file_atomically(file, content->bytes()));
-    inputs.push_back({file, path.string() + '/' + member.name});
-  }
+    inputs.push_back({folder / content_name(content.bytes()), path.string() + '/' + name});
+    return write_file_atomically(inputs.back().file, content.bytes());
+  };
+  LITECHECK_TRY(
+      harness::for_each_zip_member(path, {kMaxInputBytes, kMaxUnzippedBytes}, is_input, take));
   return inputs;
 }
 

@@ -1,4 +1,4 @@
-litecheck_library(EXCEPT main.cc USES litecheck_harness_commands PRIVATE CLI11::CLI11)
+litecheck_library(EXCEPT main.cc USES litecheck_harness_commands PRIVATE CLI11::CLI11 litecheck_zip)
 set_source_files_properties(command_line.cc PROPERTIES COMPILE_DEFINITIONS LITECHECK_VERSION="${PROJECT_VERSION}")
 
 add_executable(litecheck main.cc)

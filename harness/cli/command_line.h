@@ -49,10 +49,11 @@ struct CommandLine {
   // replay, show, export and diff
   std::vector<std::string> paths;
 
-  // model
+  // model, and for graphs the one to cut into pieces
   std::string model;
   std::optional<std::string> against;
   std::optional<std::string> signature;
+  std::optional<std::string> dump;
   std::vector<std::string> inputs;
 
   // export

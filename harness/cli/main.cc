@@ -104,6 +104,7 @@ Result<int> run_and_report(const CommandLine& line) {
   if (!result) report.errors.add(result.error());
   report.command = line.command;
   report.target = line.target;
+  report.model = line.model;
   report.match = line.match;
   if (settings) report.criteria = joined(options_for(settings->criteria), " ");
   report.allows_unchecked = line.allows_unchecked;

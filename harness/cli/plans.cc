@@ -6,6 +6,8 @@
 #include "harness/commands/write_known.h"
 #include "harness/support/destinations.h"
 #include "model/text.h"
+#include "harness/cli/named_files.h"
+#include "harness/commands/case_loader.h"
 
 namespace litecheck::harness {
 namespace {
@@ -134,7 +136,7 @@ Status check_destinations(const CommandLine& line) {
                                      {"--write-known", line.write_known}}) {
     if (path) destinations.push_back({option, *path});
   }
-  std::vector<std::string> inputs{line.model, line.embed.value_or("")};
+  std::vector<std::string> inputs{line.model, line.embed.value_or(""), line.dump.value_or("")};
   for (const std::optional<std::string>& file : {line.known, line.write_known}) {
     if (file) inputs.append_range(known_failure_files(*file));
   }
@@ -216,6 +218,18 @@ Result<ModelPlan> model_plan(const CommandLine& line) {
   LITECHECK_TRY(seed);
   ModelPlan plan{line.model, line.inputs, *seed};
   plan.signature = line.signature;
+  const auto read_into = [&](NamedFiles& files, std::string_view option,
+                             const std::string& path) -> Status {
+    Result<NamedFiles> read = read_named_files(path, max_file_bytes(line.limits));
+    LITECHECK_REQUIRE(read, "{} {}: {}", option, printable_line(path), read.error());
+    files = std::move(*read);
+    return {};
+  };
+  if (std::ranges::any_of(line.inputs, is_npz)) {
+    LITECHECK_REQUIRE(line.inputs.size() == 1, "a .npz file holds all inputs; give --input once");
+    LITECHECK_TRY(read_into(plan.named_inputs, "--input", line.inputs[0]));
+  }
+  if (line.dump) LITECHECK_TRY(read_into(plan.dump, "--dump", *line.dump));
   if (!line.against) return plan;
   Result<TargetChoice> peer = choose_target(*line.against, line.rounding, line.limits);
   LITECHECK_REQUIRE(peer, "--against: {}", peer.error());
@@ -298,6 +312,12 @@ Result<GraphPlan> graph_plan(const CommandLine& line, const RunSettings& setting
                  {*ops, *types, settings.criteria},
                  line.jobs,
                  /*is_named=*/line.graphs || line.command == "graphs"};
+  if (!line.model.empty()) {
+    Result<ModelPieces> pieces = ModelPieces::of({line.model, {}, plan.seed}, settings);
+    LITECHECK_TRY(pieces);
+    plan.count = std::min<uint64_t>(plan.count, pieces->size());
+    plan.pieces = std::move(*pieces);
+  }
   if (plan.count == 0 || !cases::first_input_types(plan.limits).empty()) return plan;
   LITECHECK_REQUIRE(!plan.is_named, "nothing to check: no graph has data of those types");
   return GraphPlan{};

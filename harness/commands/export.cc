@@ -6,24 +6,21 @@
 #include "harness/support/console.h"
 #include "model/file_io.h"
 #include "model/text.h"
+#include "model/case_outputs.h"
 
 namespace litecheck::harness {
 namespace {
 
 constexpr uint64_t kMaxPluginSourceBytes = 16 << 20;
 
-Status add_file(const std::filesystem::path& path, LoadedCase whole, const ExportPlan& plan,
-                const Limits& limits, CProgram& test, Notes& left_out) {
+Status add_file(const std::filesystem::path& path, LoadedCase loaded, const ExportPlan& plan, CProgram& test, Notes& left_out) {
   const auto note = [&](const std::string& what) {
     left_out.add(std::format("{}: {}", printable_line(path.string()), what));
   };
-  if (whole.test.invocations.size() > 1) note("only its first invocation is run");
-  Result<LoadedCase> first = first_invocations(std::move(whole), 1, limits);
-  LITECHECK_TRY(first);
-  LoadedCase& loaded = *first;
+  
   if (const std::optional<std::string> values = unjudged_values(loaded)) note(*values);
   oracle::Expectation& expectation = loaded.trial.expectation;
-  const std::vector<Buffer>& wanted = loaded.test.invocations.front().wanted;
+  const std::vector<Buffer> wanted = gather_outputs(loaded.test, &Invocation::wanted);
   if (!wanted.empty() && oracle::has_one_answer(expectation.tier))
     expectation = allowing_only(std::move(expectation), wanted);
   if (expectation.tier == oracle::Tier::kExtreme && !plan.accepts_survival)
@@ -97,7 +94,7 @@ Result<int> export_cases(const ExportPlan& plan, const RunSettings& settings) {
   CProgram test(plan.levels);
   Notes left_out;
   const auto add = [&](const std::filesystem::path& path, LoadedCase loaded) {
-    return add_file(path, std::move(loaded), plan, settings.limits, test, left_out);
+    return add_file(path, std::move(loaded), plan, test, left_out);
   };
   // A test that lacks a case that was asked for would pass too easily.
   if (!for_each_case(plan.paths, settings.limits, settings.criteria, add)) return 2;

@@ -126,13 +126,16 @@ class GraphCampaign {
   }
 
   void run_one(uint64_t position, Tester& tester, std::map<uint64_t, Failure>& failures) {
-    Result<oracle::GraphTrial> graph =
-        cases::generate_graph(plan_.seed, plan_.remainder + position * plan_.shards, plan_.limits);
+    const uint64_t index = plan_.remainder + position * plan_.shards;
+    Result<oracle::GraphTrial> graph = plan_.pieces
+                                           ? plan_.pieces->piece(index)
+                                           : cases::generate_graph(plan_.seed, index, plan_.limits);
     std::optional<TestResult> result;
     if (graph && !is_bound_to_break(*graph)) result = test_graph(*graph, tester);
     const std::scoped_lock lock(mutex_);
     if (!graph) why_none_ = graph.error();
-    book_.tally().skipped += !result;
+    unmade_ += !graph;
+    book_.tally().skipped += graph && !result;
     if (!result || result->outcome.kind == Outcome::Kind::kNotRun) return;
     book_.count(*graph, *result);
     if (book_.is_failure(*result))
@@ -185,6 +188,10 @@ class GraphCampaign {
     if (done < count_ && !is_interrupted())
       report_.remarks.add(std::format("graphs were stopped after {} of {}, as {}", done, count_,
                                       is_over() ? "too many had failed" : "--time ran out"));
+    if (plan_.pieces && unmade_ > 0)
+      report_.remarks.add(std::format(
+          "{} of {} pieces were not run, as the oracle could hold none of their values closely",
+          unmade_, done));
     if (tally.values + tally.failed + tally.known > 0 || is_interrupted() || count_ == 0) return;
     const std::string why =
         tally.cases == 0 && !why_none_.empty() ? why_none_ : "no value of a graph was judged";
@@ -201,6 +208,7 @@ class GraphCampaign {
   uint64_t count_;
   std::vector<Finding> findings_;
   std::string why_none_;
+  uint64_t unmade_ = 0;
   uint64_t breakdowns_ = 0;
   uint64_t hangs_ = 0;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cases/graphs/graph_builder.h"
+#include "harness/commands/model_pieces.h"
 #include "harness/report/report.h"
 #include "harness/triage/settings.h"
 
@@ -16,6 +17,8 @@ struct GraphPlan {
   size_t jobs = 1;
   // Whether the user asked for graphs, so that a run which judges none is only partly checked.
   bool is_named = false;
+  // Are run in place of generated graphs.
+  std::optional<ModelPieces> pieces{};
 };
 
 // Runs generated graphs, and adds their counts and findings to a report that has its cells. Fails

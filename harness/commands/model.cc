@@ -8,6 +8,8 @@
 #include "harness/triage/triage.h"
 #include "model/entry_points.h"
 #include "model/text.h"
+#include "harness/commands/model_dump.h"
+#include "harness/commands/layer_list.h"
 
 namespace litecheck::harness {
 namespace {
@@ -33,8 +35,7 @@ class ModelCheck {
     LITECHECK_TRY(session_.tester().start());
     if (peer_) LITECHECK_TRY(peer_->start());
     report_.seed = plan_.seed;
-    for (const std::string& deviation : loaded_.deviations) report_.remarks.add(deviation);
-    list_layers();
+    first_layers_ = list_layers(loaded_, report_);
 
     LayerJudge judge(loaded_.model, settings_.criteria, {.tensors = settings_.limits}, hooks());
     check_entry(judge, 0, inputs);
@@ -68,25 +69,7 @@ class ModelCheck {
     return loaded_.model.subgraphs[subgraph].operators.empty() || entered_.contains(subgraph);
   }
 
-  void list_layers() {
-    for (const auto& [subgraph, graph] : std::views::enumerate(loaded_.model.subgraphs)) {
-      first_layers_.push_back(report_.layers.size());
-      for (size_t index = 0; index < graph.operators.size(); ++index) {
-        const size_t earlier_warnings = report_.warnings.size();
-        check_rules(graph, index, report_.warnings);
-        for (RuleWarning& warning : report_.warnings | std::views::drop(earlier_warnings))
-          warning.layer = report_.layers.size();
-        const Operator& op = graph.operators[index];
-        LayerReport& layer = report_.layers.emplace_back(LayerReport{
-            static_cast<size_t>(subgraph),
-            op.custom_name.empty() ? op_name(op.code) : printable_line(op.custom_name)});
-        layer.judgement.reason = "the run did not get to it";
-        if (op.outputs.empty()) continue;
-        layer.name = printable_line(graph.tensor(op.outputs[0]).name);
-        layer.type = type_name(graph.tensor(op.outputs[0]).type);
-      }
-    }
-  }
+  
 
   LayerJudge::Hooks hooks() {
     LayerJudge::Hooks hooks{.test = std::bind_front(&ModelCheck::test_layer, this),
@@ -223,10 +206,11 @@ class ModelCheck {
 
 Result<Report> check_model(const ModelPlan& plan, const RunSettings& settings) {
   LITECHECK_REQUIRE(
-      settings.target.origin != TargetChoice::Origin::kRecorded,
-      "a model's layers have no recorded outputs; use 'recorded' with `litecheck replay`");
+      settings.target.origin != TargetChoice::Origin::kRecorded || !plan.dump.empty(),
+      "a model's layers have no recorded outputs; give --dump, or use `litecheck replay`");
   Result<LoadedModel> loaded = load_model(plan, settings.limits);
   LITECHECK_TRY(loaded);
+  if (!plan.dump.empty()) return check_dump(*loaded, plan.dump, settings);
   return ModelCheck(plan, settings, std::move(*loaded)).run();
 }
 

@@ -2,6 +2,7 @@
 
 #include "harness/report/report.h"
 #include "harness/triage/settings.h"
+#include "harness/commands/tensor_files.h"
 
 namespace litecheck::harness {
 
@@ -14,6 +15,10 @@ struct ModelPlan {
   std::optional<TargetChoice> against{};
   // Whose inputs those are, if not the main subgraph's.
   std::optional<std::string> signature{};
+  // The arrays of `inputs`, if that is one .npz file.
+  NamedFiles named_inputs{};
+  // Tensors that a device has written out. Those are then judged, and no target runs.
+  NamedFiles dump{};
 };
 
 // Judges each layer alone on the target, with the inputs that it has in a clean run. Then runs the

@@ -52,26 +52,65 @@ Result<std::vector<Feed>> read_frames(const std::string& path, const Tensor& inp
   return frames;
 }
 
-// An input that has one frame keeps it throughout.
-Result<Invocations> read_user_inputs(const Subgraph& graph, const std::vector<std::string>& paths,
-                                     size_t least, const Limits& limits) {
+using FramesByInput = std::vector<std::vector<Feed>>;
+
+Result<FramesByInput> read_input_paths(const Subgraph& graph, const std::vector<std::string>& paths,
+                                       const Limits& limits) {
   LITECHECK_REQUIRE(paths.size() == graph.inputs.size(),
                     "the model has {} inputs and got {}; give --input once for each, in order",
                     graph.inputs.size(), paths.size());
-  std::vector<std::vector<Feed>> by_input;
-  size_t count = 1;
+  FramesByInput by_input;
   for (const auto& [path, index] : std::views::zip(paths, graph.inputs)) {
     Result<std::vector<Feed>> frames = read_frames(path, graph.tensor(index), limits);
     LITECHECK_TRY(frames);
-    LITECHECK_REQUIRE(count == 1 || frames->size() == 1 || frames->size() == count,
-                      "--input {} has {} frames, and an earlier one {}", printable_line(path),
-                      frames->size(), count);
-    count = std::max(count, frames->size());
     by_input.push_back(std::move(*frames));
   }
-  Invocations invocations(count == 1 ? least : count);
+  return by_input;
+}
+
+Result<FramesByInput> read_named_inputs(const Model& model, size_t subgraph,
+                                        const NamedFiles& arrays) {
+  const Subgraph& graph = model.subgraphs[subgraph];
+  LITECHECK_REQUIRE(arrays.size() == graph.inputs.size(), "it has {} arrays for {} inputs",
+                    arrays.size(), graph.inputs.size());
+  const auto named = files_by_tensor(arrays, model, subgraph);
+  FramesByInput by_input;
+  for (const auto& [place, index] : std::views::enumerate(graph.inputs)) {
+    // numpy.savez numbers the arrays that it is given without names.
+    auto array = arrays.size() == 1 ? arrays.begin() : arrays.find(std::format("arr_{}.npy", place));
+    if (array == arrays.end()) {
+      LITECHECK_TRY(named);
+      LITECHECK_REQUIRE(named->contains(index), "it has no array for input {}, '{}'", place,
+                        printable_line(graph.tensor(index).name));
+      array = named->at(index);
+    }
+    Result<std::vector<Feed>> frames = read_input_frames(array->second.bytes(), graph.tensor(index));
+    LITECHECK_REQUIRE(frames, "{}: {}", printable_line(array->first), frames.error());
+    by_input.push_back(std::move(*frames));
+  }
+  return by_input;
+}
+
+// An input that has one frame keeps it throughout.
+Result<Invocations> read_user_inputs(const ModelPlan& plan, const Model& model, size_t subgraph,
+                                     const Limits& limits) {
+  const Result<FramesByInput> by_input =
+      plan.named_inputs.empty()
+          ? read_input_paths(model.subgraphs[subgraph], plan.inputs, limits)
+          : read_named_inputs(model, subgraph, plan.named_inputs)
+                .transform_error([&](const std::string& why) {
+                  return std::format("--input {}: {}", printable_line(plan.inputs[0]), why);
+                });
+  LITECHECK_TRY(by_input);
+  size_t count = 1;
+  for (const auto& [place, frames] : std::views::enumerate(*by_input)) {
+    LITECHECK_REQUIRE(count == 1 || frames.size() == 1 || frames.size() == count,
+                      "input {} has {} frames, and an earlier one {}", place, frames.size(), count);
+    count = std::max(count, frames.size());
+  }
+  Invocations invocations(count == 1 ? invocation_count(model) : count);
   for (size_t step = 0; step < invocations.size(); ++step) {
-    for (const std::vector<Feed>& frames : by_input)
+    for (const std::vector<Feed>& frames : *by_input)
       invocations[step].push_back(frames[step % frames.size()]);
   }
   return invocations;
@@ -127,8 +166,7 @@ Result<LoadedModel> load_model(const ModelPlan& plan, const Limits& limits) {
   const Result<size_t> fed = plan.signature ? find_signature(loaded.model, *plan.signature) : 0;
   LITECHECK_TRY(fed);
   if (!plan.inputs.empty()) {
-    Result<Invocations> given = read_user_inputs(loaded.model.subgraphs[*fed], plan.inputs,
-                                                 invocation_count(loaded.model), limits);
+    Result<Invocations> given = read_user_inputs(plan, loaded.model, *fed, limits);
     LITECHECK_TRY(given);
     loaded.given = std::move(*given);
     loaded.given_subgraph = *fed;
@@ -138,6 +176,21 @@ Result<LoadedModel> load_model(const ModelPlan& plan, const Limits& limits) {
     loaded.given = feeds_of(bound_sequence(*stored));
   }
   return loaded;
+}
+
+Case case_with_inputs(Model model, const Invocations& invocations) {
+  Case test{std::move(model), {}};
+  for (const std::vector<Feed>& feeds : invocations) {
+    Invocation& invocation = test.invocations.emplace_back();
+    for (const Feed& feed : feeds) {
+      invocation.shapes.push_back(feed.shape);
+      invocation.inputs.push_back(feed.data);
+    }
+  }
+  Subgraph& main = test.model.main();
+  for (const auto& [index, shape] : std::views::zip(main.inputs, test.invocations[0].shapes))
+    main.tensor(index).shape = shape;
+  return test;
 }
 
 Result<EntryInputs> inputs_for(const LoadedModel& loaded, size_t subgraph, uint64_t seed,

@@ -24,6 +24,9 @@ struct LoadedModel {
 
 Result<LoadedModel> load_model(const ModelPlan& plan, const Limits& limits);
 
+// The main subgraph's inputs get the shapes of the first invocation.
+Case case_with_inputs(Model model, const Invocations& invocations);
+
 struct EntryInputs {
   Invocations invocations;
   Guess guess;

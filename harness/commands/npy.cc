@@ -115,7 +115,7 @@ Result<std::vector<Feed>> read_input_frames(ByteSpan file, const Tensor& input) 
   const std::string wanted = std::format("{} {}", type_name(input.type), shape_text(input.shape));
   if (!as_text(file).starts_with(kMagic)) {
     LITECHECK_REQUIRE(file.size() == input.byte_size(),
-                      "it has {} bytes, but the input, {}, takes {}; give raw bytes or a .npy file",
+                      "it has {} bytes, but the tensor, {}, takes {}; give raw bytes or a .npy file",
                       file.size(), wanted, input.byte_size());
     return in_frames(file, input);
   }
@@ -133,7 +133,7 @@ Result<std::vector<Feed>> read_input_frames(ByteSpan file, const Tensor& input) 
       held = real;
   }
   LITECHECK_REQUIRE(type.size() > 1 && type.substr(1) == numpy_code(held),
-                    "it holds {}, but the input is {}; save it with .astype(numpy.{})",
+                    "it holds {}, but the tensor is {}; save it with .astype(numpy.{})",
                     name_of_code(type), wanted, type_name(input.type));
   const Result<Shape> shape = parse_shape(value_of(header, "shape", "(", ")"));
   LITECHECK_TRY(shape);
@@ -141,7 +141,7 @@ Result<std::vector<Feed>> read_input_frames(ByteSpan file, const Tensor& input) 
   const int64_t count = element_count(*shape);
   LITECHECK_REQUIRE(
       frame && squeezed(*shape).size() <= kMaxRank && (count > 0 || element_count(*frame) == 0),
-      "it has shape {}, but the input is {}", shape_text(*shape), wanted);
+      "it has shape {}, but the tensor is {}", shape_text(*shape), wanted);
   const ByteSpan data = file.subspan(start + length);
   const double bytes = static_cast<double>(count) * static_cast<double>(element_size(held));
   LITECHECK_REQUIRE(static_cast<double>(data.size()) == bytes,

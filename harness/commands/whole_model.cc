@@ -20,22 +20,11 @@ constexpr uint64_t kUnknownOutputBytes = 32 << 20;
 class WholeCheck {
  public:
   WholeCheck(const WholeRun& run, Session& session, const RunSettings& settings)
-      : run_(run), tester_(session.tester()), report_(session.report()), settings_(settings) {
-    test_.model = with_main(run.loaded.model, run.subgraph);
-    for (const std::vector<Feed>& feeds : run.invocations) {
-      Invocation& invocation = test_.invocations.emplace_back();
-      for (const Feed& feed : feeds) {
-        invocation.shapes.push_back(feed.shape);
-        invocation.inputs.push_back(feed.data);
-      }
-    }
-    Subgraph& main = test_.model.main();
-    for (const auto& [index, shape] : std::views::zip(main.inputs, test_.invocations[0].shapes))
-      main.tensor(index).shape = shape;
-    is_users_file_ =
-        run.subgraph == 0 && std::ranges::equal(main.tensors, run.loaded.model.main().tensors, {},
-                                                &Tensor::shape, &Tensor::shape);
-  }
+      : run_(run), tester_(session.tester()), report_(session.report()), settings_(settings),
+        test_(case_with_inputs(with_main(run.loaded.model, run.subgraph), run.invocations)),
+        is_users_file_(run.subgraph == 0 &&
+                       std::ranges::equal(test_.model.main().tensors, run.loaded.model.main().tensors,
+                                          {}, &Tensor::shape, &Tensor::shape)) {}
 
   Judgement check() {
     // What litecheck does not know of a model would be missing from a file that it writes.
@@ -142,6 +131,7 @@ class WholeCheck {
                     .source = run_.subgraph == 0 ? "the whole model"
                                                  : subgraph_text(run_.loaded.model, run_.subgraph) +
                                                        " as a whole"};
+    finding.drawing = drawing_of(graph);
     if (smallest) {
       for (cases::Line& line : cases::graph_text(*smallest))
         finding.words.emplace_back(std::move(line.label), std::move(line.text));

@@ -16,6 +16,13 @@ struct CellMap {
   std::vector<bool> wrong;
 };
 
+// A box in the drawing of a graph: an input or an operator. It reads earlier boxes.
+struct GraphBox {
+  std::string label;
+  std::vector<size_t> sources{};
+  bool is_output = false;
+};
+
 // How far the worst of some wrong values lie outside what is allowed.
 struct ErrorSize {
   // Of integer outputs.
@@ -66,6 +73,7 @@ struct Finding {
   std::string source{};
   std::optional<size_t> layer{};
   std::vector<CellMap> maps{};
+  std::vector<GraphBox> drawing{};
   // Over all of its cases.
   ErrorSize error{.is_unbounded = true};
   std::shared_ptr<const Diagnosis> diagnosis{};

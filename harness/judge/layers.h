@@ -14,7 +14,7 @@ struct LayerJudgement {
   // The largest, as a share of its bound.
   double error = 0;
   // How far the target's output is from the clean run's: in steps, or for floats as a share of the
-  // largest magnitude; and in what share of the elements.
+  // largest magnitude; and in what share of the elements. NaN where there was no clean run.
   double drift = 0;
   double drifted_share = 0;
   // Whether an operand, or something that it comes from, stands in for an unchecked layer's result.

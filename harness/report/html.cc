@@ -22,6 +22,8 @@ details { margin: 0 0 2em } summary { cursor: pointer; overflow-wrap: anywhere }
 .finding td { border: 0; padding-left: 0 } pre, .code { font: 13px ui-monospace, monospace; white-space: pre-wrap; overflow-wrap: anywhere; margin: 0 }
 .map { display: grid; gap: 2px; justify-content: start } .map i { width: 13px; height: 13px; background: #b7e4c2 } .map .x { background: #cf222e }
 .bar { display: inline-block; height: .8em; background: #4479c4; margin-right: .5em } .bad .bar { background: #cf222e } .number { white-space: nowrap }
+svg path { stroke: #57606a; fill: none } svg .box { fill: #f6f8fa } svg .output { fill: #ddebff }
+
 )";
 
 constexpr double kBarPixels = 110;
@@ -81,6 +83,38 @@ void add_map(Element cell, const CellMap& map) {
   add(cell, "span", map.caption, "name");
 }
 
+// The boxes stand in a column. A tensor goes straight to the next one, and around any between.
+void add_drawing(Element cell, std::span<const GraphBox> boxes) {
+  constexpr size_t kLeft = 110;
+  constexpr size_t kWidth = 440;
+  constexpr size_t kHeight = 24;
+  constexpr size_t kPitch = 40;
+  Element picture = add(cell, "svg");
+  picture.append_attribute("width") = kLeft + kWidth + 2;
+  picture.append_attribute("height") = boxes.size() * kPitch - (kPitch - kHeight) + 2;
+  const auto add_path = [&](const std::string& outline, const char* css_class) {
+    add(picture, "path", {}, css_class).append_attribute("d") = outline.c_str();
+  };
+  for (size_t place = 0; place < boxes.size(); ++place) {
+    const GraphBox& box = boxes[place];
+    const size_t top = 1 + place * kPitch;
+    for (size_t i = 0; i < box.sources.size(); ++i) {
+      const size_t span = (place - box.sources[i]) * kPitch;
+      add_path(span == kPitch
+                   ? std::format("M{} {}v{}l-4 -6m8 0l-4 6", kLeft + 30 + 20 * std::min(i, 20UZ),
+                                 top - kPitch + kHeight, kPitch - kHeight)
+                   : std::format("M{0} {1}c-{2} 0 -{2} {3} 0 {3}l-6 -4m0 8l6 -4", kLeft,
+                                 top - span + kHeight / 2, std::min(span / 2 + 8 * i, kLeft), span),
+               "edge");
+    }
+    add_path(std::format("M{0} {1}h{2}v{3}h-{2}z", kLeft, top, kWidth, kHeight),
+             box.is_output ? "box output" : "box");
+    Element text = add(picture, "text", box.label + (box.is_output ? "  (an output)" : ""));
+    text.append_attribute("x") = kLeft + 8;
+    text.append_attribute("y") = top + kHeight - 7;
+  }
+}
+
 void add_finding(Element body, const Finding& finding) {
   const Element box = add(body, "div", {}, "finding");
   add(box, "h3",
@@ -96,6 +130,7 @@ void add_finding(Element body, const Finding& finding) {
   };
   if (!finding.conditions.empty()) add_row("only when", joined(finding.conditions, " and "));
   for (const auto& [label, words] : finding.words) add_row(label, words);
+  if (!finding.drawing.empty()) add_drawing(add_row("graph", {}), finding.drawing);
   add_row("wrong", finding.detail);
   for (const CellMap& map : finding.maps) add_map(add_row("cells", {}), map);
   if (!finding.remark.empty()) add_row("note", finding.remark);
@@ -163,7 +198,7 @@ void add_layers(Element body, const Report& report) {
       add(row, "td", layer_remark(layer)).append_attribute("colspan") = 2;
     } else {
       add_bar(row, judgement.error, std::format("{:.2f}", judgement.error));
-      add_bar(row, judgement.drift / most, layer_remark(layer));
+      add_bar(row, std::isnan(judgement.drift) ? 0 : judgement.drift / most, layer_remark(layer));
     }
     add(row, "td", layer.name, "name").append_attribute("title") = layer.name.c_str();
   }
@@ -177,7 +212,7 @@ std::string to_html(const Report& report) {
   html.append_attribute("lang") = "en";
   const Element head = add(html, "head");
   add(head, "meta").append_attribute("charset") = "utf-8";
-  const std::string title = std::format("litecheck {} on {}", report.command, report.target);
+  const std::string title = std::format("litecheck {}{} on {}", report.command, report.model.empty() ? "" : " of " + report.model, report.target);
   add(head, "title", title);
   add(head, "style", kStyle);
   const Element body = add(html, "body");

@@ -136,6 +136,9 @@ inline constexpr std::string_view kLayerLegend =
 struct Report {
   std::string command;
   std::string target;
+  // The file of `model`, or the one that was cut into pieces.
+  std::string model;
+
   // "model", or "kernel" where litecheck's Prepare stood in for the target's.
   std::string level = "model";
   // What --match held it to.

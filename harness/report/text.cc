@@ -319,7 +319,7 @@ std::string layer_remark(const LayerReport& layer) {
   std::vector<std::string> parts;
   if (layer.is_unchecked()) {
     parts.push_back(judgement.reason);
-  } else if (judgement.verdict == Verdict::kPassed) {
+  } else if (judgement.verdict == Verdict::kPassed && !std::isnan(judgement.drift)) {
     parts.push_back(judgement.drift == 0
                         ? "none"
                         : std::format("{:.3g} {}, in {:.1f}%", judgement.drift,

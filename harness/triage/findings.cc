@@ -29,6 +29,31 @@ Node writer_of(const Subgraph& graph, std::optional<size_t> output) {
   return {graph, graph.operators.size() - 1};
 }
 
+std::vector<GraphBox> drawing_of(const Subgraph& graph) {
+  constexpr size_t kMaxBoxes = 32;
+  std::vector<GraphBox> boxes;
+  if (graph.inputs.size() + graph.operators.size() > kMaxBoxes) return boxes;
+  std::map<int32_t, size_t> writers;
+  const auto add = [&](std::string label, std::span<const int32_t> read,
+                       std::span<const int32_t> written) {
+    GraphBox box{std::move(label)};
+    for (const int32_t index : read) {
+      if (writers.contains(index)) box.sources.push_back(writers[index]);
+    }
+    for (const int32_t index : written) {
+      writers[index] = boxes.size();
+      box.is_output |= std::ranges::contains(graph.outputs, index);
+    }
+    if (!written.empty())
+      box.label += std::format("  t{} {} {}", written[0], type_name(graph.tensor(written[0]).type),
+                               shape_text(graph.tensor(written[0]).shape));
+    boxes.push_back(std::move(box));
+  };
+  for (const int32_t& index : graph.inputs) add("input", {}, {&index, 1});
+  for (const Operator& op : graph.operators) add(op_name(op.code), op.inputs, op.outputs);
+  return boxes;
+}
+
 CellMap map_of(std::string_view what, const Trial& trial, const Outcome& outcome) {
   constexpr size_t kMaxColumns = 48;
   constexpr size_t kMaxRows = 16;
@@ -116,6 +141,7 @@ Finding finding_of(const Trial& trial, const TestResult& result) {
 Finding finding_of(const oracle::GraphTrial& graph, const TestResult& result) {
   Finding finding = finding_of(graph.trial, result, graph.test, cases::graph_text(graph.test));
   finding.graphs = {{}, {finding.type}};
+  finding.drawing = drawing_of(graph.trial.graph);
   return finding;
 }
 

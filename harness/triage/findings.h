@@ -14,6 +14,9 @@ Finding finding_of(const oracle::GraphTrial& graph, const TestResult& result);
 // The operator that writes an output, of any invocation; or else the last.
 Node writer_of(const Subgraph& graph, std::optional<size_t> output);
 
+// Of the main subgraph; empty if it is too large for a page.
+std::vector<GraphBox> drawing_of(const Subgraph& graph);
+
 // For a mismatch: from the row of the worst element on, as far as fits a page.
 CellMap map_of(std::string_view what, const Trial& trial, const Outcome& outcome);
 

@@ -165,7 +165,7 @@ TEST_F(ModelCommand, TakesTheUsersInput) {
   EXPECT_EQ(check(three_layers(), planted("ignores-activation") + "--input zeros.bin").status, 0);
   folder_.write("short.bin", "abc");
   expect_usage_error("model m.tflite --input short.bin",
-                     "has 3 bytes, but the input, int8 [1,4,4,2], takes 32");
+                     "has 3 bytes, but the tensor, int8 [1,4,4,2], takes 32");
   expect_usage_error("model m.tflite --input zeros.bin --input zeros.bin", "once for each");
   expect_usage_error("model m.tflite --json m.tflite", "named twice");
   expect_usage_error("model zeros.bin", "not a .tflite file");
@@ -224,6 +224,62 @@ TEST_F(ModelCommand, TakesFramesAndOpenShapes) {
   EXPECT_EQ(tall.status, 0) << tall.out << tall.errors;
   EXPECT_EQ(tall.report["values"], 40 + 80 + 80);
   expect_usage_error("model m.tflite --input tall.npy --signature other", "no signature 'other'");
+}
+
+TEST_F(ModelCommand, TakesArraysByNameOrPlace) {
+  Subgraph graph = three_layers();
+  graph.tensors[0].name = "serving_default_image:0";
+  graph.tensors.push_back({DataType::FLOAT32, {1}});
+  graph.tensors.back().name = "gain";
+  graph.inputs.push_back(6);
+  const auto pack = [&](const std::string& image, const std::string& gain) {
+    folder_.write(image, npy("{'descr': '|i1', 'shape': (2, 4, 4, 2)}", std::string(64, '\1')));
+    folder_.write(gain, npy("{'descr': '<f4', 'shape': (1,)}", std::string(4, '\0')));
+    EXPECT_EQ(shell(std::format("cmake -E tar cf in.npz --format=zip {} {}", image, gain)).status, 0);
+    return check(graph, "--input in.npz");
+  };
+  EXPECT_EQ(pack("arr_0.npy", "arr_1.npy").report["checked"], 6);
+  EXPECT_EQ(pack("Serving_default_image_0.npy", "gain.npy").report["checked"], 6);
+  EXPECT_THAT(pack("picture.npy", "gain.npy").errors, HasSubstr("'picture.npy' names no tensor"));
+  EXPECT_THAT(pack("arr_1.npy", "arr_0.npy").errors, HasSubstr("arr_0.npy: "));
+}
+
+TEST_F(ModelCommand, JudgesADump) {
+  Subgraph graph = three_layers();
+  graph.operators.resize(1);
+  graph.operators.push_back({.code = OpCode::RELU6, .inputs = {1}, .outputs = {6}});
+  graph.tensors.push_back(activation(2, "head/Relu6"));
+  graph.outputs = {6};
+  folder_.write("dump/0.bin", std::string(32, 40));
+  folder_.write("dump/t1.bin", std::string(32, 40));
+  const CliResult part = check(graph, "--dump dump");
+  EXPECT_EQ(part.status, 2);
+  EXPECT_THAT(part.out, HasSubstr("the dump lacks tensor 6"));
+
+  folder_.write("dump/head/Relu6.bin", std::string(32, 24));
+  EXPECT_EQ(check(graph, "--dump dump").status, 0);
+  folder_.write("dump/head/Relu6.bin", std::string(32, 40));
+  const CliResult wrong = check(graph, "--dump dump");
+  EXPECT_THAT(verdicts(wrong), ElementsAre("ok", "wrong"));
+  EXPECT_EQ(shell(wrong.findings().at(0)["replay"]).status, 1);
+
+  folder_.write("dump/head/Relu6.bin", "cut");
+  expect_usage_error("model m.tflite --dump dump", "head/Relu6.bin: it has 3 bytes");
+  folder_.write("dump/6.npy", "");
+  expect_usage_error("model m.tflite --dump dump", "name the same tensor");
+}
+
+TEST_F(ModelCommand, ItsPiecesAreGraphs) {
+  folder_.write("m.tflite", write_model(three_layers()).bytes());
+  const CliResult right = litecheck("graphs --pieces-of m.tflite");
+  EXPECT_EQ(right.status, 0) << right.out;
+  EXPECT_EQ(right.report["graphs"]["checked"], 3);
+  EXPECT_EQ(
+      litecheck("graphs --pieces-of m.tflite --html page.html" + planted("shares-live-tensors"))
+          .status,
+      1);
+  EXPECT_THAT(folder_.read("page.html"),
+              testing::AllOf(HasSubstr("graphs of m.tflite"), HasSubstr("(an output)</text>")));
 }
 
 TEST_F(ModelCommand, TheHtmlReportShowsNamesAsTextInABrowser) {

@@ -106,6 +106,7 @@ class CaseWriter {
     inputs.reserve(trial_.graph.inputs.size());
     for (const int32_t index : trial_.graph.inputs) inputs.push_back(tensor_bytes(index));
     list("inputs", "input_count", "litecheck_bytes", inputs);
+    add_later_feeds();
     field("tensor_bytes", std::to_string(all_tensor_bytes));
     field("tensor_count", std::to_string(trial_.graph.tensors.size()));
   }
@@ -120,13 +121,30 @@ class CaseWriter {
     fields_ += std::format(",\n    .{} = {}", name, value);
   }
 
+  void add_later_feeds() {
+    const Subgraph& graph = trial_.graph;
+    if (graph.later_feeds.empty()) return;
+    std::vector<std::string> items;
+    const auto add = [&](DataType type, ByteSpan values) {
+      items.push_back(bytes(std::format("later{}", items.size()), type, values));
+    };
+    for (const std::vector<Feed>& feeds : graph.later_feeds) {
+      for (const auto& [index, feed] : std::views::zip(graph.inputs, feeds))
+        add(graph.tensor(index).type, feed.data.bytes());
+      for (const Feed& feed : feeds) add(DataType::INT32, Buffer::copy_of(feed.shape).bytes());
+    }
+    // So that a model without inputs has a list too.
+    add(DataType::UINT8, {});
+    list("later", "later_count", "litecheck_bytes", items, graph.later_feeds.size());
+  }
+
   void list(std::string_view name, std::string_view count_name, std::string_view type,
-            const std::vector<std::string>& items) {
+            const std::vector<std::string>& items, std::optional<size_t> count = std::nullopt) {
     if (items.empty()) return;
     text_ += std::format("static const {} {}_{}[] = {{{}}};\n", type, prefix_, name,
                          joined(items, ",\n    "));
     field(name, std::format("{}_{}", prefix_, name));
-    field(count_name, std::to_string(items.size()));
+    field(count_name, std::to_string(count.value_or(items.size())));
   }
 
   // Defines it once, and returns its name. C has no empty arrays.
@@ -179,6 +197,11 @@ class CaseWriter {
   std::set<std::string> defined_;
 };
 
+Result<kernels::Plan> kernel_call_for(const oracle::Trial& trial) {
+  LITECHECK_REQUIRE(trial.graph.later_feeds.empty(), "a kernel-level call is one invocation");
+  return lower(trial.graph);
+}
+
 // An editor may have left a byte order mark, which is legal only at the start of a file.
 std::string without_our_include(std::string_view source) {
   if (source.starts_with("\xEF\xBB\xBF")) source.remove_prefix(3);
@@ -194,16 +217,15 @@ std::string without_our_include(std::string_view source) {
 }  // namespace
 
 bool CProgram::can_take(const oracle::Trial& trial) const {
-  // The program holds one interval for each value, of one invocation.
+  // The program holds one interval for each value.
   const bool has_ties = trial.expectation.given &&
                         (trial.graph.operators.size() > 1 || oracle::has_ties(trial.node()));
-  if (has_ties || !trial.graph.later_feeds.empty()) return false;
-  return levels_.model || lower(trial.graph).has_value();
+  return !has_ties && (levels_.model || kernel_call_for(trial).has_value());
 }
 
 Status CProgram::add(std::string_view name, const oracle::Trial& trial, const BufferLayout& layout,
                      const Origin& origin) {
-  const Result<kernels::Plan> plan = lower(trial.graph);
+  const Result<kernels::Plan> plan = kernel_call_for(trial);
   if (!levels_.model) LITECHECK_TRY(plan);
   LITECHECK_REQUIRE(can_take(trial),
                     "it has several right answers, which an exported test cannot hold");
@@ -229,6 +251,7 @@ Status CProgram::add(std::string_view name, const oracle::Trial& trial, const Bu
         bytes, file.size() + 2 * tensor_bytes + kBytesAroundAnInput * trial.graph.inputs.size());
   }
   cases_ += writer.finish(name);
+  has_sequences_ |= !trial.graph.later_feeds.empty();
   largest_case_bytes_ = std::max(largest_case_bytes_, bytes + kPlacementBytes);
   return {};
 }
@@ -238,6 +261,8 @@ std::string CProgram::source(std::string_view plugin_source) const {
   for (size_t i = 0; i < count_; ++i)
     cases += std::format("{}&lct{},", i % 10 == 0 ? "\n    " : " ", i);
   cases += std::format("\n}};\n#define LCT_LARGEST_CASE_BYTES {}", largest_case_bytes_);
+
+  if (has_sequences_) cases += "\n#define LCT_HAS_SEQUENCES";
 
   constexpr std::string_view kMark = "/* LITECHECK_CASES */";
   std::string runner = without_our_include(kRunnerText.substr(kRunnerText.find("#include")));

@@ -38,6 +38,7 @@ class CProgram {
   Levels levels_;
   std::string cases_;
   size_t count_ = 0;
+  bool has_sequences_ = false;
   size_t largest_case_bytes_ = 0;
 };
 

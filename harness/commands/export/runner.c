@@ -73,6 +73,9 @@ typedef struct lct_case {
   litecheck_bytes model;
   const litecheck_bytes* inputs;
   size_t input_count;
+  /* For each later invocation, its inputs and then their shapes. */
+  const litecheck_bytes* later;
+  size_t later_count;
   size_t tensor_bytes;
   size_t tensor_count;
 } lct_case;
@@ -326,6 +329,25 @@ static const char* lct_runtime_damage(const lct_case* test, uint8_t* next, size_
   return lct_is_filled(next, next + LCT_FAR_GUARD, fill) ? NULL : "it wrote outside its buffers";
 }
 
+#ifdef LCT_HAS_SEQUENCES
+#pragma weak litecheck_run_again
+static const char* (*const lct_run_again)(const litecheck_request*,
+                                          const litecheck_bytes*) = litecheck_run_again;
+#else
+static const char* (*const lct_run_again)(const litecheck_request*, const litecheck_bytes*) = NULL;
+#endif
+
+/* Returns NULL, or why an invocation was not made. */
+static const char* lct_invoke(const lct_case* test, litecheck_request request) {
+  const char* refusal = litecheck_plugin.run_model(&request);
+  for (size_t step = 0; step < test->later_count && refusal == NULL; ++step) {
+    if (lct_run_again == NULL) return "the plug-in does not define litecheck_run_again";
+    request.inputs = test->later + 2 * step * test->input_count;
+    refusal = lct_run_again(&request, request.inputs + test->input_count);
+  }
+  return refusal;
+}
+
 static lct_verdict lct_call_runtime(const lct_case* test, uint8_t fill) {
   const size_t arena_size =
       litecheck_plugin.arena_bytes == NULL
@@ -356,7 +378,7 @@ static lct_verdict lct_call_runtime(const lct_case* test, uint8_t fill) {
   lct_answer answer = {test, 0, LCT_PASSED};
   const litecheck_request request = {given[0],       given + 1, test->input_count, at, arena_size,
                                      lct_add_output, &answer};
-  const char* refusal = litecheck_plugin.run_model(&request);
+  const char* refusal = lct_invoke(test, request);
   ASAN_UNPOISON_MEMORY_REGION(lct_memory, sizeof lct_memory);
 
   /* What was seen counts whatever the call said afterwards. */

@@ -71,6 +71,24 @@ TEST_F(Export, ASuiteOfEveryOpAndTierCompilesAndTestsBothLevels) {
   EXPECT_EQ(shell("PLANTED_FAULT=expects-zeros ./test").status, 1);
 }
 
+TEST_F(Export, ASequenceIsRunToItsEnd) {
+  const Tensor input{DataType::FLOAT32, {2}, {}, Buffer::copy_of(std::array{-1.0F, 2.0F})};
+  Case test =
+      case_of(single_op_graph({.code = OpCode::RELU}, {input}, {{input.type, input.shape}}));
+  test.invocations.push_back({{input.shape}, {Buffer::copy_of(std::array{3.0F, -4.0F})}});
+  folder_.write("steps.tflite", write_case(test).bytes());
+  must_run(std::format("litecheck export steps.tflite --embed {} --out test.c", source(kRuntime)));
+  compile("");
+  EXPECT_EQ(shell("./test").out, "1 passed, 0 failed, 0 not run\n");
+  EXPECT_EQ(shell("PLANTED_FAULT=answers-once ./test").status, 1);
+
+  must_run("litecheck export steps.tflite --out test.c");
+  must_run(std::format("gcc -c -Dlitecheck_run_again=under_another_name {} {} -o once.o", include(),
+                       source(kRuntime)));
+  compile("once.o");
+  EXPECT_EQ(shell("./test").status, 2);
+}
+
 // Both take the body of their one function from the macro ACT.
 constexpr std::string_view kScriptedRuntime = R"(
 #include <litecheck/target.h>
