@@ -56,7 +56,8 @@ void round_to_grid(const WeightUse& use, const float* values, std::span<float> r
 
 // The node alone, with weights of the type that its data calls for.
 Subgraph with_wide_weights(const Node& node, bool is_on_floats) {
-  Subgraph graph{.operators = {node.op()}};
+  Subgraph graph;
+  graph.operators = {node.op()};
   Operator& op = graph.operators.front();
   for (std::vector<int32_t>* indices : {&op.inputs, &op.outputs}) {
     for (int32_t& index : *indices) {

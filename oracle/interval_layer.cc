@@ -6,9 +6,9 @@
 
 #include "oracle/bounds.h"
 #include "oracle/compare.h"
+#include "oracle/magnitude.h"
 #include "oracle/slopes.h"
 #include "oracle/trial.h"
-#include "oracle/magnitude.h"
 
 namespace litecheck::oracle {
 namespace {
@@ -204,10 +204,10 @@ class Hull {
                           std::floor(expected.ceiling.high));
         };
         constexpr double kOwnRounding = 1e-6;
-        allowed.low =
-            std::min(allowed.low, std::floor(clamped(expected.exact[i] - unrounded_reach) + kOwnRounding));
-        allowed.high =
-            std::max(allowed.high, std::ceil(clamped(expected.exact[i] + unrounded_reach) - kOwnRounding));
+        allowed.low = std::min(
+            allowed.low, std::floor(clamped(expected.exact[i] - unrounded_reach) + kOwnRounding));
+        allowed.high = std::max(
+            allowed.high, std::ceil(clamped(expected.exact[i] + unrounded_reach) - kOwnRounding));
       }
       include(unrounded_[output], i, allowed);
     }

@@ -82,6 +82,7 @@ TEST(Relation, SplitUndoesConcatenation) {
     // A drawn SPLIT supplies equal parts. They are joined, and split again in the same model.
     Subgraph graph = any_model(OpCode::SPLIT);
     graph.tensors[0].is_constant = true;
+    std::erase(graph.inputs, 0);
     const std::vector<Buffer> parts = kernels::run_graph(graph).value();
     Operator join{.code = OpCode::CONCATENATION, .outputs = {1}};
     join.options.Set(schema::ConcatenationOptionsT{.axis = graph.tensors[0].data.as<int32_t>()[0]});

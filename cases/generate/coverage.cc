@@ -5,8 +5,8 @@
 #include <ranges>
 
 #include "cases/generate/generator.h"
-#include "cases/spec/quantization_spec.h"
 #include "cases/generate/run_time_shapes.h"
+#include "cases/spec/quantization_spec.h"
 
 namespace litecheck::cases {
 namespace {

@@ -158,7 +158,8 @@ void damage_values(Subgraph& graph, Choices& choices) {
                                : choices.pick({zero, zero - 1, -0x1p63, 0x1p63, 7.0});
     values[position % values.size()] = hostile;
     // A bool is a byte, and may hold more than 1.
-    tensor.data = from_doubles(tensor.type == DataType::BOOL ? DataType::UINT8 : tensor.type, values);
+    tensor.data =
+        from_doubles(tensor.type == DataType::BOOL ? DataType::UINT8 : tensor.type, values);
   }
 }
 

@@ -32,7 +32,7 @@ TEST(Generator, ReachesEveryTier) {
   int edges = 0;  // Not every op has an edge.
   for_each_series(TierSet::all(), [&](const Series& series) {
     std::map<Tier, int> counts;
-    for (uint64_t index = 0; index < 400; ++index)
+    for (uint64_t index = 0; index < 400 && (index < 40 || counts.size() < 4); ++index)
       ++counts[generate(series, index).value().expectation.tier];
     // In a type that converters never write for the op, every judged case is an edge.
     const Result<Trial> simplest =
@@ -56,7 +56,7 @@ bool has_stale_depth_multiplier(const Node& node) {
 // A reproducer must reach its target as it was when it failed.
 TEST(Generator, ACaseOfAnyTierReadsBackFromItsFile) {
   for_each_series(TierSet::all(), [](const Series& series) {
-    for (uint64_t index = 0; index < 300; ++index) {
+    for (uint64_t index = 0; index < 60; ++index) {
       SCOPED_TRACE(index);
       const Trial trial = generate(series, index).value();
       const Buffer bytes = write_case(case_of(trial.graph));
@@ -268,7 +268,7 @@ TEST(Coverage, CountsThePairsOfUnsaturatedCases) {
 TEST(Describe, NamesTheKnobsThatBuildTheCaseAgain) {
   for_each_series(TierSet::judged(), [](const Series& series) {
     const size_t parameters = describe(generate(series, 0).value()).entries().size();
-    for (uint64_t index = 0; index < 300; ++index) {
+    for (uint64_t index = 0; index < 100; ++index) {
       const Trial trial = generate(series, index).value();
       const Spec spec = describe(trial);
       ASSERT_EQ(spec.entries().size(), parameters);

@@ -25,10 +25,12 @@ void change_each(Tensor& tensor, Change change) {
   });
 }
 
-// Of the largest magnitude; none if all are 0.
+// Of the largest finite magnitude; none if that is 0.
 std::optional<int32_t> largest_exponent(const Tensor& tensor) {
   float largest = 0;
-  for (const float value : tensor.data.as<float>()) largest = std::max(largest, std::abs(value));
+  for (const float value : tensor.data.as<float>()) {
+    if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
+  }
   return largest == 0 ? std::nullopt : std::optional(std::ilogb(largest));
 }
 

@@ -125,8 +125,8 @@ bool add_loop(GraphBuilder& graph, int32_t source) {
       is_constant ? graph.add_constant(counter(constant_start)) : graph.add_input(counter());
   const Subgraph layer = shifting_layer(graph, like, OpCode::ADD);
   Result<Value> result = graph.value(source);
-  for (int32_t pass = is_constant ? constant_start : graph.value(start).feed.data.as<int32_t>()[0]; pass < kLoopEnd && result;
-       ++pass)
+  for (int32_t pass = is_constant ? constant_start : graph.value(start).feed.data.as<int32_t>()[0];
+       pass < kLoopEnd && result; ++pass)
     result = graph.apply(layer, *result);
   if (!result) return false;
 

@@ -20,7 +20,7 @@ void fit_spec(const Shape& shape, const KnobValues& wanted, Spec& spec) {
   for (const auto& [name, value] : wanted) {
     if (knobs.contains(name)) spec.set(*knobs[name], value);
   }
-  const auto set_all =  [&](std::initializer_list<std::string_view> names) {
+  const auto set_all = [&](std::initializer_list<std::string_view> names) {
     if (names.size() > shape.size() ||
         !std::ranges::all_of(names, [&](auto name) { return knobs.contains(name); }))
       return false;

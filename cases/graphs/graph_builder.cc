@@ -185,10 +185,11 @@ Result<Value> GraphBuilder::apply(const Subgraph& layer, const Value& input) con
 Case GraphBuilder::finish() {
   Subgraph& graph = model_.main();
   graph.outputs = unread_results(graph);
-    // Converters keep an op whole, though some of its results are never used.
+  // Converters keep an op whole, though some of its results are never used.
   for (const Operator& op : graph.operators) {
     if (op.outputs.size() > 1 && choices_.percent(30))
-      std::erase(graph.outputs, op.outputs[choices_.below(static_cast<uint32_t>(op.outputs.size()))]);
+      std::erase(graph.outputs,
+                 op.outputs[choices_.below(static_cast<uint32_t>(op.outputs.size()))]);
   }
   // Most stay hidden, as an output is neither fused away nor overwritten.
   for (const int32_t index : live_ | std::views::drop(1)) {

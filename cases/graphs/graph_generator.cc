@@ -86,6 +86,7 @@ const std::vector<Aim>& aims() {
       {add_view, kDense, add_view},
       {add_view, add_with_other},
       {add_conversion, add_conversion},
+      {add_with_itself, add_with_itself, add_conversion, add_conversion},
       {add_conversion, kCompute, add_conversion},
       {add_conversion, add_product},
       {add_with_narrow_weights, add_with_constant},

@@ -105,9 +105,10 @@ bool add_spelled_out(GraphBuilder& graph, int32_t source) {
   OperatorRun run(graph, source);
   const auto normalize = [&] {
     const int32_t data = run.result();
-    run.then(SQUARE).reduce(choices.pick({SUM, MEAN}), axes);
-    if (choices.percent(50)) run.with_left(ADD, add_uniform_constant(graph, {input.type}, 0.25));
-    choices.percent(70) ? run.then(RSQRT).with_left(MUL, data) : run.then(SQRT).with_left(DIV, data);
+    run.then(SQUARE).reduce(choices.pick({SUM, SUM, MEAN}), axes);
+    if (choices.percent(35)) run.with_left(ADD, add_uniform_constant(graph, {input.type}, 0.25));
+    choices.percent(70) ? run.then(RSQRT).with_left(MUL, data)
+                        : run.then(SQRT).with_left(DIV, data);
   };
   switch (choices.between(0, 4)) {
     case 0:

@@ -6,8 +6,6 @@
 namespace litecheck::cases {
 namespace {
 
-
-
 size_t draw_place(Choices& choices, size_t count) {
   return choices.below(static_cast<uint32_t>(count));
 }
@@ -23,8 +21,6 @@ int32_t draw_partner(GraphBuilder& graph, int32_t source,
   }
   return partners.empty() ? kAbsent : partners[draw_place(graph.choices(), partners.size())];
 }
-
-
 
 // One that broadcasts to `shape`, or that adds axes or extents to it.
 Shape draw_operand_shape(Choices& choices, const Shape& shape) {
@@ -132,11 +128,10 @@ bool add_pad(GraphBuilder& graph, int32_t source) {
   if (input.rank() == 0) return false;
   // Only zeros around the image can go into a window's own padding.
   const bool is_spatial = input.rank() == 4 && choices.percent(80);
-  std::vector<int32_t> paddings;
-  for (int axis = 0; axis < 2 * input.rank(); ++axis)
-    paddings.push_back((is_spatial ? axis >= 2 && axis < 6 : choices.percent(35))
-                           ? choices.pick({0, 1, 1, 2})
-                           : 0);
+  std::vector<int32_t> paddings(2 * input.shape.size());
+  for (auto&& [side, cells] : std::views::enumerate(paddings)) {
+    if (is_spatial ? side >= 2 && side < 6 : choices.percent(35)) cells = choices.pick({0, 1, 1, 2});
+  }
   Operator op{.code = OpCode::PAD,
               .inputs = {source, add_index_list(graph, paddings, {input.rank(), 2})}};
   if (choices.percent(25)) {

@@ -3,11 +3,11 @@
 #include <ranges>
 
 #include "cases/generate/data.h"
+#include "cases/graphs/cut.h"
 #include "cases/graphs/prune.h"
 #include "cases/ops/registry.h"
 #include "model/walker.h"
 #include "oracle/values.h"
-#include "cases/graphs/cut.h"
 
 namespace litecheck::cases {
 namespace {

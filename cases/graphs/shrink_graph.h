@@ -6,8 +6,6 @@
 
 namespace litecheck::cases {
 
-
-
 struct GraphProbes {
   // Gets only cases that have a trace, with the right stored shapes.
   std::function<bool(const Case& test)> fails;

@@ -91,7 +91,7 @@ Layout lay_out_function(const Spec& spec) {
   layout.draw_data = [&function](Subgraph& graph, Random& random) {
     Tensor& input = graph.tensors[0];
     // At the pole every result saturates, and many patterns are mostly 0.
-    if (function.has_pole && input.type == INT8 && random.below(3) != 0) {
+    if (function.has_pole && input.type == INT8 && random.below(6) != 0) {
       const auto zero = static_cast<double>(input.zero_point());
       map_values(input, [&](double value) {
         return value == zero ? zero + 1 + static_cast<double>(random.below(8)) : value;

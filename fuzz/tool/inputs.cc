@@ -10,7 +10,6 @@ namespace {
 constexpr uint64_t kMaxInputBytes = 64 << 20;
 constexpr uint64_t kMaxUnzippedBytes = 1 << 30;
 
-
 bool is_input(const fs::path& path) {
   constexpr std::array<std::string_view, 7> kReports{".json", ".xml",     ".log",  ".txt",
                                                      ".md",   ".summary", ".sarif"};

@@ -177,7 +177,8 @@ void add_graphs(CLI::App& app, CommandLine& line) {
   command
       .add_option("--types", line.types, "Such as float32,int8; those and uint8,int16 by default")
       ->delimiter(',');
-  command.add_option("--pieces-of", line.model, "Run each few layers in a row of this model instead")
+  command
+      .add_option("--pieces-of", line.model, "Run each few layers in a row of this model instead")
       ->excludes("--ops", "--types")
       ->type_name("FILE");
   command.add_option("--seed", line.seed, "A number, or random")

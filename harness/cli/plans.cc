@@ -3,11 +3,11 @@
 #include <random>
 
 #include "cases/graphs/graph_generator.h"
+#include "harness/cli/named_files.h"
+#include "harness/commands/case_loader.h"
 #include "harness/commands/write_known.h"
 #include "harness/support/destinations.h"
 #include "model/text.h"
-#include "harness/cli/named_files.h"
-#include "harness/commands/case_loader.h"
 
 namespace litecheck::harness {
 namespace {

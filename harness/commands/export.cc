@@ -4,20 +4,21 @@
 #include "harness/commands/case_loader.h"
 #include "harness/judge/match.h"
 #include "harness/support/console.h"
+#include "model/case_outputs.h"
 #include "model/file_io.h"
 #include "model/text.h"
-#include "model/case_outputs.h"
 
 namespace litecheck::harness {
 namespace {
 
 constexpr uint64_t kMaxPluginSourceBytes = 16 << 20;
 
-Status add_file(const std::filesystem::path& path, LoadedCase loaded, const ExportPlan& plan, CProgram& test, Notes& left_out) {
+Status add_file(const std::filesystem::path& path, LoadedCase loaded, const ExportPlan& plan,
+                CProgram& test, Notes& left_out) {
   const auto note = [&](const std::string& what) {
     left_out.add(std::format("{}: {}", printable_line(path.string()), what));
   };
-  
+
   if (const std::optional<std::string> values = unjudged_values(loaded)) note(*values);
   oracle::Expectation& expectation = loaded.trial.expectation;
   const std::vector<Buffer> wanted = gather_outputs(loaded.test, &Invocation::wanted);

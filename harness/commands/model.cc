@@ -1,5 +1,7 @@
 #include "harness/commands/model.h"
 
+#include "harness/commands/layer_list.h"
+#include "harness/commands/model_dump.h"
 #include "harness/commands/whole_model.h"
 #include "harness/judge/match.h"
 #include "harness/support/progress.h"
@@ -8,8 +10,6 @@
 #include "harness/triage/triage.h"
 #include "model/entry_points.h"
 #include "model/text.h"
-#include "harness/commands/model_dump.h"
-#include "harness/commands/layer_list.h"
 
 namespace litecheck::harness {
 namespace {
@@ -68,8 +68,6 @@ class ModelCheck {
   [[nodiscard]] bool was_entered(size_t subgraph) const {
     return loaded_.model.subgraphs[subgraph].operators.empty() || entered_.contains(subgraph);
   }
-
-  
 
   LayerJudge::Hooks hooks() {
     LayerJudge::Hooks hooks{.test = std::bind_front(&ModelCheck::test_layer, this),

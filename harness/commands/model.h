@@ -1,8 +1,8 @@
 #pragma once
 
+#include "harness/commands/tensor_files.h"
 #include "harness/report/report.h"
 #include "harness/triage/settings.h"
-#include "harness/commands/tensor_files.h"
 
 namespace litecheck::harness {
 

@@ -77,14 +77,16 @@ Result<FramesByInput> read_named_inputs(const Model& model, size_t subgraph,
   FramesByInput by_input;
   for (const auto& [place, index] : std::views::enumerate(graph.inputs)) {
     // numpy.savez numbers the arrays that it is given without names.
-    auto array = arrays.size() == 1 ? arrays.begin() : arrays.find(std::format("arr_{}.npy", place));
+    auto array =
+        arrays.size() == 1 ? arrays.begin() : arrays.find(std::format("arr_{}.npy", place));
     if (array == arrays.end()) {
       LITECHECK_TRY(named);
       LITECHECK_REQUIRE(named->contains(index), "it has no array for input {}, '{}'", place,
                         printable_line(graph.tensor(index).name));
       array = named->at(index);
     }
-    Result<std::vector<Feed>> frames = read_input_frames(array->second.bytes(), graph.tensor(index));
+    Result<std::vector<Feed>> frames =
+        read_input_frames(array->second.bytes(), graph.tensor(index));
     LITECHECK_REQUIRE(frames, "{}: {}", printable_line(array->first), frames.error());
     by_input.push_back(std::move(*frames));
   }

@@ -114,9 +114,10 @@ std::vector<Feed> in_frames(ByteSpan data, const Tensor& frame) {
 Result<std::vector<Feed>> read_input_frames(ByteSpan file, const Tensor& input) {
   const std::string wanted = std::format("{} {}", type_name(input.type), shape_text(input.shape));
   if (!as_text(file).starts_with(kMagic)) {
-    LITECHECK_REQUIRE(file.size() == input.byte_size(),
-                      "it has {} bytes, but the tensor, {}, takes {}; give raw bytes or a .npy file",
-                      file.size(), wanted, input.byte_size());
+    LITECHECK_REQUIRE(
+        file.size() == input.byte_size(),
+        "it has {} bytes, but the tensor, {}, takes {}; give raw bytes or a .npy file", file.size(),
+        wanted, input.byte_size());
     return in_frames(file, input);
   }
   // Version 1 gives the header's length in 2 bytes, and later ones in 4.

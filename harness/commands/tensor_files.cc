@@ -17,7 +17,8 @@ std::string without_punctuation(std::string_view name) {
 
 std::string_view without_extension(std::string_view name) {
   for (const std::string_view extension : {".npy", ".bin", ".raw"}) {
-    if (lower_case(name).ends_with(extension)) return name.substr(0, name.size() - extension.size());
+    if (lower_case(name).ends_with(extension))
+      return name.substr(0, name.size() - extension.size());
   }
   return name;
 }

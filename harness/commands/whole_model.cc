@@ -20,11 +20,14 @@ constexpr uint64_t kUnknownOutputBytes = 32 << 20;
 class WholeCheck {
  public:
   WholeCheck(const WholeRun& run, Session& session, const RunSettings& settings)
-      : run_(run), tester_(session.tester()), report_(session.report()), settings_(settings),
+      : run_(run),
+        tester_(session.tester()),
+        report_(session.report()),
+        settings_(settings),
         test_(case_with_inputs(with_main(run.loaded.model, run.subgraph), run.invocations)),
-        is_users_file_(run.subgraph == 0 &&
-                       std::ranges::equal(test_.model.main().tensors, run.loaded.model.main().tensors,
-                                          {}, &Tensor::shape, &Tensor::shape)) {}
+        is_users_file_(run.subgraph == 0 && std::ranges::equal(test_.model.main().tensors,
+                                                               run.loaded.model.main().tensors, {},
+                                                               &Tensor::shape, &Tensor::shape)) {}
 
   Judgement check() {
     // What litecheck does not know of a model would be missing from a file that it writes.

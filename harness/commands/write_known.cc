@@ -207,7 +207,7 @@ std::string entry_text(const NewEntry& entry) {
 
 std::string new_file_text(const std::filesystem::path& path,
                           const std::optional<std::filesystem::path>& in_use) {
-  const std::string text = "# Failures that `litecheck --known` excuses. Give each its reason.\n";
+  std::string text = "# Failures that `litecheck --known` excuses. Give each its reason.\n";
   if (!in_use || is_written_in_place(path)) return text;
   std::error_code ignored;
   const std::filesystem::path folder =

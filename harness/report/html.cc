@@ -212,7 +212,9 @@ std::string to_html(const Report& report) {
   html.append_attribute("lang") = "en";
   const Element head = add(html, "head");
   add(head, "meta").append_attribute("charset") = "utf-8";
-  const std::string title = std::format("litecheck {}{} on {}", report.command, report.model.empty() ? "" : " of " + report.model, report.target);
+  const std::string title =
+      std::format("litecheck {}{} on {}", report.command,
+                  report.model.empty() ? "" : " of " + report.model, report.target);
   add(head, "title", title);
   add(head, "style", kStyle);
   const Element body = add(html, "body");

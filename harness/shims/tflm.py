@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+
 
 from frames import Array, Feed, as_array, serve
 from tflite_micro import runtime
@@ -12,8 +12,10 @@ SPARE_ARENA_BYTES = 1 << 20
 ARENA_BYTES_PER_VALUE = 16
 
 
-def value_count(graph: Any) -> int:
-    tensors = map(graph.Tensors, range(graph.TensorsLength()))
+def value_count(model: bytes) -> int:
+    root = runtime.schema_fb.Model.GetRootAs(model)
+    graphs = map(root.Subgraphs, range(root.SubgraphsLength()))
+    tensors = (graph.Tensors(index) for graph in graphs for index in range(graph.TensorsLength()))
     return sum(math.prod(map(tensor.Shape, range(tensor.ShapeLength()))) for tensor in tensors)
 
 
@@ -25,7 +27,7 @@ class Runtime:
 
     def run(self, model: bytes, inputs: Sequence[bytes]) -> list[Array]:
         root = runtime.schema_fb.Model.GetRootAs(model)
-        values = sum(value_count(root.Subgraphs(index)) for index in range(root.SubgraphsLength()))
+        values = value_count(model)
         self.output_count = root.Subgraphs(0).OutputsLength()
         try:
             self.interpreter = runtime.Interpreter.from_bytes(

@@ -235,7 +235,8 @@ TEST_F(ModelCommand, TakesArraysByNameOrPlace) {
   const auto pack = [&](const std::string& image, const std::string& gain) {
     folder_.write(image, npy("{'descr': '|i1', 'shape': (2, 4, 4, 2)}", std::string(64, '\1')));
     folder_.write(gain, npy("{'descr': '<f4', 'shape': (1,)}", std::string(4, '\0')));
-    EXPECT_EQ(shell(std::format("cmake -E tar cf in.npz --format=zip {} {}", image, gain)).status, 0);
+    EXPECT_EQ(shell(std::format("cmake -E tar cf in.npz --format=zip {} {}", image, gain)).status,
+              0);
     return check(graph, "--input in.npz");
   };
   EXPECT_EQ(pack("arr_0.npy", "arr_1.npy").report["checked"], 6);

@@ -28,9 +28,9 @@ class Runtime : public Cli {
     const CliResult result = litecheck(std::format(
         "check --cases 60 --jobs 1 --target {} --known '{}'", target, known_file(target)));
     EXPECT_EQ(result.status, 0) << result.out << result.errors;
-    // XNNPACK hands most types back.
-    EXPECT_GT(result.report["checked"].get<int>() * (target == "litert:xnnpack" ? 5 : 2),
-              result.report["cases"]);
+    // XNNPACK hands most types back, and TFLite Micro refuses many.
+    const int share = target == "litert:xnnpack" ? 5 : target == "tflm" ? 3 : 2;
+    EXPECT_GT(result.report["checked"].get<int>() * share, result.report["cases"]);
     EXPECT_GT(result.report["known"], 0);
   }
 

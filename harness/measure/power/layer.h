@@ -32,12 +32,12 @@ class Layer {
   void set(size_t i, const Numbers& numbers);
   // Each value becomes `change(value, index)`.
   template <typename Change>
-  void map(size_t i, Change change) {
+  void map(size_t i, const Change& change) {
     set(i, mapped(values(i), change));
   }
   // Each value is read from `source(index)`.
   template <typename Source>
-  void shuffle(size_t i, Source source) {
+  void shuffle(size_t i, const Source& source) {
     map(i, [&, all = values(i)](double, size_t index) { return element(all, source(index)); });
   }
   // Keeps the low 32 bits of each int64.
@@ -48,7 +48,7 @@ class Layer {
   Buffer& result_bytes(size_t i = 0);
   Numbers results(size_t i = 0);
   template <typename Change>
-  void map_results(Change change, size_t i = 0) {
+  void map_results(const Change& change, size_t i = 0) {
     const Numbers numbers = mapped(results(i), change);
     result_bytes(i) = from_doubles(out(i).type, numbers);
   }
@@ -63,7 +63,7 @@ class Layer {
 
  private:
   template <typename Change>
-  static Numbers mapped(Numbers numbers, Change change) {
+  static Numbers mapped(Numbers numbers, const Change& change) {
     for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = change(numbers[i], i);
     return numbers;
   }
