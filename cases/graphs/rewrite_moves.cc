@@ -130,7 +130,8 @@ bool add_pad(GraphBuilder& graph, int32_t source) {
   const bool is_spatial = input.rank() == 4 && choices.percent(80);
   std::vector<int32_t> paddings(2 * input.shape.size());
   for (auto&& [side, cells] : std::views::enumerate(paddings)) {
-    if (is_spatial ? side >= 2 && side < 6 : choices.percent(35)) cells = choices.pick({0, 1, 1, 2});
+    if (is_spatial ? side >= 2 && side < 6 : choices.percent(35))
+      cells = choices.pick({0, 1, 1, 2});
   }
   Operator op{.code = OpCode::PAD,
               .inputs = {source, add_index_list(graph, paddings, {input.rank(), 2})}};

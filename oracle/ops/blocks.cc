@@ -85,19 +85,21 @@ Result<Inferred> check_depth(const Node& node) {
 
 Sources map_space_to_depth(const Node& node, size_t /*output*/) {
   const int64_t channels = node.input(0).shape[3];
-  return sources_by_position(node, [&, block = std::max<int64_t>(block_size_of(node), 1)](const Coordinates& at) {
-    const int64_t cell = at[3] / channels;
-    return Coordinates{at[0], at[1] * block + cell / block, at[2] * block + cell % block,
-                       at[3] % channels};
-  });
+  return sources_by_position(
+      node, [&, block = std::max<int64_t>(block_size_of(node), 1)](const Coordinates& at) {
+        const int64_t cell = at[3] / channels;
+        return Coordinates{at[0], at[1] * block + cell / block, at[2] * block + cell % block,
+                           at[3] % channels};
+      });
 }
 
 Sources map_depth_to_space(const Node& node, size_t /*output*/) {
   const int64_t channels = node.output().shape[3];
-  return sources_by_position(node, [&, block = std::max<int64_t>(block_size_of(node), 1)](const Coordinates& at) {
-    const int64_t cell = at[1] % block * block + at[2] % block;
-    return Coordinates{at[0], at[1] / block, at[2] / block, cell * channels + at[3]};
-  });
+  return sources_by_position(
+      node, [&, block = std::max<int64_t>(block_size_of(node), 1)](const Coordinates& at) {
+        const int64_t cell = at[1] % block * block + at[2] % block;
+        return Coordinates{at[0], at[1] / block, at[2] / block, cell * channels + at[3]};
+      });
 }
 
 }  // namespace
