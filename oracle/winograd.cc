@@ -28,7 +28,7 @@ constexpr double kHeadroom = 0x1p10;
 std::vector<double> tile_maxima(std::span<const double> values, const Slide& slide, size_t inner) {
   const auto inputs = static_cast<size_t>(slide.input);
   const auto outputs = static_cast<size_t>(slide.outputs());
-  const size_t outer = values.size() / (inputs * inner);
+  const size_t outer = values.size() / std::max<size_t>(inputs * inner, 1);
   std::vector<double> maxima(outer * outputs * inner);
   const std::mdspan from(values.data(), outer, inputs, inner);
   const std::mdspan to(maxima.data(), outer, outputs, inner);

@@ -13,7 +13,7 @@ struct Line {
 };
 
 // Its type, shape, first values and quantization.
-std::string tensor_text(const Tensor& tensor);
+std::string tensor_text(const Tensor& stored);
 
 // A model of any one operator in words: the knobs that are not at their simplest, if it is valid,
 // then each operand.

@@ -95,6 +95,7 @@ Result<Values> GraphBuilder::results_of_last() {
   const Place place{0, graph.operators.size() - 1};
   const Operator& op = graph.operators.back();
   std::vector<const Value*> operands;
+  operands.reserve(op.inputs.size());
   for (const int32_t index : op.inputs)
     operands.push_back(values_.contains(index) ? &values_.at(index) : nullptr);
   oracle::LayerEnds ends{bound_layer(model_, place, operands), {}};

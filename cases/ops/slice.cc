@@ -104,6 +104,7 @@ Layout lay_out_strided_slice(const Spec& spec) {
   const std::vector<int32_t> entries = entries_of(spec);
   for (const ForEachAxis* knobs : {&kBegins, &kEnds, &kStrides}) {
     std::vector<double> values;
+    values.reserve(entries.size());
     for (const int32_t axis : entries)
       values.push_back(axis < 0 ? knobs->front().simplest
                                 : spec.get((*knobs)[static_cast<size_t>(axis)]));

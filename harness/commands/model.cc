@@ -139,7 +139,8 @@ class ModelCheck {
     Subgraph probe = single_op_graph({.code = OpCode::RELU}, {value}, {{.shape = {1}}});
     probe.later_feeds = feeds_of(probe);
     const Outcome outcome = session_.tester().target().run(probe);
-    if (const Judgement judgement = judge_breakdown(outcome); judgement.verdict == Verdict::kFailed)
+    if (const Judgement judgement = judge(oracle::make_trial(probe, settings_.criteria), outcome);
+        judgement.verdict == Verdict::kFailed)
       report_.errors.add("the target failed on a RELU that was invoked twice: " + judgement.detail);
     return outcome.kind == Outcome::Kind::kDone || outcome.kind == Outcome::Kind::kRefused;
   }

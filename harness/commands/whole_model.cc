@@ -43,17 +43,13 @@ class WholeCheck {
     }
     if (judgement.verdict != Verdict::kFailed) return judgement;
     // A layer that takes the target down takes the whole down too, and has been reported.
-    if (!run_.chain.gap.empty() &&
-        std::ranges::any_of(report_.layers, [](const LayerReport& layer) {
-          return layer.judgement.verdict == Verdict::kFailed;
-        }))
-      return not_judged(run_.chain.gap);
+    if (run_.chain.failures.contains(judgement.symptom.kind)) return not_judged(run_.chain.gap);
     // Fusing skips roundings to half precision, by an amount that nothing here bounds.
     if (settings_.criteria.is_half_precision && judge_whole(run_.chain, whole, INFINITY).is_right())
       return not_judged("in half precision it may differ from its layers: " + judgement.detail);
-    if (is_legal_fusion(test_, file, judgement)) return {Verdict::kPassed};
+    if (is_legal_fusion(test_, whole, judgement)) return {Verdict::kPassed};
     const std::optional<Case> smallest = narrowed(judgement);
-    if (smallest && is_legal_fusion(*smallest, write_model(smallest->model), judgement))
+    if (smallest && is_legal_fusion(*smallest, failing_part_, judgement))
       return not_judged(std::format(
           "it differs from its layers where the target fuses {}, as it may",
           joined(cases::ops_of(smallest->model) | std::views::transform(op_name), ", ")));
@@ -75,7 +71,7 @@ class WholeCheck {
 
   // Whether values that differ from the layers' are right by the oracle, which holds them all
   // closely.
-  bool is_legal_fusion(const Case& test, const Buffer& file, const Judgement& judgement) {
+  bool is_legal_fusion(const Case& test, const Outcome& seen, const Judgement& judgement) {
     constexpr size_t kMaxOperators = 64;
     if (judgement.symptom.kind != FailureKind::kWholeModel ||
         test.model.main().operators.size() > kMaxOperators)
@@ -84,16 +80,17 @@ class WholeCheck {
         oracle::make_graph_trial(test, settings_.criteria, {.tensors = settings_.limits});
     return graph && graph->sharpness.values > 0 &&
            graph->sharpness.judged == graph->sharpness.values &&
-           tester_.test(graph->trial, {.file = file}).judgement.is_right();
+           judge(graph->trial, seen).is_right();
   }
 
   // Of a part of the model, against its own layers.
-  Judgement judge_part(const Case& part) {
+  TestResult test_part(const Case& part) {
     const auto test = [&](Place /*place*/, const Trial& trial) { return tester_.test(trial); };
     LayerJudge judge(part.model, settings_.criteria, {.tensors = settings_.limits}, {.test = test});
     const Result<Chain> chain = judge.walk(0, feeds_of(bound_sequence(part)));
-    if (!chain || !chain->gap.empty()) return not_judged("");
-    return judge_whole(*chain, send(part, write_model(part.model), *chain), kFloatFusionShare);
+    if (!chain || !chain->gap.empty()) return {{Outcome::Kind::kNotRun}, not_judged("")};
+    const Outcome whole = send(part, write_model(part.model), *chain);
+    return {whole, judge_whole(*chain, whole, kFloatFusionShare)};
   }
 
   // The smallest part that still fails in the same way, if a file that litecheck writes does.
@@ -101,9 +98,10 @@ class WholeCheck {
     size_t runs = 0;
     const auto fails = [&](const Case& part) {
       if (++runs > kMaxNarrowingRuns) return false;
-      Judgement again = judge_part(part);
-      if (!again.shows(judgement.symptom)) return false;
-      judgement.detail = std::move(again.detail);
+      TestResult again = test_part(part);
+      if (!again.judgement.shows(judgement.symptom)) return false;
+      judgement.detail = std::move(again.judgement.detail);
+      failing_part_ = std::move(again.outcome);
       return true;
     };
     if (!run_.chain.gap.empty() || judgement.symptom.kind == FailureKind::kTimeout || !fails(test_))
@@ -167,6 +165,8 @@ class WholeCheck {
   const RunSettings& settings_;
   Case test_;
   bool is_users_file_;
+  // What the target gave for the smallest part so far.
+  Outcome failing_part_{Outcome::Kind::kNotRun};
 };
 
 }  // namespace

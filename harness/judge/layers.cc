@@ -264,6 +264,7 @@ std::optional<std::vector<Feed>> LayerJudge::test(Place place, const Trial& tria
                 (own.verdict == Verdict::kRefused ? "the target refused it: " : "") + own.detail);
   }
   judgement.error = std::max(judgement.error, own.error.value_or(0));
+  if (own.verdict == Verdict::kFailed) chain_.failures.insert(own.symptom.kind);
   if (own.verdict == Verdict::kFailed || result.outcome.kind != Outcome::Kind::kDone)
     return std::nullopt;
   if (trial.expectation.given && own.error && trial.graph.outputs.size() > 1)

@@ -30,6 +30,8 @@ struct Chain {
   std::vector<std::vector<size_t>> unspecified;
   // Why these are not the target's own throughout; empty if they are.
   std::string gap;
+  // The ways in which layers failed, known failures included.
+  std::set<FailureKind> failures;
   // How often a layer had no clean result.
   size_t stand_ins = 0;
   // Control flow and variables, which only the whole can show to be right.

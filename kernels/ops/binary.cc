@@ -339,7 +339,7 @@ Kernel row_with_int64(OpCode code) {
   kernel.prepare = [](const Node& node, Rounding rounding) {
     return node.input(0).type == DataType::INT64 ? bind_plain(kOnInt64, node, rounding)
                                                  : prepare_binary<Op>(node, rounding);
-  };
+  };  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): the std::function owns its copy.
   return kernel;
 }
 

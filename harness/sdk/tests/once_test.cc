@@ -59,6 +59,9 @@ class Once : public PluginFixture, public testing::WithParamInterface<bool> {
       const std::string variables =
           std::format("ONCE_WAY={} ONCE_CALL={} ", way, 1 + random_() % calls);
       const CliResult result = run(variables, way == "hang" ? " --timeout 1" : "");
+      // Beside a refused layer there is nothing to hold the whole model's values to.
+      if (has_company() && result.status == 2 && command.contains(" model ") && way == "wrong")
+        continue;
       // An exported test dies with its kernel.
       EXPECT_EQ(result.status, command == "./test" && way == "abort" ? 134 : 1)
           << variables << command << '\n'
