@@ -25,7 +25,8 @@ const Rule* find_rule(OpCode code) {
 DataType type_of(const Node& node) {
   const Rule* rule = find_rule(node.code());
   const Tensor* data = node.optional_input(rule == nullptr ? 0 : rule->operands.data_index());
-  if (data == nullptr) return node.output_count() > 0 ? node.output().type : DataType::FLOAT32;
+  if (data == nullptr || data->type == DataType::RESOURCE)
+    return node.output_count() > 0 ? node.output().type : DataType::FLOAT32;
   if (rule == nullptr || !rule->types.contains(kHybrid)) return data->type;
   // Narrow weights take kernels of their own, so their cases are counted apart.
   for (size_t i = 1; i < node.input_count(); ++i) {

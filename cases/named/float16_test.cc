@@ -18,7 +18,7 @@ TEST_P(NamedCase, DequantizeWidensEveryKindOfFloat16) {
       .type = FLOAT16,
       .shape = {5},
       .data = Buffer::copy_of(std::array<uint16_t, 5>{0x0001, 0x83FF, 0x3C01, 0x7BFF, 0xFC00})};
-  const Tensor wide = real({5}, {0x1p-24, -1023 * 0x1p-24, 1 + 0x1p-10, 65504, -INFINITY});
+  const Tensor wide = real({5}, {0x1p-24, -1023 * 0x1p-24, 1 + 0x1p-10, 65504, -HUGE_VAL});
   expect_outputs({OpCode::DEQUANTIZE}, {weights}, {wide});
   expect_outputs({OpCode::DEQUANTIZE}, {constant(weights)}, {wide});
   expect_outputs({OpCode::DEQUANTIZE}, {half({}, {-2.5})}, {real({}, {-2.5})});

@@ -17,6 +17,7 @@ constexpr ForEachAxis kDrops = for_each_axis(flag_parameter("drops"));
 constexpr Parameter kStride = count_parameter("stride", Use::kSummary);
 constexpr Parameter kRunsBackward = flag_parameter("runs_backward", Use::kSummary);
 constexpr Parameter kDropsAxis = flag_parameter("drops_axis", Use::kSummary);
+constexpr Parameter kTakesNothing = flag_parameter("takes_nothing", Use::kSummary);
 constexpr Parameter kNegativeIndex = flag_parameter("negative_index", Use::kSummary);
 // Axes that no entry names are the ellipsis's, or without one the last.
 constexpr Parameter kUnnamedAxes = count_parameter("unnamed_axes", Use::kKnob, 0);
@@ -167,6 +168,7 @@ void describe_strided_slice(const Node& node, Spec& spec) {
   for (const int64_t stride : lists[2]) widest = std::max(widest, std::abs(stride));
   spec.set(kStride, widest);
   spec.set(kRunsBackward, has_negative(lists[2]));
+  spec.set(kTakesNothing, node.output().count() == 0);
   spec.set(kNegativeIndex, has_negative(lists[0]) || has_negative(lists[1]));
   spec.set(kDropsAxis, node.output().rank() < node.input(0).rank() + spec.whole(kNewAxes));
 }

@@ -19,7 +19,7 @@ void spread_over_axis(const Spec& spec, Tensor& tensor) {
   const auto [min, max] = code_range(tensor.type);
   std::vector zero_points(channels, tensor.zero_point());
   for (size_t i = 1; i < channels && spec.flag(kZeroPointsDiffer); ++i)
-    zero_points[i] = min + (zero_points[i - 1] - min + 37) % (max - min + 1);
+    zero_points[i] = min + (zero_points[i - 1] - min + 37) % std::max<int64_t>(max - min + 1, 1);
   tensor.quantization = {std::vector(channels, tensor.scale()), std::move(zero_points), axis};
 }
 

@@ -63,8 +63,17 @@ std::optional<Finding> GraphBook::diagnose(const oracle::GraphTrial& graph,
     }
     if (!layers.empty()) return ++counts_.tally.known, std::nullopt;
     failure = shrink_failure(std::move(failure), *tester, settings_);
-    if (!failure.has_failed_again)
+    if (!failure.has_failed_again) {
+      // A known failure that reads stale memory need not show when its operator runs alone.
+      const std::vector<Trial> all = layers_of(graph, settings_);
+      const auto describes_one = [&](const KnownFailure& entry) {
+        return !entry.max_error && std::ranges::any_of(all, [&](const Trial& layer) {
+          return entry.excuses(cases::describe(layer), result.judgement.symptom.kind, 0);
+        });
+      };
+      if (credit(describes_one)) return ++counts_.tally.known, std::nullopt;
       remark = "did not fail again: it may depend on earlier cases, on memory or on timing";
+    }
   }
   Finding finding = finding_of(failure.graph, failure.result);
   finding.remark = remark;

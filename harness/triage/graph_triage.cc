@@ -53,7 +53,7 @@ std::vector<LayerFailure> failing_layers(const oracle::GraphTrial& graph, const 
 }
 
 GraphFailure shrink_failure(GraphFailure failure, Tester& tester, const RunSettings& settings) {
-  const Symptom symptom = failure.result.judgement.symptom;
+  Symptom symptom = failure.result.judgement.symptom;
   int budget = kMaxRuns;
   const auto fails = [&](const Case& test) {
     if (--budget < 0 || is_interrupted()) return false;
@@ -65,9 +65,15 @@ GraphFailure shrink_failure(GraphFailure failure, Tester& tester, const RunSetti
         takes_target_down(result.judgement.symptom.kind))
       budget -=
           result.judgement.symptom.kind == FailureKind::kTimeout ? kCostOfAHang : kCostOfARestart;
-    if (!result.judgement.shows(symptom) ||
+    // Values are wrong after a wrong shape, so that is nearer to the fault.
+    const Symptom& seen = result.judgement.symptom;
+    const bool is_nearer = symptom.kind == FailureKind::kMismatch &&
+                           result.judgement.verdict == Verdict::kFailed &&
+                           seen.kind == FailureKind::kShape;
+    if ((!result.judgement.shows(symptom) && !is_nearer) ||
         !failing_layers(*graph, symptom, tester, settings).empty())
       return false;
+    symptom = seen;
     failure = {std::move(*graph), std::move(result), true};
     return true;
   };
