@@ -146,6 +146,19 @@ Result<size_t> count_stand_ins(const Model& model, size_t subgraph, const EntryI
   });
 }
 
+// Compilers for accelerators give their custom op scratch space, as operands that nothing writes.
+void mark_scratch_as_variable(Subgraph& graph) {
+  std::set<int32_t> written(std::from_range, graph.inputs);
+  for (const Operator& op : graph.operators) written.insert_range(op.outputs);
+  for (const Operator& op : graph.operators) {
+    for (const int32_t index : op.inputs) {
+      if (op.code == OpCode::CUSTOM && index >= 0 && std::cmp_less(index, graph.tensors.size()) &&
+          !written.contains(index) && !graph.tensor(index).is_constant)
+        graph.tensor(index).is_variable = true;
+    }
+  }
+}
+
 bool calls_subgraphs(const Subgraph& graph) {
   return std::ranges::any_of(graph.operators, [](const Operator& op) {
     return is_control(op.code) && !called_subgraphs(op).empty();
@@ -161,7 +174,8 @@ Result<LoadedModel> load_model(const ModelPlan& plan, const Limits& limits) {
   Result<ModelFile> file = read_model(content->bytes(), limits);
   LITECHECK_REQUIRE(file, "{}: {}", name, file.error());
   LoadedModel loaded{*content, file->metadata, file->model, {}, file->deviations};
-  for (const Subgraph& graph : loaded.model.subgraphs) {
+  for (Subgraph& graph : loaded.model.subgraphs) {
+    mark_scratch_as_variable(graph);
     const Status sound = validate(graph, limits);
     LITECHECK_REQUIRE(sound, "{}: {}", name, sound.error());
   }

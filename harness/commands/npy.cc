@@ -78,7 +78,7 @@ Buffer in_native_order(ByteSpan data, const Shape& shape, DataType type, bool is
 // The shape of one frame, for an array of that shape.
 std::optional<Shape> frame_shape(const Shape& array, const Tensor& input) {
   for (size_t skipped = 0; skipped < 2 && skipped <= array.size(); ++skipped) {
-    const Shape rest(array.begin() + static_cast<ptrdiff_t>(skipped), array.end());
+    Shape rest(array.begin() + static_cast<ptrdiff_t>(skipped), array.end());
     if (squeezed(rest) == squeezed(input.shape)) return input.shape;
     const auto fits = [&](size_t axis) {
       return (input.open_axes >> axis & 1) != 0 || rest[axis] == input.shape[axis];

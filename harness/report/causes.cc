@@ -135,6 +135,7 @@ std::string cells_text(std::span<const CellName> cells, size_t most_ops) {
     if (!std::ranges::contains(own, type)) own.push_back(type);
   }
   std::vector<std::string> ops;
+  ops.reserve(types.size());
   for (const auto& [op, own] : types)
     ops.push_back(op + ' ' + joined(own | std::views::transform(type_name), " "));
   const bool is_cut = ops.size() > most_ops;

@@ -103,6 +103,16 @@ TEST_F(ModelCommand, LayersAfterAnUncheckedOneAreStillChecked) {
   EXPECT_EQ(check(graph, planted("ignores-activation")).status, 1);
 }
 
+TEST_F(ModelCommand, ACustomOpMayHaveScratchOperands) {
+  Subgraph graph = three_layers();
+  graph.tensors.push_back({DataType::UINT8, {64}});
+  graph.operators[0].inputs.push_back(6);
+  EXPECT_THAT(check(graph).errors, HasSubstr("tensor 6 is read before it has a value"));
+  graph.operators[0].code = OpCode::CUSTOM;
+  graph.operators[0].custom_name = "Accelerator";
+  EXPECT_THAT(verdicts(check(graph)), ElementsAre("unchecked", "ok", "ok"));
+}
+
 TEST_F(ModelCommand, ASecondRuntimeJudgesWhatTheOracleCannot) {
   const Tensor vector{.shape = {1, 9}};
   const Subgraph graph = single_op_graph({.code = OpCode::RELU_0_TO_1}, {vector}, {vector});
