@@ -151,6 +151,14 @@ class ModelCheck {
     const size_t number = number_of(place);
     progress_.show(std::format("layer {} of {}", number, report_.layers.size()));
     TestResult result = session_.tester().test(trial);
+    // A delegate that folds a constant layer into its reader may refuse it alone.
+    if (result.judgement.verdict == Verdict::kRefused && trial.graph.inputs.empty() &&
+        trial.node().code() == OpCode::DEQUANTIZE && trial.node().input(0).sparsity.empty()) {
+      Trial fed = trial;
+      fed.graph.inputs = {fed.graph.operators[0].inputs[0]};
+      fed.graph.tensor(fed.graph.inputs[0]).is_constant = false;
+      return test_layer(place, fed);
+    }
     if (settings_.peer && can_be_matched(trial, result.judgement) && !result.judgement.is_compared)
       report_.not_checked.add(
           std::format("layer {}: the --match peer gave no right answer to it", number));
