@@ -22,7 +22,7 @@ details { margin: 0 0 2em } summary { cursor: pointer; overflow-wrap: anywhere }
 .finding td { border: 0; padding-left: 0 } pre, .code { font: 13px ui-monospace, monospace; white-space: pre-wrap; overflow-wrap: anywhere; margin: 0 }
 .map { display: grid; gap: 2px; justify-content: start } .map i { width: 13px; height: 13px; background: #b7e4c2 } .map .x { background: #cf222e }
 .bar { display: inline-block; height: .8em; background: #4479c4; margin-right: .5em } .bad .bar { background: #cf222e } .number { white-space: nowrap }
-svg path { stroke: #57606a; fill: none } svg .box { fill: #f6f8fa } svg .output { fill: #ddebff }
+.long, h2 { overflow-wrap: anywhere } svg path { stroke: #57606a; fill: none } svg .box { fill: #f6f8fa } svg .output { fill: #ddebff }
 
 )";
 
@@ -149,8 +149,8 @@ void add_causes(Element body, const Report& report) {
     const std::string text = cause_text(report, cause);
     const Element row = add(table, "tr");
     add(row, "td", std::to_string(index + 1), cause.severity <= Severity::kFar ? "bad" : "unsure");
-    add(row, "td", places_text(report, cause.findings, 4));
-    add(row, "td", text);
+    add(row, "td", places_text(report, cause.findings, 4), "long");
+    add(row, "td", text, "long");
 
     add(body, "h2", std::format("Cause {}: {}", index + 1, text));
     add_finding(body, report.findings[cause.example]);
