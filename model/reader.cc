@@ -18,6 +18,19 @@ uint32_t length(const flatbuffers::Vector<T>* vector) {
   return vector == nullptr ? 0 : vector->size();
 }
 
+// Compilers for accelerators give their custom op scratch space, as operands that nothing writes.
+void mark_scratch_as_variable(Subgraph& graph) {
+  std::set<int32_t> written(std::from_range, graph.inputs);
+  for (const Operator& op : graph.operators) written.insert_range(op.outputs);
+  for (const Operator& op : graph.operators) {
+    for (const int32_t index : op.inputs) {
+      if (op.code != OpCode::CUSTOM || index < 0 || index >= std::ssize(graph.tensors)) continue;
+      Tensor& tensor = graph.tensor(index);
+      tensor.is_variable |= !written.contains(index) && !tensor.is_constant;
+    }
+  }
+}
+
 // Old converters store 0 or a stale value, which some kernels would trust.
 void mend_depth_multiplier(const Subgraph& graph, Operator& op, std::set<std::string>& deviations) {
   schema::DepthwiseConv2DOptionsT* options = op.options.AsDepthwiseConv2DOptions();
@@ -129,6 +142,7 @@ class Reader {
     for (uint32_t i = 0; i < length(stored.tensors()); ++i) {
       LITECHECK_TRY(read_constant(*stored.tensors()->Get(i), graph.tensors[i]));
     }
+    mark_scratch_as_variable(graph);
     LITECHECK_TRY(validate(graph, limits_));
     std::set<int32_t> scale_tensors;
     for (uint32_t i = 0; i < length(stored.tensors()); ++i) {

@@ -151,8 +151,9 @@ class Writer {
       const OpCode code = is_named ? OpCode::CUSTOM : op.code;
       const std::string name = is_named ? op_name(op.code) : op.custom_name;
       const auto byte_code = static_cast<int8_t>(std::clamp(static_cast<int>(code), -128, 127));
-      kinds_.push_back(schema::CreateOperatorCodeDirect(
-          builder_, byte_code, name.empty() ? nullptr : name.c_str(), op.version, code));
+      const auto stored_name = name.empty() ? 0 : builder_.CreateString(name);
+      kinds_.push_back(
+          schema::CreateOperatorCode(builder_, byte_code, stored_name, op.version, code));
     }
     return entry->second;
   }

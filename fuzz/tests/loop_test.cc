@@ -45,7 +45,6 @@ TEST_F(Fuzzing, PlantedFaultsAreFoundGroupedMinimizedAndReplayed) {
     input_values[finding["kind"].get<std::string>() + ' ' + op_name(graph.operators[0].code)] =
         cases::input_values(graph);
 
-    EXPECT_THAT(finding["replay"].get<std::string>(), HasSubstr("/dev"));
     const CliResult again = shell(finding["replay"]);
     EXPECT_EQ(again.status, 1) << again.errors;
     EXPECT_THAT(again.out, HasSubstr(finding["signature"].get<std::string>()));

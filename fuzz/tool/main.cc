@@ -104,8 +104,11 @@ Result<int> fuzz_and_report(const Arguments& arguments) {
   if (!fs::equivalent(fs::current_path(), LITECHECK_SOURCE_DIR)) {
     plan.repro_command = shell_word(LITECHECK_SOURCE_DIR "/dev") + " repro";
   }
+  // `./dev` would first build fuzzers that are not wanted.
   if (arguments.fuzzers != own_folder())
-    plan.repro_command += " --fuzzers " + shell_word(arguments.fuzzers);
+    plan.repro_command = std::format("{} repro --fuzzers {}",
+                                     shell_word(fs::read_symlink("/proc/self/exe").string()),
+                                     shell_word(arguments.fuzzers));
   if (arguments.timeout != Arguments{}.timeout)
     plan.repro_command += std::format(" --timeout {}", arguments.timeout);
   for (const FuzzTarget& target : all_targets()) {

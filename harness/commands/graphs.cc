@@ -189,9 +189,8 @@ class GraphCampaign {
       report_.remarks.add(std::format("graphs were stopped after {} of {}, as {}", done, count_,
                                       is_over() ? "too many had failed" : "--time ran out"));
     if (plan_.pieces && unmade_ > 0)
-      report_.remarks.add(std::format(
-          "{} of {} pieces were not run, as the oracle could hold none of their values closely",
-          unmade_, done));
+      report_.not_checked.add(std::format(
+          "{} of {} pieces, as the oracle could hold none of their values closely", unmade_, done));
     if (tally.values + tally.failed + tally.known > 0 || is_interrupted() || count_ == 0) return;
     const std::string why =
         tally.cases == 0 && !why_none_.empty() ? why_none_ : "no value of a graph was judged";

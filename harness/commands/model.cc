@@ -10,6 +10,7 @@
 #include "harness/triage/triage.h"
 #include "model/entry_points.h"
 #include "model/text.h"
+#include "oracle/graph_trial.h"
 
 namespace litecheck::harness {
 namespace {
@@ -139,8 +140,9 @@ class ModelCheck {
     Subgraph probe = single_op_graph({.code = OpCode::RELU}, {value}, {{.shape = {1}}});
     probe.later_feeds = feeds_of(probe);
     const Outcome outcome = session_.tester().target().run(probe);
-    if (const Judgement judgement = judge(oracle::make_trial(probe, settings_.criteria), outcome);
-        judgement.verdict == Verdict::kFailed)
+    const Trial trial =
+        oracle::make_graph_trial(case_of(std::move(probe)), settings_.criteria).value().trial;
+    if (const Judgement judgement = judge(trial, outcome); judgement.verdict == Verdict::kFailed)
       report_.errors.add("the target failed on a RELU that was invoked twice: " + judgement.detail);
     return outcome.kind == Outcome::Kind::kDone || outcome.kind == Outcome::Kind::kRefused;
   }

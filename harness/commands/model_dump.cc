@@ -4,6 +4,7 @@
 #include "harness/commands/npy.h"
 #include "harness/commands/session.h"
 #include "harness/triage/findings.h"
+#include "kernels/interpreter.h"
 #include "model/text.h"
 #include "oracle/workload.h"
 
@@ -23,6 +24,7 @@ class DumpCheck {
     for (LayerReport& layer : report.layers) {
       if (layer.subgraph > 0) layer.judgement.reason = "a dump holds only the main subgraph";
     }
+    LITECHECK_TRY(compare_constants());
     for (size_t step = 0; step < graph().operators.size() && !session_.is_cut_short(); ++step) {
       Result<LayerJudgement> judgement = judge_layer(step);
       LITECHECK_TRY(judgement);
@@ -37,13 +39,30 @@ class DumpCheck {
   [[nodiscard]] const Subgraph& graph() const { return loaded_.model.main(); }
 
   // `like` has the shape that the tensor should have.
-  Status read(int32_t index, const Tensor& like) {
+  Status read(int32_t index, Tensor like) {
+    // Floats must not be made into codes here, as that would clamp wrong ones.
+    like.quantization = {};
     const auto& [name, content] = *files_.at(index);
     const Result<std::vector<Feed>> frames = read_input_frames(content.bytes(), like);
     LITECHECK_REQUIRE(frames, "--dump: {}: {}", printable_line(name), frames.error());
     LITECHECK_REQUIRE(frames->size() == 1, "--dump: {}: it has {} frames; dump one invocation",
                       printable_line(name), frames->size());
     values_[index] = Value::of(frames->front(), like.type);
+    return {};
+  }
+
+  // Or the kernels would be blamed for other weights.
+  Status compare_constants() {
+    for (const auto& [index, file] : files_) {
+      const Tensor& tensor = graph().tensor(index);
+      if (!tensor.is_constant || !has_values(tensor.type) || tensor.type == DataType::INT4 ||
+          !tensor.sparsity.empty())
+        continue;
+      LITECHECK_TRY(read(index, tensor));
+      LITECHECK_REQUIRE(values_.extract(index).mapped().feed.data == tensor.data,
+                        "--dump: {} differs from the model's constant; is it of this model?",
+                        printable_line(file->first));
+    }
     return {};
   }
 
@@ -66,7 +85,15 @@ class DumpCheck {
     std::vector<const Value*> operands;
     for (const int32_t index : op.inputs) {
       const bool is_dumped = index != kAbsent && !graph().tensor(index).is_constant;
-      if (is_dumped && !values_.contains(index)) LITECHECK_TRY(read(index, graph().tensor(index)));
+      if (is_dumped && !values_.contains(index)) {
+        const Status known = read(index, graph().tensor(index));
+        // Raw bytes do not say what shape it had in that run.
+        if (!known && !lower_case(files_.at(index)->first).ends_with(".npy") &&
+            graph().tensor(index).open_axes != 0)
+          return LayerJudgement{
+              .reason = std::format("tensor {} has an open shape; save it as .npy", index)};
+        LITECHECK_TRY(known);
+      }
       operands.push_back(is_dumped ? &values_[index] : nullptr);
     }
     Subgraph layer = bound_layer(loaded_.model, {0, step}, operands);
@@ -85,6 +112,15 @@ class DumpCheck {
     }
     TestResult result{recorded_outcome(trial, std::move(outputs)), {}};
     result.judgement = judge(trial, result.outcome);
+    if (!result.judgement.is_right() && trial.graph.inputs.empty() &&
+        std::ranges::all_of(result.outcome.outputs[0].bytes(), std::logical_not{})) {
+      if (const Result<std::vector<Buffer>> clean = kernels::run_graph(trial.graph)) {
+        Value& value = values_[op.outputs[0]];
+        value.feed.data = value.shadow.data = clean->front();
+        return LayerJudgement{.reason =
+                                  "its result is all zeros, as where a delegate has folded it"};
+      }
+    }
     book(step, trial, result);
     return LayerJudgement{.verdict = result.judgement.verdict,
                           .error = result.judgement.error.value_or(0),
@@ -116,7 +152,13 @@ Result<Report> check_dump(const LoadedModel& loaded, const NamedFiles& files,
                           const RunSettings& settings) {
   auto by_tensor = files_by_tensor(files, loaded.model, 0);
   LITECHECK_REQUIRE(by_tensor, "--dump: {}", by_tensor.error());
-  return DumpCheck(loaded, std::move(*by_tensor), settings).run();
+  const size_t unused = files.size() - by_tensor->size();
+  LITECHECK_REQUIRE(!by_tensor->empty(),
+                    "--dump: no file is named for a tensor, by its name or as in t12.bin");
+  Result<Report> report = DumpCheck(loaded, std::move(*by_tensor), settings).run();
+  if (report && unused > 0)
+    report->remarks.add(std::format("{} files of the dump name no tensor of the model", unused));
+  return report;
 }
 
 }  // namespace litecheck::harness

@@ -71,14 +71,14 @@ Result<FramesByInput> read_input_paths(const Subgraph& graph, const std::vector<
 Result<FramesByInput> read_named_inputs(const Model& model, size_t subgraph,
                                         const NamedFiles& arrays) {
   const Subgraph& graph = model.subgraphs[subgraph];
-  LITECHECK_REQUIRE(arrays.size() == graph.inputs.size(), "it has {} arrays for {} inputs",
-                    arrays.size(), graph.inputs.size());
+
   const auto named = files_by_tensor(arrays, model, subgraph);
   FramesByInput by_input;
   for (const auto& [place, index] : std::views::enumerate(graph.inputs)) {
     // numpy.savez numbers the arrays that it is given without names.
-    auto array =
-        arrays.size() == 1 ? arrays.begin() : arrays.find(std::format("arr_{}.npy", place));
+    auto array = arrays.size() == 1 && graph.inputs.size() == 1
+                     ? arrays.begin()
+                     : arrays.find(std::format("arr_{}.npy", place));
     if (array == arrays.end()) {
       LITECHECK_TRY(named);
       LITECHECK_REQUIRE(named->contains(index), "it has no array for input {}, '{}'", place,
@@ -146,19 +146,6 @@ Result<size_t> count_stand_ins(const Model& model, size_t subgraph, const EntryI
   });
 }
 
-// Compilers for accelerators give their custom op scratch space, as operands that nothing writes.
-void mark_scratch_as_variable(Subgraph& graph) {
-  std::set<int32_t> written(std::from_range, graph.inputs);
-  for (const Operator& op : graph.operators) written.insert_range(op.outputs);
-  for (const Operator& op : graph.operators) {
-    for (const int32_t index : op.inputs) {
-      if (op.code == OpCode::CUSTOM && index >= 0 && std::cmp_less(index, graph.tensors.size()) &&
-          !written.contains(index) && !graph.tensor(index).is_constant)
-        graph.tensor(index).is_variable = true;
-    }
-  }
-}
-
 bool calls_subgraphs(const Subgraph& graph) {
   return std::ranges::any_of(graph.operators, [](const Operator& op) {
     return is_control(op.code) && !called_subgraphs(op).empty();
@@ -174,8 +161,7 @@ Result<LoadedModel> load_model(const ModelPlan& plan, const Limits& limits) {
   Result<ModelFile> file = read_model(content->bytes(), limits);
   LITECHECK_REQUIRE(file, "{}: {}", name, file.error());
   LoadedModel loaded{*content, file->metadata, file->model, {}, file->deviations};
-  for (Subgraph& graph : loaded.model.subgraphs) {
-    mark_scratch_as_variable(graph);
+  for (const Subgraph& graph : loaded.model.subgraphs) {
     const Status sound = validate(graph, limits);
     LITECHECK_REQUIRE(sound, "{}: {}", name, sound.error());
   }

@@ -87,16 +87,26 @@ std::optional<Shape> frame_shape(const Shape& array, const Tensor& input) {
         std::ranges::all_of(std::views::iota(size_t{0}, rest.size()), fits))
       return rest;
   }
+  if (array.size() == 1 && array[0] == element_count(input.shape)) return input.shape;
   return std::nullopt;
 }
 
 // As a converter's QUANTIZE would.
-Buffer quantized(DataType type, const Buffer& reals, const Tensor& input) {
+Result<Buffer> quantized(DataType type, const Buffer& reals, const Tensor& input) {
   std::vector<double> values = type == DataType::FLOAT64
                                    ? std::vector(std::from_range, reals.as<double>())
                                    : to_doubles(type, reals);
   for (double& value : values)
     value = std::round(value / input.scale()) + static_cast<double>(input.zero_point());
+  const CodeRange codes = code_range(input.type);
+  const auto outside = std::ranges::count_if(
+      values, [&](double code) { return !(code >= codes.min - 1 && code <= codes.max + 1); });
+  LITECHECK_REQUIRE(2 * outside <= std::ssize(values),
+                    "most of its values are outside what the input can hold, {:g} to {:g}",
+                    static_cast<double>(codes.min - input.zero_point()) * input.scale(),
+                    static_cast<double>(codes.max - input.zero_point()) * input.scale());
+  LITECHECK_REQUIRE(std::ranges::none_of(values, [](double code) { return std::isnan(code); }),
+                    "it holds a NaN, which has no code");
   return from_doubles(input.type, values);
 }
 
@@ -147,11 +157,12 @@ Result<std::vector<Feed>> read_input_frames(ByteSpan file, const Tensor& input) 
   const double bytes = static_cast<double>(count) * static_cast<double>(element_size(held));
   LITECHECK_REQUIRE(static_cast<double>(data.size()) == bytes,
                     "the .npy file has {} bytes of data, not {}", data.size(), bytes);
-  Buffer values =
+  Result<Buffer> values =
       in_native_order(data, squeezed(*shape), held,
                       value_of(header, "fortran_order", ":", ",}") == "True", type[0] == '>');
-  if (held != input.type) values = quantized(held, values, input);
-  return in_frames(values.bytes(), {input.type, *frame});
+  if (held != input.type) values = quantized(held, *values, input);
+  LITECHECK_TRY(values);
+  return in_frames(values->bytes(), {input.type, *frame});
 }
 
 }  // namespace litecheck::harness

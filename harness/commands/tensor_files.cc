@@ -47,8 +47,11 @@ class TensorsByName {
     if (number) found.merge(look_up(numbered_, std::to_string(*number)));
     if (!found.empty()) return found;
     found = look_up(loose_, without_punctuation(name));
-    return found.empty() && name.starts_with('t') ? look_up(numbered_, std::string(name.substr(1)))
-                                                  : found;
+    if (!found.empty()) return found;
+    std::string digits = without_punctuation(name);
+    digits.erase(0, digits.starts_with("tensor") ? 6 : digits.starts_with('t') ? 1 : 0);
+    const std::optional<uint32_t> index = parse_number<uint32_t>(digits);
+    return index ? look_up(numbered_, std::to_string(*index)) : found;
   }
 
  private:
@@ -77,9 +80,9 @@ Result<std::map<int32_t, NamedFiles::const_iterator>> files_by_tensor(const Name
   std::map<int32_t, NamedFiles::const_iterator> matched;
   for (auto file = files.begin(); file != files.end(); ++file) {
     const std::set<int32_t> found = tensors.find(without_extension(file->first));
-    LITECHECK_REQUIRE(found.size() == 1, "'{}' names {}; name it for a tensor's index, as in t12",
-                      printable_line(file->first),
-                      found.empty() ? "no tensor" : "tensors " + joined(found, " and "));
+    if (found.empty()) continue;
+    LITECHECK_REQUIRE(found.size() == 1, "'{}' names tensors {}; name it for an index, as in t12",
+                      printable_line(file->first), joined(found, " and "));
     const auto [entry, is_new] = matched.emplace(*found.begin(), file);
     LITECHECK_REQUIRE(is_new, "'{}' and '{}' name the same tensor",
                       printable_line(entry->second->first), printable_line(file->first));

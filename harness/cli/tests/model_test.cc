@@ -204,7 +204,7 @@ TEST(Npy, ReadsEitherOrderAndSaysWhatDoesNotFit) {
                std::string(as_text(Buffer::copy_of(std::array{0.5F, 1.1F, 1.4F, 2.0F}).bytes())))),
       expected);
   EXPECT_THAT(read(npy("{'descr': '<i8', 'shape': (2, 2)}", "")), FailsWith("it holds int64"));
-  EXPECT_THAT(read(npy("{'descr': '<i2', 'shape': (4,)}", "")), FailsWith("has shape [4]"));
+  EXPECT_THAT(read(npy("{'descr': '<i2', 'shape': (5,)}", "")), FailsWith("has shape [5]"));
   EXPECT_THAT(read(npy("{'descr': '<i2', 'shape': (2, 2)}", "abc")), FailsWith("3 bytes of data"));
 }
 
@@ -251,7 +251,7 @@ TEST_F(ModelCommand, TakesArraysByNameOrPlace) {
   };
   EXPECT_EQ(pack("arr_0.npy", "arr_1.npy").report["checked"], 6);
   EXPECT_EQ(pack("Serving_default_image_0.npy", "gain.npy").report["checked"], 6);
-  EXPECT_THAT(pack("picture.npy", "gain.npy").errors, HasSubstr("'picture.npy' names no tensor"));
+  EXPECT_THAT(pack("picture.npy", "gain.npy").errors, HasSubstr("no array for input 0"));
   EXPECT_THAT(pack("arr_1.npy", "arr_0.npy").errors, HasSubstr("arr_0.npy: "));
 }
 

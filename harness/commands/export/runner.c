@@ -337,11 +337,16 @@ static const char* (*const lct_run_again)(const litecheck_request*,
 static const char* (*const lct_run_again)(const litecheck_request*, const litecheck_bytes*) = NULL;
 #endif
 
+static int lct_has_missed_a_sequence;
+
 /* Returns NULL, or why an invocation was not made. */
 static const char* lct_invoke(const lct_case* test, litecheck_request request) {
   const char* refusal = litecheck_plugin.run_model(&request);
   for (size_t step = 0; step < test->later_count && refusal == NULL; ++step) {
-    if (lct_run_again == NULL) return "the plug-in does not define litecheck_run_again";
+    if (lct_run_again == NULL) {
+      lct_has_missed_a_sequence |= test->group != 0;
+      return "the plug-in does not define litecheck_run_again";
+    }
     request.inputs = test->later + 2 * step * test->input_count;
     refusal = lct_run_again(&request, request.inputs + test->input_count);
   }
@@ -460,6 +465,7 @@ int LITECHECK_MAIN(void) {
                    counts[LCT_NOT_RUN]);
   if (counts[LCT_FAILED] > 0) return 1;
   const char* gap = NULL;
+  if (lct_has_missed_a_sequence) gap = "the state of a named op was not tested";
   if (missed_groups > 0) gap = "an op or type that was named had no case run";
   if (has_values && !has_judged_values) gap = "no value was judged";
   if (counts[LCT_PASSED] == 0) gap = "no case was run";
