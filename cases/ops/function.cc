@@ -69,11 +69,16 @@ const Function& function_of(OpCode code) {
 }
 
 void draw_function(Choices& choices, Spec& spec) {
-  draw_unary(choices, 8, spec);
+  // A logarithm seldom fits the range of its input.
+  draw_unary(choices, spec.op() == OpCode::LOG ? 2 : 8, spec);
   if (spec.op() == OpCode::GELU) spec.set(kApproximate, choices.percent(50));
   // As a converter calibrates data that is never negative.
   if (spec.type() == INT8 && function_of(spec.op()).takes_no_negatives && choices.percent(70))
     spec.set(kInput.zero_point, INT8_MIN);
+  // Every input would be at the pole.
+  if (spec.type() == INT8 && function_of(spec.op()).has_pole &&
+      spec.get(kInput.zero_point) == INT8_MAX)
+    spec.set(kInput.zero_point, INT8_MAX - 16);
 }
 
 // Mirrors negative values. A table of int16 has no entry for a pole, so it moves 0 too.
