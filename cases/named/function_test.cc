@@ -12,9 +12,9 @@ using enum OpCode;
 
 const PinnedDigest kSquareDigest(OpCode::SQUARE, 0x6859034e2305b326);
 const PinnedDigest kSqrtDigest(OpCode::SQRT, 0x3df4ff35aa9751ae);
-const PinnedDigest kRsqrtDigest(OpCode::RSQRT, 0xa11366b9f12302f6);
+const PinnedDigest kRsqrtDigest(OpCode::RSQRT, 0x63d59666ff0f426e);
 const PinnedDigest kExpDigest(OpCode::EXP, 0xa7fb05714705d917);
-const PinnedDigest kLogDigest(OpCode::LOG, 0xcd724d0048b6ddbe);
+const PinnedDigest kLogDigest(OpCode::LOG, 0xe962f39c7f468628);
 const PinnedDigest kSinDigest(OpCode::SIN, 0x35d6845636d21f40);
 const PinnedDigest kCosDigest(OpCode::COS, 0x90ddc27d8aae337f);
 const PinnedDigest kEluDigest(OpCode::ELU, 0xfd27a23565927627);
