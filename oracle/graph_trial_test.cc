@@ -57,6 +57,20 @@ TEST(GraphOracle, AllowsARuntimeToSkipARounding) {
   EXPECT_FALSE(passes(graph, {4, 9}));
 }
 
+// A limit of 6 is 1.2 steps of 5: rounded there it comes back as 5, and fused it stays 6.
+TEST(GraphOracle, AllowsALimitThatLiesBetweenTwoCodes) {
+  const GraphTrial graph =
+      chain({OpCode::RELU6, OpCode::QUANTIZE}, {codes(1, {50, 50}), codes(5), codes(1)});
+  EXPECT_TRUE(passes(graph, {5, 6}));
+  EXPECT_FALSE(passes(graph, {5, 15}));
+}
+
+TEST(GraphOracle, DoesNotGuessTheSignOfAZero) {
+  const GraphTrial graph =
+      chain({OpCode::RELU, OpCode::RSQRT}, {reals({-0.0, 4}), reals(), reals()});
+  EXPECT_EQ(graph.sharpness.judged, 0U);
+}
+
 TEST(GraphOracle, AllowsFloatErrorWhereARoundingIsSkipped) {
   const auto beside_the_code = [](float scale) {
     return passes(chain({OpCode::QUANTIZE, OpCode::DEQUANTIZE},

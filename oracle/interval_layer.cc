@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "oracle/bounds.h"
+#include "oracle/clamp.h"
 #include "oracle/compare.h"
 #include "oracle/magnitude.h"
 #include "oracle/slopes.h"
@@ -133,6 +134,16 @@ bool has_binary_scales(const Tensor& tensor) {
   });
 }
 
+// Of a quantized output, in codes. An activation's limit may lie between two.
+Interval unrounded_limits(const Node& node, size_t output) {
+  const Tensor& tensor = node.output(output);
+  const auto code_of = [&, range = code_range(tensor.type)](double real) {
+    return std::clamp<double>(real / step_of(tensor) + origin_of(tensor), range.min, range.max);
+  };
+  const auto [low, high] = real_limits(find_rule(node.code())->allow(node, output));
+  return {code_of(low), code_of(high)};
+}
+
 // Gathers what an operator may give, over some values of its operands.
 class Hull {
  public:
@@ -153,7 +164,7 @@ class Hull {
     unrounded_.resize(last_.size());
     const bool has_plain_scales = std::ranges::all_of(layer.tensors, has_binary_scales);
     for (size_t output = 0; output < last_.size(); ++output)
-      take_in(output, node.output(output), spreads, has_plain_scales);
+      take_in(node, output, spreads, has_plain_scales);
     return {};
   }
 
@@ -183,8 +194,10 @@ class Hull {
     hull[index] = {smaller(hull[index].low, more.low), larger(hull[index].high, more.high)};
   }
 
-  void take_in(size_t output, const Tensor& tensor, std::span<const double> spreads,
+  void take_in(const Node& node, size_t output, std::span<const double> spreads,
                bool has_plain_scales) {
+    const Tensor& tensor = node.output(output);
+    const Interval limits = tensor.is_quantized() ? unrounded_limits(node, output) : Interval{};
     ExpectedOutput& expected = last_[output];
     // A runtime that skips the rounding works in float32. With scales other than powers of two that
     // is inexact, so a result that lies on a code may come out on either side of it.
@@ -200,8 +213,7 @@ class Hull {
       include(allowed_[output], i, allowed);
       if (tensor.is_quantized()) {
         const auto clamped = [&](double value) {
-          return std::min(std::max(value, std::ceil(expected.floor.low)),
-                          std::floor(expected.ceiling.high));
+          return std::min(std::max(value, limits.low), limits.high);
         };
         constexpr double kOwnRounding = 1e-6;
         allowed.low = std::min(
@@ -321,6 +333,9 @@ Result<LayerBounds> bound_outputs(LayerEnds ends, const Criteria& criteria,
                                   const Surroundings& surroundings) {
   const Node node = only_node(ends.low);
   LITECHECK_TRY(check(node));
+  LITECHECK_REQUIRE(node.code() != OpCode::RSQRT || !is_float(node.input(0).type) ||
+                        !std::ranges::contains(real_values(node.input(0)), 0.0),
+                    "the sign of its infinity is that of a zero, which is not known");
   Result<std::vector<int32_t>> loose = loose_operands(ends);
   LITECHECK_TRY(loose);
   const bool may_be_exact = loose->empty() && !criteria.is_half_precision &&

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 
-
 from frames import Array, Feed, as_array, serve
 from tflite_micro import runtime
 
