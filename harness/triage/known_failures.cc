@@ -1,7 +1,10 @@
 #include "harness/triage/known_failures.h"
 
-// toml++ 3.3 takes letters such as é, outside a string, for a case that cannot arise.
+// toml++ 3.3 assumes that some bad input cannot arise: "[;", or a letter such as é outside a
+// string. Without the assumptions it reports both as errors.
 #include <toml++/impl/preprocessor.h>
+#undef TOML_ASSERT_ASSUME
+#define TOML_ASSERT_ASSUME(condition) static_cast<void>(0)
 #pragma push_macro("TOML_UNREACHABLE")
 #undef TOML_UNREACHABLE
 #define TOML_UNREACHABLE return false
