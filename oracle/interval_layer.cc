@@ -215,11 +215,12 @@ class Hull {
         const auto clamped = [&](double value) {
           return std::min(std::max(value, limits.low), limits.high);
         };
-        constexpr double kOwnRounding = 1e-6;
+        // Of float64, in steps. It must stay small in real units too.
+        const double own_rounding = 1e-6 / std::max(step_of(tensor), 1.0);
         allowed.low = std::min(
-            allowed.low, std::floor(clamped(expected.exact[i] - unrounded_reach) + kOwnRounding));
+            allowed.low, std::floor(clamped(expected.exact[i] - unrounded_reach) + own_rounding));
         allowed.high = std::max(
-            allowed.high, std::ceil(clamped(expected.exact[i] + unrounded_reach) - kOwnRounding));
+            allowed.high, std::ceil(clamped(expected.exact[i] + unrounded_reach) - own_rounding));
       }
       include(unrounded_[output], i, allowed);
     }
