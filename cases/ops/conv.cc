@@ -15,6 +15,8 @@ namespace {
 constexpr Parameter kDepthMultiplier = count_parameter("depth_multiplier");
 constexpr Parameter kAllChannels =
     in_family("channels", count_parameter("output_channels", Use::kDerived));
+// The products in one sum.
+constexpr Parameter kTerms = in_family("size", count_parameter("terms", Use::kDerived));
 constexpr Parameter kGroups = count_parameter("groups");
 constexpr Parameter kShapeIsInput = flag_parameter("shape_is_input");
 
@@ -168,6 +170,7 @@ void describe_geometry(const Node& node, int32_t depth, bool has_dilation, Spec&
   image[3] = depth;
   if (node.code() != OpCode::Convolution2DTransposeBias) spec.set(kActivation, activation);
   describe_window(image, slides, node.output().shape[3], has_dilation, spec);
+  spec.set(kTerms, element_count(node.input(1).shape) / std::max(node.output().shape[3], 1));
 }
 
 void describe_conv(const Node& node, Spec& spec) {

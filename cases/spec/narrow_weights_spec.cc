@@ -18,8 +18,7 @@ constexpr Parameter kInt4DataType = choice_parameter("input_type", kInt4DataLabe
 constexpr Parameter kAsymmetricInputs = flag_parameter("asymmetric_inputs");
 // 0 where the weights have no blocks.
 constexpr Parameter kWeightBlock = count_parameter("block_size", Use::kKnob, 0);
-// Of one of a convolution's sums.
-constexpr Parameter kSumTerms = count_parameter("terms", Use::kDerived);
+
 
 bool is_narrow(const Spec& spec) { return spec.type() == kHybrid || spec.type() == DataType::INT4; }
 bool is_matrix_product(OpCode op) {
@@ -175,11 +174,7 @@ void describe_any_weights(decltype(OpCases::describe) ordinary, const Node& node
   const Quantization& quantization = node.input(1).quantization;
   spec.set(kPerChannel, quantization.scales.size() > 1 && quantization.block_size == 0);
   spec.set(weight_scale_knob(spec.op()), std::ranges::max(quantization.scales));
-  if (is_matrix_product(spec.op())) {
-    spec.set(kAsymmetricInputs, asks_for_asymmetric_inputs(node));
-  } else {
-    spec.set(kSumTerms, element_count(node.input(1).shape) / node.output().shape.back());
-  }
+  if (is_matrix_product(spec.op())) spec.set(kAsymmetricInputs, asks_for_asymmetric_inputs(node));
   if (may_have_blocks(spec)) spec.set(kWeightBlock, quantization.block_size);
 }
 

@@ -31,6 +31,17 @@ constexpr Parameter kBroadcast = flag_parameter("broadcast", Use::kSummary);
 constexpr Parameter kRanksDiffer =
     in_family("broadcast", flag_parameter("ranks_differ", Use::kSummary));
 
+// What the smaller operand is: one value, the last axes, the first axes, or any other part of the
+// output's. With `both`, neither has them all.
+enum class StretchPattern : uint8_t { kNone, kScalar, kRow, kColumn, kOther, kBoth };
+constexpr std::array<std::string_view, 6> kPatternLabels{"none",   "scalar", "row",
+                                                         "column", "other",  "both"};
+constexpr Parameter kBroadcastPattern =
+    in_family("broadcast", choice_parameter("broadcast_pattern", kPatternLabels, Use::kDerived));
+// The axes that are left once neighbours that broadcast alike are taken as one.
+constexpr Parameter kMergedRank =
+    in_family("broadcast", count_parameter("merged_rank", Use::kDerived));
+
 // The larger scale over the smaller.
 constexpr Parameter kScaleRatio = real_parameter("scale_ratio", Use::kDerived);
 
@@ -48,6 +59,26 @@ void describe_side(const Tensor& operand, const Shape& shape, const Knobs& knobs
   if (!operand.is_quantized()) return;
   spec.set(knobs.quantization.scale, operand.scale());
   if (spec.type() != DataType::INT16) spec.set(knobs.quantization.zero_point, operand.zero_point());
+}
+
+void describe_pattern(const Shape& left, const Shape& right, const Shape& output, Spec& spec) {
+  // Last axis first; each is a label of `kStretchLabels`.
+  std::vector<int32_t> runs;
+  for (size_t i = 0; i < output.size(); ++i) {
+    const int32_t extent = extent_from_end(output, i);
+    const int32_t stretch = extent_from_end(left, i) != extent    ? kLeft.stretch
+                            : extent_from_end(right, i) != extent ? kRight.stretch
+                                                                  : 0;
+    if (extent != 1 && (runs.empty() || runs.back() != stretch)) runs.push_back(stretch);
+  }
+  const bool is_left = std::ranges::contains(runs, kLeft.stretch);
+  const bool is_right = std::ranges::contains(runs, kRight.stretch);
+  using enum StretchPattern;
+  spec.set(kBroadcastPattern, is_left == is_right ? (is_left ? kBoth : kNone)
+                              : runs.size() == 1  ? kScalar
+                              : runs.size() == 2  ? (runs[0] == 0 ? kRow : kColumn)
+                                                  : kOther);
+  spec.set(kMergedRank, std::max<size_t>(runs.size(), 1));
 }
 
 // Libraries have a loop of their own for each of these but the first.
@@ -140,6 +171,7 @@ void describe_pair(const Node& node, const Shape& left, const Shape& right, cons
   for (const Parameter& axis : kStretches) spec.set(axis, 0);
   describe_side(node.input(0), left, kLeft, output, spec);
   describe_side(node.input(1), right, kRight, output, spec);
+  describe_pattern(left, right, output, spec);
   if (!node.input(0).is_quantized()) return;
   const double ratio = spec.get(kLeft.quantization.scale) / spec.get(kRight.quantization.scale);
   spec.set(kScaleRatio, std::max(ratio, 1 / ratio));

@@ -9,8 +9,19 @@
 #include "harness/targets/serve.h"
 #include "model/text.h"
 #include "oracle/workload.h"
+#include "harness/measure/power/pairs.h"
 
 namespace litecheck::harness::power {
+
+namespace {
+
+Subgraph with_shaped_outputs(Subgraph graph) {
+  const auto is_open = [&](int32_t index) { return graph.tensor(index).open_axes != 0; };
+  if (std::ranges::any_of(graph.outputs, is_open)) oracle::shape_outputs(graph);
+  return graph;
+}
+
+}  // namespace
 
 bool are_true(const std::vector<cases::Conditions>& reported, const Fault& fault,
               cases::Series series, uint64_t cases) {
@@ -36,19 +47,22 @@ bool are_true(const std::vector<cases::Conditions>& reported, const Fault& fault
   return missed <= 0.05 * failing && needless <= 0.05 * covered;
 }
 
-Result<Diagnosis> diagnose(const Fault& fault, const cases::Series& series, uint64_t cases,
-                           const std::string& program) {
+Result<Diagnosis> diagnose(const std::vector<const Fault*>& faults, const cases::Series& series,
+                           uint64_t cases, const std::string& program) {
+  const Fault& fault = *faults.front();
   const TemporaryFolder folder;
-  const RunSettings settings{.target = {.name = std::string(fault.id),
-                                        .command = {program, "serve", std::string(fault.id)}},
+  std::vector<std::string> command{program, "serve"};
+  for (const Fault* one : faults) command.emplace_back(one->id);
+  const RunSettings settings{.target = {.name = std::string(fault.id), .command = command},
                              .rule = oracle::parse_rule(fault.rule),
                              .refusals_fail = fault.setting == Setting::kFailOnRefusal,
                              .reproducer_folder = folder.path()};
   const Result<Report> report = check({{{series}, cases}}, settings, [] {});
   LITECHECK_TRY(report);
   LITECHECK_REQUIRE(report->errors.empty(), "{}", report->errors.lines().front());
-  Diagnosis diagnosis;
+  Diagnosis diagnosis{.input_values = {}, .conditions = {}, .kinds = {}, .causes = ranked_causes(*report).size()};
   for (const Finding& finding : report->findings) {
+ diagnosis.kinds.push_back(finding.kind);
     diagnosis.input_values.push_back(finding.input_values);
     diagnosis.conditions.push_back(
         cases::parse_conditions(joined(finding.conditions, " and "),
@@ -59,14 +73,12 @@ Result<Diagnosis> diagnose(const Fault& fault, const cases::Series& series, uint
 }
 
 Outcome run_stored(const Fault& fault, Subgraph graph) {
-  const auto is_open = [&](int32_t index) { return graph.tensor(index).open_axes != 0; };
-  if (std::ranges::any_of(graph.outputs, is_open)) oracle::shape_outputs(graph);
-  return run_planted(fault, graph);
+  return run_planted(fault, with_shaped_outputs(std::move(graph)));
 }
 
-Status serve_planted(const Fault& fault) {
+Status serve_planted(const std::vector<const Fault*>& faults) {
   const Runner run = [&](const Subgraph& graph) {
-    Outcome outcome = run_stored(fault, graph);
+    Outcome outcome = faults.size() == 1 ? run_stored(*faults[0], graph) : run_both(*faults[0], *faults[1], with_shaped_outputs(graph));
     if (outcome.kind != Outcome::Kind::kCrash) return outcome;
     std::print(stderr, "runtime error: {}\n", outcome.detail);
     std::_Exit(1);

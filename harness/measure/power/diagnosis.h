@@ -5,6 +5,7 @@
 #include "cases/generate/generator.h"
 #include "cases/spec/condition.h"
 #include "harness/measure/power/fault.h"
+#include "harness/judge/verdict.h"
 
 // What a whole campaign says about a planted fault, and whether that is true.
 namespace litecheck::harness::power {
@@ -13,11 +14,14 @@ struct Diagnosis {
   // For each finding.
   std::vector<size_t> input_values;
   std::vector<cases::Conditions> conditions;
+  std::vector<FailureKind> kinds;
+  size_t causes = 0;
 };
 
-// Runs `check` on the series, against `program serve ID` through the exec: protocol.
-Result<Diagnosis> diagnose(const Fault& fault, const cases::Series& series, uint64_t cases,
-                           const std::string& program);
+// Runs `check` on the series, against `program serve ID...` through the exec: protocol. There are
+// one or two faults.
+Result<Diagnosis> diagnose(const std::vector<const Fault*>& faults, const cases::Series& series,
+                           uint64_t cases, const std::string& program);
 
 // On the cases of another seed, the conditions must take in 95% of the failures, and 95% of what
 // they take in must have what the fault needs.
@@ -28,7 +32,7 @@ bool are_true(const std::vector<cases::Conditions>& reported, const Fault& fault
 Outcome run_stored(const Fault& fault, Subgraph graph);
 
 // Speaks the exec: protocol. A trap ends the process.
-Status serve_planted(const Fault& fault);
+Status serve_planted(const std::vector<const Fault*>& faults);
 
 class TemporaryFolder {
  public:

@@ -27,6 +27,7 @@ Family blind_family() {
                                .make = nullptr,
                                .ops = {row.op},
                                .types = {row.type},
+ .needs = blind_needs(row.id),
                                .alter = row.alter});
     }
   }

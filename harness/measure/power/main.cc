@@ -12,22 +12,25 @@
 #include "harness/measure/power/search.h"
 #include "harness/support/guarded_main.h"
 #include "model/text.h"
+#include "harness/measure/power/pairs.h"
 
 namespace litecheck::harness::power {
 namespace {
 
 constexpr std::string_view kUsage = R"(Usage: litecheck-power [OPTION...] [ID...]
-       litecheck-power serve ID
+       litecheck-power serve ID [ID]
 
 Looks for each planted fault, or those whose id contains an ID, and prints a table.
   --seeds N       seeds 1 to N (10)
   --cases N       for each op and type (2000)
   --quick         leave out the fuzzer, the reproducers and their conditions
+  --no-fuzzer     leave out the fuzzer alone
   --conditions    print what each run reports
+  --pairs         plant two faults of one op together instead, and count the causes
   --alarms N      run N cases on the kernels without faults instead, under every rounding
   --graphs N      run N graphs on a runtime that fuses legally instead, and up to 20,000 of them
                   on the planted graph faults
-`serve` is one fault as an exec: target.
+`serve` is one fault, or two, as an exec: target.
 )";
 constexpr size_t kSmallReproducer = 64;
 
@@ -37,6 +40,8 @@ struct Options {
   uint64_t alarms = 0;
   uint64_t graphs = 0;
   bool is_quick = false;
+  bool skips_fuzzer = false;
+  bool plants_pairs = false;
   bool prints_conditions = false;
   std::vector<const Fault*> faults;
 };
@@ -50,13 +55,14 @@ Result<Options> parse(std::span<char*> words) {
                        : word == "--alarms" ? &options.alarms
                        : word == "--graphs" ? &options.graphs
                                             : nullptr;
+    bool* flag = word == "--quick" ? &options.is_quick : word == "--no-fuzzer" ? &options.skips_fuzzer : word == "--conditions" ? &options.prints_conditions : word == "--pairs" ? &options.plants_pairs : nullptr;
     if (number != nullptr) {
       const std::string_view text = ++i < words.size() ? words[i] : "";
       const auto [end, error] = std::from_chars(text.begin(), text.end(), *number);
       LITECHECK_REQUIRE(error == std::errc{} && end == text.end() && *number > 0,
                         "{} takes a number above 0", word);
-    } else if (word == "--quick" || word == "--conditions") {
-      (word == "--quick" ? options.is_quick : options.prints_conditions) = true;
+    } else if (flag != nullptr) {
+      *flag = true;
     } else {
       const size_t before = options.faults.size();
       for (const Fault& fault : catalog().faults) {
@@ -114,32 +120,72 @@ struct Row {
   std::vector<double> reproducers{};
   size_t judged_conditions = 0;
   size_t true_conditions = 0;
+  size_t campaigns = 0;
+  size_t single_findings = 0;
+  size_t single_causes = 0;
 };
 
 // Campaigns mostly wait for their targets, so those of all seeds run at once. Nothing is timed
 // then.
-Status add_diagnoses(const std::vector<cases::Series>& failing, const Options& options, Row& row) {
-  const Fault& fault = *row.fault;
+Result<std::vector<Diagnosis>> diagnose_each(const std::vector<const Fault*>& faults,
+                                             const std::vector<cases::Series>& all, const Options& options) {
   const std::string program = std::filesystem::read_symlink("/proc/self/exe");
   std::vector<std::future<Result<Diagnosis>>> campaigns;
-  campaigns.reserve(failing.size());
-  for (const cases::Series& series : failing)
+  campaigns.reserve(all.size());
+  for (const cases::Series& series : all)
     campaigns.push_back(
-        std::async(std::launch::async, diagnose, fault, series, options.cases, program));
-  for (size_t run = 0; run < failing.size(); ++run) {
-    const Result<Diagnosis> diagnosis = campaigns[run].get();
-    LITECHECK_TRY(diagnosis);
-    for (size_t i = 0; i < diagnosis->conditions.size(); ++i) {
-      row.reproducers.push_back(static_cast<double>(diagnosis->input_values[i]));
-      if (!options.prints_conditions) continue;
-      std::print(stderr, "{} seed {}: {} values, only when {}\n", fault.id, failing[run].seed,
-                 diagnosis->input_values[i], cases::to_text(diagnosis->conditions[i]));
+        std::async(std::launch::async, diagnose, faults, series, options.cases, program));
+  std::vector<Diagnosis> diagnoses;
+  diagnoses.reserve(all.size());
+  for (const auto& [series, campaign] : std::views::zip(all, campaigns)) {
+    Result<Diagnosis> one = campaign.get();
+    LITECHECK_TRY(one);
+    for (size_t i = 0; options.prints_conditions && i < one->conditions.size(); ++i) {
+      std::print(stderr, "{} seed {}: {} of {} values, only when {}\n",
+                 joined(faults | std::views::transform(&Fault::id), " and "), series.seed,
+                 kind_name(one->kinds[i]), one->input_values[i], cases::to_text(one->conditions[i]));
     }
-    // An invalid case has no parameters, and a blind fault names none.
-    if (!fault.unchecked.empty() || fault.is_blind()) continue;
-    ++row.judged_conditions;
-    row.true_conditions += are_true(diagnosis->conditions, fault, failing[run], options.cases);
+    diagnoses.push_back(std::move(*one));
   }
+  return diagnoses;
+}
+
+Status add_diagnoses(const std::vector<cases::Series>& failing, const Options& options, Row& row) {
+  const Fault& fault = *row.fault;
+  const Result<std::vector<Diagnosis>> diagnoses = diagnose_each({&fault}, failing, options);
+  LITECHECK_TRY(diagnoses);
+  for (const auto& [series, diagnosis] : std::views::zip(failing, *diagnoses)) {
+    for (const size_t values : diagnosis.input_values)
+      row.reproducers.push_back(static_cast<double>(values));
+    ++row.campaigns;
+    row.single_findings += diagnosis.conditions.size() == 1;
+    row.single_causes += diagnosis.causes == 1;
+    // An invalid case has no parameters.
+    if (!fault.unchecked.empty()) continue;
+    ++row.judged_conditions;
+    row.true_conditions += are_true(diagnosis.conditions, fault, series, options.cases);
+  }
+  return {};
+}
+
+Status measure_pairs(const Options& options) {
+  size_t runs = 0;
+  size_t right = 0;
+  std::print("| Faults | Runs with 1 cause | 2 | More |\n|---|---|---|---|\n");
+  for (const FaultPair& pair : pairs_among(options.faults)) {
+    std::vector<cases::Series> all;
+    all.reserve(options.seeds);
+    for (uint64_t seed = 1; seed <= options.seeds; ++seed) all.push_back({seed, pair.op, pair.type});
+    const auto diagnoses = diagnose_each({pair.first, pair.second}, all, options);
+    LITECHECK_TRY(diagnoses);
+    std::array<size_t, 4> counts{};
+    for (const Diagnosis& one : *diagnoses) ++counts[std::min(one.causes, counts.size() - 1)];
+    std::print("| {} and {} | {} | {} | {} |\n", pair.first->id, pair.second->id, counts[1], counts[2], counts[3]);
+    std::fflush(stdout);
+    runs += all.size();
+    right += counts[2];
+  }
+  std::print("\n{} of {} runs give two causes.\n", right, runs);
   return {};
 }
 
@@ -155,7 +201,7 @@ Result<Row> measure(const Fault& fault, const Options& options) {
     if (!fault.is_blind()) row.uniform.add(search_uniformly(fault, seed, options.cases), budget);
     if (options.is_quick) continue;
 #if LITECHECK_HAS_LIBFUZZER
-    if (!fault.is_blind()) row.fuzzer.add(search_by_fuzzing(fault, seed, options.cases), budget);
+    if (!fault.is_blind() && !options.skips_fuzzer) row.fuzzer.add(search_by_fuzzing(fault, seed, options.cases), budget);
 #endif
     if (sighting) failing.push_back(all[sighting->series]);
   }
@@ -169,7 +215,7 @@ std::string row_text(const Row& row) {
   constexpr std::array kMarks{"", " (t)", " (r)"};
   const auto or_dash = [](bool is_known, const std::string& text) { return is_known ? text : "-"; };
   return std::format(
-      "| {} | {}{}: {}{}{} | {} | {} | {} | {} | {} | {} | {} |", fault.id, op_name(fault.ops[0]),
+      "| {} | {}{}: {}{}{} | {} | {} | {} | {} | {} | {} | {} | {} |", fault.id, op_name(fault.ops[0]),
       fault.is_blind() ? " " + type_name(fault.types[0]) : "", fault.mistake,
       kMarks[static_cast<size_t>(fault.setting)],
       fault.is_guarded     ? " (b)"
@@ -179,7 +225,8 @@ std::string row_text(const Row& row) {
       or_dash(!own.cases.empty(), std::format("{:.1f}", median(own.milliseconds))),
       or_dash(!row.reproducers.empty(), std::format("{:.0f}{}", median(row.reproducers),
                                                     fault.needs_large_case ? " (l)" : "")),
-      or_dash(row.judged_conditions > 0, std::to_string(row.true_conditions)), row.uniform.text(),
+      or_dash(row.campaigns > 0, std::format("{}, {}", row.single_findings, row.single_causes)),
+ or_dash(row.judged_conditions > 0, std::to_string(row.true_conditions)), row.uniform.text(),
       row.fuzzer.text());
 }
 
@@ -217,7 +264,13 @@ void print_summary(const std::vector<Row>& rows) {
   size_t small = 0;
   size_t judged = 0;
   size_t right = 0;
+  size_t campaigns = 0;
+  size_t single_findings = 0;
+  size_t single_causes = 0;
   for (const Row& row : rows) {
+ campaigns += row.campaigns;
+ single_findings += row.single_findings;
+ single_causes += row.single_causes;
     judged += row.judged_conditions;
     right += row.true_conditions;
     if (row.fault->needs_large_case) continue;
@@ -229,6 +282,7 @@ void print_summary(const std::vector<Row>& rows) {
       "\n{} of {} reproducers have at most {} input values, and {} of {} runs report true "
       "conditions.\n",
       small, reproducers, kSmallReproducer, right, judged);
+  std::print("Of {} runs, {} give one finding, and {} one cause.\n", campaigns, single_findings, single_causes);
 }
 
 Result<int> run(std::span<char*> words) {
@@ -240,8 +294,8 @@ Result<int> run(std::span<char*> words) {
   const Result<Options> options = parse(words.subspan(first == "serve" ? 1 : 0));
   LITECHECK_TRY(options);
   if (first == "serve") {
-    LITECHECK_REQUIRE(options->faults.size() == 1, "serve takes one fault");
-    LITECHECK_TRY(serve_planted(*options->faults[0]));
+    LITECHECK_REQUIRE(options->faults.size() == 1 || (options->faults.size() == 2 && pairs_among(options->faults).size() == 1), "serve takes one fault, or two of one op");
+    LITECHECK_TRY(serve_planted(options->faults));
     return 0;
   }
   if (options->graphs > 0) {
@@ -261,9 +315,11 @@ Result<int> run(std::span<char*> words) {
 
   std::signal(SIGPIPE, SIG_IGN);                     // A target may die while it is written to.
   cases::example_spec(OpCode::ADD, DataType::INT8);  // Built on first use, and no search's time.
+  if (options->plants_pairs) return measure_pairs(*options).transform([] { return 0; });
   std::print(
-      "| Id | Fault | Seeds | Cases | ms | Reproducer | True conditions | Uniform | Fuzzer |\n"
-      "|---|---|---|---|---|---|---|---|---|\n");
+      "| Id | Fault | Seeds | Cases | ms | Reproducer | One finding, cause | "
+"True conditions | Uniform | Fuzzer |\n"
+"|---|---|---|---|---|---|---|---|---|---|\n");
   std::vector<Row> tuned;
   std::vector<Row> blind;
   bool are_all_found = true;

@@ -93,7 +93,7 @@ TEST(Power, TheUniformBaselineFindsAGrossFaultButPassesOneStep) {
 TEST(Power, ACampaignGivesASmallReproducerAndTheTrueConditions) {
   const Fault& fault = fault_named("F05");
   const cases::Series series = series_of(fault, 1)[0];
-  const Diagnosis diagnosis = diagnose(fault, series, 300, LITECHECK_POWER).value();
+  const Diagnosis diagnosis = diagnose({&fault}, series, 300, LITECHECK_POWER).value();
   EXPECT_THAT(diagnosis.input_values, testing::ElementsAre(testing::Le(16)));
   EXPECT_TRUE(are_true(diagnosis.conditions, fault, series, 300));
   // Too wide, and too narrow.

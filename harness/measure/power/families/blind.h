@@ -21,6 +21,7 @@ struct BlindFault {
 std::span<const BlindFault> blind_arithmetic_faults();
 std::span<const BlindFault> blind_layer_faults();
 std::span<const BlindFault> blind_moving_faults();
+std::string_view blind_needs(std::string_view id);
 
 // Whether an index lies after the last whole vector.
 constexpr bool is_in_tail(size_t index, size_t count, size_t lanes) {

@@ -1,0 +1,49 @@
+#include "harness/measure/power/pairs.h"
+
+#include "cases/generate/build.h"
+
+namespace litecheck::harness::power {
+
+std::vector<FaultPair> pairs_among(std::span<const Fault* const> faults) {
+  std::vector<const Fault*> usual(std::from_range, faults);
+  std::erase_if(usual, [](const Fault* fault) {
+    return fault->setting != Setting::kDefault || !fault->rule.empty() || fault->is_blind();
+  });
+  std::vector<FaultPair> pairs;
+  for (size_t later = 0; later < usual.size(); ++later) {
+    for (const Fault* first : std::span(usual).first(later)) {
+      const Fault* second = usual[later];
+      const auto op = std::ranges::find_first_of(first->ops, second->ops);
+      const auto type = std::ranges::find_first_of(first->types, second->types);
+      if (op != first->ops.end() && type != first->types.end())
+        pairs.push_back({first, second, *op, *type});
+    }
+  }
+  return pairs;
+}
+
+Outcome run_both(const Fault& first, const Fault& second, const Subgraph& graph) {
+  const Node node = only_node(graph);
+  const auto is_for_op = [&](const Fault& one) {
+    return std::ranges::contains(one.ops, node.code());
+  };
+  const Outcome plain = run_planted(*std::ranges::find_if(catalog().plain, is_for_op), graph);
+  Outcome own = run_planted(first, graph);
+  if (own.kind != Outcome::Kind::kDone || own.shapes != plain.shapes) return own;
+  Outcome other = run_planted(second, graph);
+  if (other.kind != Outcome::Kind::kDone || other.shapes != plain.shapes) return other;
+
+  const size_t size = element_size(node.output().type);
+  std::vector<uint8_t> bytes(std::from_range, own.outputs[0].bytes());
+  for (size_t at = 0; at < bytes.size(); at += size) {
+    const auto element = [&](const Outcome& one) {
+      return one.outputs[0].bytes().subspan(at, size);
+    };
+    if (std::ranges::equal(element(own), element(plain)))
+      std::ranges::copy(element(other), &bytes[at]);
+  }
+  own.outputs[0] = Buffer::copy_of(bytes);
+  return own;
+}
+
+}  // namespace litecheck::harness::power
