@@ -54,26 +54,6 @@ void round_to_grid(const WeightUse& use, const float* values, std::span<float> r
   }
 }
 
-// The node alone, with weights of the type that its data calls for.
-Subgraph with_wide_weights(const Node& node, bool is_on_floats) {
-  Subgraph graph;
-  graph.operators = {node.op()};
-  Operator& op = graph.operators.front();
-  for (std::vector<int32_t>* indices : {&op.inputs, &op.outputs}) {
-    for (int32_t& index : *indices) {
-      if (index == kAbsent) continue;
-      graph.tensors.push_back(node.graph().tensor(index));
-      index = static_cast<int32_t>(graph.tensors.size() - 1);
-    }
-  }
-  Tensor& weights = graph.tensor(op.inputs[kWeightsInput]);
-  weights = {.type = is_on_floats ? DataType::FLOAT32 : DataType::INT8,
-             .shape = weights.shape,
-             .quantization = is_on_floats ? Quantization{} : weights.quantization};
-  weights.quantization.zero_points.resize(weights.quantization.scales.size());
-  return graph;
-}
-
 std::array<const void*, kMostInputs> inputs_of(const Operands& operands) {
   std::array<const void*, kMostInputs> inputs{};
   std::ranges::copy(operands.inputs, inputs.begin());
@@ -126,6 +106,25 @@ void CodedTensor::dequantize(const void* data, float* values) const {
       values[i] = scale * static_cast<float>(code - zero_point);
     }
   }
+}
+
+Subgraph with_wide_weights(const Node& node, bool is_on_floats) {
+  Subgraph graph;
+  graph.operators = {node.op()};
+  Operator& op = graph.operators.front();
+  for (std::vector<int32_t>* indices : {&op.inputs, &op.outputs}) {
+    for (int32_t& index : *indices) {
+      if (index == kAbsent) continue;
+      graph.tensors.push_back(node.graph().tensor(index));
+      index = static_cast<int32_t>(graph.tensors.size() - 1);
+    }
+  }
+  Tensor& weights = graph.tensor(op.inputs[kWeightsInput]);
+  weights = {.type = is_on_floats ? DataType::FLOAT32 : DataType::INT8,
+             .shape = weights.shape,
+             .quantization = is_on_floats ? Quantization{} : weights.quantization};
+  weights.quantization.zero_points.resize(weights.quantization.scales.size());
+  return graph;
 }
 
 Result<Eval> prepare_any_weights(const Node& node, Rounding rounding, Prepare ordinary,

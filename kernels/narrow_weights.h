@@ -16,6 +16,9 @@ struct WeightUse {
   bool is_asymmetric;
 };
 
+// The node alone, with weights of the type that its data calls for, and no values in them.
+Subgraph with_wide_weights(const Node& node, bool is_on_floats);
+
 // `use` gets a node whose shapes and options `ordinary` has accepted.
 Result<Eval> prepare_any_weights(const Node& node, Rounding rounding, Prepare ordinary,
                                  WeightUse (*use)(const Node& node));

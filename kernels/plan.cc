@@ -5,7 +5,6 @@
 #include "model/validate.h"
 
 namespace litecheck::kernels {
-namespace {
 
 static_assert(kMaxRank == LITECHECK_MAX_RANK);
 
@@ -23,8 +22,6 @@ litecheck_tensor tensor_of(const Tensor* tensor) {
   return result;
 }
 
-}  // namespace
-
 Params params_of(OpCode code, const Tensor& input, const Tensor* second, const Tensor* bias,
                  const Tensor& output) {
   Params params{};
@@ -34,6 +31,13 @@ Params params_of(OpCode code, const Tensor& input, const Tensor* second, const T
   params.bias = tensor_of(bias);
   params.output = tensor_of(&output);
   return params;
+}
+
+Plan plan_one_input(const Node& node) {
+  Plan plan{.params = params_of(node.code(), node.input(0), nullptr, nullptr, node.output()),
+            .bindings = {{slot::kInput, 0}}};
+  plan.params.clamp = activation_range(Activation::NONE, node.output()).value();
+  return plan;
 }
 
 Result<Plan> plan_elementwise(const Node& node, Rounding rounding, Activation activation) {

@@ -6,6 +6,7 @@
 #include "model/half_ops.h"
 #include "model/sparse.h"
 #include "model/storage.h"
+#include "kernels/narrow_weights.h"
 
 namespace litecheck::kernels {
 namespace {
@@ -74,14 +75,20 @@ Result<Plan> plan_node(const Node& node, Rounding rounding) {
   LITECHECK_REQUIRE(kernel != nullptr && kernel->plan != nullptr, "{} has no kernel-level call",
                     op_name(node.code()));
   LITECHECK_TRY(check_row(*kernel, node));
-  Result<Plan> plan = kernel->plan(node, rounding);
-  // The call is chosen by one type, so a kernel would write the wrong number of bytes.
-  LITECHECK_REQUIRE(!plan || plan->params.output.type == plan->params.input.type,
-                    "{} has no kernel-level call that changes type", op_name(node.code()));
-  LITECHECK_REQUIRE(!plan || !kernel->operands.find(Role::kWeights) || plan->params.input.count > 0,
-                    "{} has no kernel-level call on an empty tensor", op_name(node.code()));
-  LITECHECK_REQUIRE(!plan || !is_exact(node.output().type), "{} has no kernel-level call in {}",
-                    op_name(node.code()), type_name(node.output().type));
+  const Tensor& data = node.input(kernel->operands.data_index());
+  LITECHECK_REQUIRE(kCallTypes.contains(data.type), "{} has no kernel-level call in {}",
+                    op_name(node.code()), type_name(data.type));
+  const std::optional<size_t> weights = kernel->operands.find(Role::kWeights);
+  LITECHECK_REQUIRE(!weights || data.count() > 0, "{} has no kernel-level call on an empty tensor",
+                    op_name(node.code()));
+  const Tensor* second = node.optional_input(1);
+  if (!weights || second == nullptr || !has_narrow_weights(data, *second))
+    return kernel->plan(node, rounding);
+  LITECHECK_REQUIRE(!is_hybrid(data, *second), "{} has no kernel-level call in hybrid",
+                    op_name(node.code()));
+  LITECHECK_TRY(kernel->prepare(node, rounding));
+  Result<Plan> plan = kernel->plan(only_node(with_wide_weights(node, /*is_on_floats=*/false)), rounding);
+  if (plan) plan->params.second.type = LITECHECK_INT4;
   return plan;
 }
 

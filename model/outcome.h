@@ -40,6 +40,9 @@ struct Outcome {
   // differs.
   std::shared_ptr<const Outcome> moved{};
 
+  // The named kernel of a plug-in that was called, if any.
+  std::string kernel{};
+
   // An answer in the shapes that the model declares.
   static Outcome done(const Subgraph& graph, std::vector<Buffer> outputs) {
     Outcome outcome{.kind = Kind::kDone, .outputs = std::move(outputs)};

@@ -176,7 +176,7 @@ TEST_P(NamedCase, ASumOfNothingIsItsBias) {
 }
 
 // <litecheck/target.h> has no such forms, so a plug-in's kernel would misread them.
-TEST(KernelLevelCall, IsNotMadeOnNarrowWeightsOrEmptyData) {
+TEST(KernelLevelCall, IsNotMadeOnHybridWeightsOrEmptyData) {
   const auto has_call = [](const Tensor& data, const Tensor& weights) {
     const Subgraph graph = single_op_graph(pointwise_conv(), {data, weights}, {data});
     return kernels::plan_node(only_node(graph), kernels::Rounding::kDouble).has_value();
@@ -184,7 +184,7 @@ TEST(KernelLevelCall, IsNotMadeOnNarrowWeightsOrEmptyData) {
   const Shape one{1, 1, 1, 1};
   EXPECT_TRUE(has_call(real(one, {1}), real(one, {1})));
   EXPECT_FALSE(has_call(real(one, {1}), coded(INT8, one, {1})));
-  EXPECT_FALSE(has_call(coded(INT8, one, {1}), nibbles(one, {1}, Quantization::per_tensor(1, 0))));
+  EXPECT_TRUE(has_call(coded(INT8, one, {1}), nibbles(one, {1}, Quantization::per_tensor(1, 0))));
   EXPECT_FALSE(has_call(real({0, 1, 1, 1}, {}), real(one, {1})));
 }
 

@@ -214,12 +214,7 @@ TEST_P(NamedCase, OutputsMayHaveAnotherTypeThanInputs) {
                  {coded(INT16, {1, 1}, {-1000})});
 }
 
-TEST(Verdicts, AKernelLevelCallNeverChangesType) {
-  const Tensor half = coded(INT16, {1}, {16384}, 0x1p-15F);
-  const Trial product = trial_of({MUL}, {half, half}, coded(INT8, {1}, {}, 0x1p-7F));
-  EXPECT_THAT(kernels::plan_node(product.node(), kernels::Rounding::kDouble),
-              FailsWith("changes type"));
-}
+
 
 TEST_P(NamedCase, ABiasMayBeARow) {
   const Tensor bias = real({1, 2}, {10, 20});

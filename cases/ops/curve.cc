@@ -8,6 +8,9 @@ namespace {
 constexpr Parameter kAlpha = real_parameter("alpha");  // Its magnitude.
 constexpr Parameter kNegativeAlpha = flag_parameter("negative_alpha");
 constexpr Parameter kBeta = real_parameter("beta");
+// Of SOFTMAX in int8. A case gets the second only where conditions ask for it.
+constexpr std::array<std::string_view, 2> kOutputLabels{"int8", "int16"};
+constexpr Parameter kOutputType = choice_parameter("output_type", kOutputLabels);
 
 void draw_curve(Choices& choices, Spec& spec) { draw_data_input(choices, 0, 900, spec); }
 
@@ -56,6 +59,10 @@ void draw_softmax(Choices& choices, Spec& spec) {
 
 Layout lay_out_softmax(const Spec& spec) {
   Layout layout = lay_out_bounded<0>(spec);
+  if (spec.flag(kOutputType)) {
+    layout.outputs[0].type = DataType::INT16;
+    layout.outputs[0].quantization = Quantization::per_tensor(0x1p-16F, INT16_MIN);
+  }
   layout.op.options.Set(schema::SoftmaxOptionsT{.beta = static_cast<float>(spec.get(kBeta))});
   layout.terms = spec.get(kExtents[0]);
   return layout;
@@ -64,6 +71,7 @@ Layout lay_out_softmax(const Spec& spec) {
 void describe_softmax(const Node& node, Spec& spec) {
   describe_data_input(node, spec);
   spec.set(kBeta, node.options_or_defaults<schema::SoftmaxOptionsT>().beta);
+  if (spec.type() == DataType::INT8) spec.set(kOutputType, node.output().type == DataType::INT16);
 }
 
 void draw_rows(Choices& choices, Spec& spec) { draw_data_input(choices, 1, 900, spec); }

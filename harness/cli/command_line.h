@@ -15,6 +15,7 @@ struct CommandLine {
   std::string command;
 
   std::string target = "reference";
+  std::vector<std::string> kernels;
   kernels::Rounding rounding = kernels::Rounding::kDouble;
   Limits limits;
   double timeout = 10;

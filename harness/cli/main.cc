@@ -143,7 +143,7 @@ Status run_list(const CommandLine& line) {
   LITECHECK_TRY(settings);
   const Result<Selection> selection = selection_of(line, *settings);
   LITECHECK_TRY(selection);
-  return list_kernels(*selection, settings->target);
+  return list_kernels(*selection, *settings);
 }
 
 Result<int> run_diff(const CommandLine& line) {

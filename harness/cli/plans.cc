@@ -198,6 +198,7 @@ Result<RunSettings> run_settings(const CommandLine& line) {
   Result<Where> where = Where::parse(line.where);
   LITECHECK_TRY(where);
   settings.where = std::move(*where);
+  settings.chosen_kernels = line.kernels;
   settings.shrinks = !line.skips_shrinking;
   if (line.time) settings.time = Seconds{*line.time};
   settings.replay_options = options_for(line.criteria);

@@ -28,6 +28,7 @@ std::optional<cases::Condition> band_beyond(const cases::Condition& bound) {
 
 Results AimedCases::run_around(const TriagedFinding& triaged, const cases::Series& series,
                                Tester& tester, const RunSettings& settings) {
+  const KernelPin pin(tester.target(), settings.kernel);
   Results results;
   if (triaged.finding.count < kEnoughFailures)
     run_aim(triaged.conditions, series, tester, settings, results);

@@ -185,7 +185,7 @@ Result<Trial> case_at(const cases::Series& series, uint64_t index, const RunSett
 std::optional<std::string> reason_to_stop(const Results& results) {
   const Tally& tally = results.tally;
   if (results.unmade >= kMaxUnmade && results.unmade > tally.cases)
-    return "cases that meet --where are too hard to find";
+    return "cases that meet the conditions are too hard to find";
   if (tally.failed == 0) return std::nullopt;
   const bool has_answered = tally.checked + tally.refused + tally.fell_back > 0;
   const RestartAllowance allowance = has_answered ? kAllowance : kAllowanceWithoutAnAnswer;
@@ -202,6 +202,7 @@ std::optional<std::string> reason_to_stop(const Results& results) {
 
 Result<Results> run_batch(const Batch& batch, const std::vector<cases::Conditions>& avoided,
                           Tester& tester, const RunSettings& settings) {
+  const KernelPin pin(tester.target(), settings.kernel);
   return BatchRun(batch, avoided, tester, settings).run();
 }
 

@@ -12,6 +12,7 @@
 #include "harness/targets/device.h"
 #include "harness/triage/diagnosis.h"
 #include "harness/triage/triage.h"
+#include "harness/commands/named_kernels.h"
 
 namespace litecheck::harness {
 namespace {
@@ -37,6 +38,8 @@ struct Triaged {
 // stops does not depend on the number of jobs.
 struct Cell {
   cases::Series series;
+  // Of a kernel library, each kernel has a cell and settings of its own.
+  std::shared_ptr<const RunSettings> settings;
   // Of the rounds that have ended.
   Results results{};
   std::map<Symptom, Triaged> triaged{};
@@ -93,7 +96,8 @@ class Campaign {
         cases_per_cell_((plan.selection.cases + shard_.count - 1 - shard_.remainder) /
                         shard_.count),
         batches_per_cell_(short_batches_ + (cases_per_cell_ + kBatchSize - 1) / kBatchSize) {
-    for (const cases::Series& series : plan.selection.series) cells_.push_back({series});
+    const auto shared = std::make_shared<const RunSettings>(settings);
+    for (const cases::Series& series : plan.selection.series) cells_.push_back({series, shared});
     const uint64_t jobs = std::clamp<uint64_t>(batches_per_cell_ * cells_.size(), 1, plan.jobs);
     while (testers_.size() < jobs) testers_.emplace_back(settings);
   }
@@ -140,7 +144,7 @@ class Campaign {
 
   [[nodiscard]] Trial recreate(const Cell& cell, uint64_t index) const {
     return index >= AimedCases::kFirstIndex ? cell.aimed.case_at(index, cell.series.criteria)
-                                            : case_at(cell.series, index, settings_).value();
+                                            : case_at(cell.series, index, *cell.settings).value();
   }
 
   [[nodiscard]] bool expects_values() const {
@@ -179,6 +183,12 @@ class Campaign {
     if (undeclared > 0)
       report_.remarks.add(std::format(
           "the target has no kernel for {} of the ops and types, which were left out", undeclared));
+
+    const Result<std::vector<Subject>> subjects =
+        subjects_of(selection_.series, testers_[0].roster(), settings_, report_.remarks);
+    LITECHECK_TRY(subjects);
+    cells_.clear();
+    for (const auto& [series, settings] : *subjects) cells_.push_back({series, settings});
 
     const oracle::TierSet asked = cells_[0].series.tiers;
     oracle::TierSet tiers{};
@@ -226,7 +236,7 @@ class Campaign {
     const Batch batch{cell.series, shard_.remainder + start_of(cell) * shard_.count, shard_.count,
                       std::min(cases_before(number + 1) - cases_before(number),
                                cases_per_cell_ - start_of(cell))};
-    Result<Results> result = run_batch(batch, cell.avoided, tester, settings_);
+    Result<Results> result = run_batch(batch, cell.avoided, tester, *cell.settings);
 
     const std::scoped_lock lock(mutex_);
     if (!tester.fatal_error().empty()) report_.errors.add(tester.fatal_error());
@@ -245,6 +255,7 @@ class Campaign {
 
   void find_causes() {
     std::vector<std::pair<FailureSet, Triaged*>> work;
+    std::vector<const RunSettings*> settings;
     for (Cell& cell : cells_) {
       const Tally& tally = cell.results.tally;
       for (const auto& [symptom, group] : cell.results.failures) {
@@ -256,11 +267,12 @@ class Campaign {
                        cell.series.tiers,
                        /*nothing_passed=*/tally.checked == 0 && group.cases.size() == tally.cases},
             &result);
+        settings.push_back(cell.settings.get());
       }
     }
     in_parallel(work.size(), [&](uint64_t task, Tester& tester) {
       progress_.show(std::format("shrinking failure {} of {}", task + 1, work.size()));
-      work[task].second->findings = triage(work[task].first, tester, settings_);
+      work[task].second->findings = triage(work[task].first, tester, *settings[task]);
       return true;
     });
   }
@@ -272,17 +284,18 @@ class Campaign {
         for (const TriagedFinding& triaged : result.findings) {
           if (!is_explained(triaged.finding)) continue;
           progress_.show(std::format("trying the conditions of {}", op_name(cell.series.op)));
-          cell.results.append(cell.aimed.run_around(triaged, cell.series, tester, settings_));
+          cell.results.append(cell.aimed.run_around(triaged, cell.series, tester, *cell.settings));
         }
       }
       return !is_interrupted();
     });
   }
 
-  bool runs_a_well_formed_case(cases::Series series, Tester& tester) {
+  bool runs_a_well_formed_case(cases::Series series, const RunSettings& settings, Tester& tester) {
+    const KernelPin pin(tester.target(), settings.kernel);
     series.tiers = oracle::TierSet::judged();
     for (uint64_t index = 0; index < kControlCases; ++index) {
-      const Result<Trial> trial = case_at(series, index, settings_);
+      const Result<Trial> trial = case_at(series, index, settings);
       if (!trial) return false;
       const auto [outcome, judgement] = tester.test(*trial);
       if (judgement.verdict == Verdict::kRefused) continue;
@@ -303,7 +316,7 @@ class Campaign {
       Cell& cell = cells_[task];
       Tally& tally = cell.results.tally;
       if (tally.checked == 0 || tally.failed + tally.known > 0 ||
-          runs_a_well_formed_case(cell.series, tester))
+          runs_a_well_formed_case(cell.series, *cell.settings, tester))
         return true;
       const std::string reason = "it refuses well-formed cases too";
       cell.results.refusals[reason] = {reason, tally.checked};
@@ -315,7 +328,7 @@ class Campaign {
   }
 
   void summarize(Cell& cell) {
-    add_cell(report_, cell.series.op, cell.series.type, cell.results, settings_.known,
+    add_cell(report_, cell.series.op, cell.series.type, cell.results, cell.settings->known,
              [&](uint64_t index) { return cases::describe(recreate(cell, index)); });
     if (cell.results.tally.checked > 0) {
       auto [reached, reachable, missed] =
@@ -324,10 +337,11 @@ class Campaign {
     }
     report_.cells.back().stopped = cell.stopped.value_or("");
     if (cell.results.unmade > 0) {
-      report_.remarks.add(std::format("{} {}: {} searches for a case that meets --where found none",
-                                      op_name(cell.series.op), type_name(cell.series.type),
-                                      cell.results.unmade));
+      report_.remarks.add(std::format("{}: {} searches for a case that meets {} found none",
+       subject_name(cell.series.op, cell.series.type, cell.settings->kernel), cell.results.unmade,
+       cell.settings->kernel.empty() ? "--where" : "its conditions"));
     }
+    book_kernel(report_, cell.settings->kernel);
     for (auto& [symptom, result] : cell.triaged) {
       for (TriagedFinding& triaged : result.findings)
         add_finding(report_, std::move(triaged.finding), settings_);

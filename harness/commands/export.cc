@@ -7,6 +7,7 @@
 #include "model/case_outputs.h"
 #include "model/file_io.h"
 #include "model/text.h"
+#include "harness/commands/named_kernels.h"
 
 namespace litecheck::harness {
 namespace {
@@ -38,7 +39,7 @@ Status add_file(const std::filesystem::path& path, LoadedCase loaded, const Expo
                    .file = loaded.deviations.empty() && !loaded.is_graph ? Buffer{} : loaded.file});
 }
 
-Status add_generated(const ExportPlan& plan, const RunSettings& settings, CProgram& test,
+Status add_generated(const ExportPlan& plan, const RunSettings& settings, const KernelRoster& roster, CProgram& test,
                      Notes& left_out) {
   std::set<std::pair<OpCode, DataType>> exported;
   std::set<std::pair<OpCode, DataType>> matched;
@@ -51,9 +52,11 @@ Status add_generated(const ExportPlan& plan, const RunSettings& settings, CProgr
   };
   std::vector<cases::Series> in_groups = selection.series;
   std::ranges::stable_sort(in_groups, {}, group_of);
-  for (const cases::Series& series : in_groups) {
+  const Result<std::vector<Subject>> subjects = subjects_of(in_groups, roster, settings, left_out);
+  LITECHECK_TRY(subjects);
+  for (const auto& [series, own] : *subjects) {
     for (uint64_t index = 0; index < selection.cases; ++index) {
-      Result<Trial> trial = case_at(series, index, settings);
+      Result<Trial> trial = case_at(series, index, *own);
       LITECHECK_TRY(trial);
       if (!test.can_take(*trial)) continue;
       exported.emplace(series.op, series.type);
@@ -65,8 +68,7 @@ Status add_generated(const ExportPlan& plan, const RunSettings& settings, CProgr
         trial->expectation = std::move(*exact);
         matched.emplace(series.op, series.type);
       }
-      LITECHECK_TRY(test.add(std::format("{} {} case {} of seed {}", op_name(series.op),
-                                         type_name(series.type), index, series.seed),
+      LITECHECK_TRY(test.add(std::format("{} case {} of seed {}", subject_name(series.op, series.type, own->kernel), index, series.seed),
                              *trial, layout_for(trial->graph), {.group = group_of(series)}));
     }
   }
@@ -83,6 +85,14 @@ Status add_generated(const ExportPlan& plan, const RunSettings& settings, CProgr
   return {};
 }
 
+// Empty unless --target names a kernel library.
+Result<KernelRoster> roster_of_target(const RunSettings& settings) {
+  if (settings.target.origin != TargetChoice::Origin::kExternal) return {};
+  Tester tester(settings);
+  LITECHECK_TRY(tester.start());
+  return tester.roster();
+}
+
 }  // namespace
 
 Result<int> export_cases(const ExportPlan& plan, const RunSettings& settings) {
@@ -92,14 +102,16 @@ Result<int> export_cases(const ExportPlan& plan, const RunSettings& settings) {
       plan.plugin_source ? read_file(*plan.plugin_source, kMaxPluginSourceBytes) : Buffer{};
   LITECHECK_REQUIRE(plugin, "{}: {}", *plan.plugin_source, plugin.error());
 
-  CProgram test(plan.levels);
+  const Result<KernelRoster> roster = roster_of_target(settings);
+  LITECHECK_TRY(roster);
+  CProgram test(plan.levels, *roster);
   Notes left_out;
   const auto add = [&](const std::filesystem::path& path, LoadedCase loaded) {
     return add_file(path, std::move(loaded), plan, test, left_out);
   };
   // A test that lacks a case that was asked for would pass too easily.
   if (!for_each_case(plan.paths, settings.limits, settings.criteria, add)) return 2;
-  if (plan.paths.empty()) LITECHECK_TRY(add_generated(plan, settings, test, left_out));
+  if (plan.paths.empty()) LITECHECK_TRY(add_generated(plan, settings, *roster, test, left_out));
   LITECHECK_REQUIRE(!test.empty(),
                     "nothing to export: none of those cases has a kernel-level call");
   const Status written =

@@ -6,6 +6,6 @@
 namespace litecheck::harness {
 
 // Prints a line for each op and type that `check` would run on the target.
-Status list_kernels(const Selection& selection, const TargetChoice& choice);
+Status list_kernels(const Selection& selection, const RunSettings& settings);
 
 }  // namespace litecheck::harness

@@ -113,6 +113,11 @@ class Replay {
   }
 
   TestResult test(const LoadedCase& loaded) {
+    if (is_recorded_) return test_once(loaded);
+    return session_.tester().on_each_kernel(loaded.trial, [&] { return test_once(loaded); });
+  }
+
+  TestResult test_once(const LoadedCase& loaded) {
     const Trial& trial = loaded.trial;
     TestResult result{recorded_outcome(trial, gather_outputs(loaded.test, &Invocation::recorded)),
                       {}};

@@ -8,6 +8,7 @@
 #include "harness/targets/device.h"
 #include "harness/triage/error_size.h"
 #include "harness/triage/findings.h"
+#include "harness/commands/named_kernels.h"
 
 namespace litecheck::harness {
 namespace {
@@ -66,12 +67,19 @@ Result<Report> name_rounding(const Selection& selection, const RunSettings& sett
   const Declaration declaration = session.tester().declaration();
   std::map<std::pair<OpCode, DataType>, RoundingReport> names;
   Progress progress;
-  for (cases::Series series : selection.series) {
-    if (!oracle::requantizes(series.op, series.type) || !declaration.covers(series.op, series.type))
+  const Result<std::vector<Subject>> subjects =
+      subjects_of(selection.series, session.tester().roster(), settings, session.report().remarks);
+  LITECHECK_TRY(subjects);
+  for (auto [series, own] : *subjects) {
+    if (!oracle::requantizes(series.op, series.type)) continue;
+    if (names.contains({series.op, series.type})) {
+      session.report().remarks.add(std::format("only the first kernel of each op and type is named; for {}, give --kernel", own->kernel));
       continue;
+    }
+    const KernelPin pin(session.tester().target(), own->kernel);
     progress.show(op_name(series.op) + ' ' + type_name(series.type));
     series.max_bytes = max_case_bytes(declaration);
-    Result<RoundingReport> named = name_one(series, selection.cases, session, settings);
+    Result<RoundingReport> named = name_one(series, selection.cases, session, *own);
     if (!named) session.report().errors.add(named.error());
     names.emplace(std::pair(series.op, series.type), named.value_or(RuleFit().conclude()));
   }

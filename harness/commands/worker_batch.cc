@@ -30,8 +30,8 @@ constexpr uint64_t kMaxBatchReplyBytes = 256 << 20;
 
 }  // namespace
 
-Frame answer_batch(const Frame& request, const Runner& run) {
-  if (request.blobs.size() != 2 || request.blobs[0].size() != sizeof(BatchRequest))
+Frame answer_batch(const Frame& request, const BatchRunner& run) {
+  if (request.blobs.size() != 3 || request.blobs[0].size() != sizeof(BatchRequest))
     return refusal("this tag is for litecheck's own use");
   const auto [batch, timeout] = request.blobs[0].as<BatchRequest>()[0];
   const std::unique_ptr<SharedMemory> memory =
@@ -50,7 +50,7 @@ Frame answer_batch(const Frame& request, const Runner& run) {
     }
     const Clock::time_point start = Clock::now();
     state.is_in_call.store(true, std::memory_order_release);
-    TestResult result{run(trial->graph), {}};
+    TestResult result{run(trial->graph, as_text(request.blobs[2].bytes())), {}};
     state.is_in_call.store(false, std::memory_order_release);
     if (const Seconds taken = Clock::now() - start; taken > timeout) {
       result.outcome = {.kind = Outcome::Kind::kTimeout,
@@ -95,7 +95,7 @@ std::optional<WorkerRun> run_in_worker(ExecTarget& worker, const Batch& batch, S
   };
   Outcome outcome = worker.call({kBatchTag,
                                  {Buffer::copy_of(std::array{BatchRequest{batch, timeout}}),
-                                  Buffer::copy_of(memory->address())}},
+                                  Buffer::copy_of(memory->address()), Buffer::copy_of(std::string_view(worker.chosen_kernel()))}},
                                 kMaxBatchReplyBytes, has_progressed, read);
   if (!state.has_started && outcome.kind == Outcome::Kind::kRefused) return std::nullopt;
 

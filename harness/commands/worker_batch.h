@@ -36,8 +36,9 @@ struct WorkerRun {
   std::optional<Outcome> next{};
 };
 
-// In the worker: answers a request with the tag kBatchTag.
-Frame answer_batch(const Frame& request, const Runner& run);
+// In the worker: answers a request with the tag kBatchTag, which may name a kernel.
+using BatchRunner = std::function<Outcome(const Subgraph&, std::string_view kernel)>;
+Frame answer_batch(const Frame& request, const BatchRunner& run);
 
 // Empty if the worker cannot do it, as when it is on another machine. Then no case has been run.
 std::optional<WorkerRun> run_in_worker(ExecTarget& worker, const Batch& batch, Seconds timeout);

@@ -83,7 +83,7 @@ bool is_listed(const Finding& finding, const KnownFailures& known) {
   return finding.diagnosis &&
          std::ranges::all_of(finding.diagnosis->samples, [&](const cases::Spec& spec) {
            return std::ranges::any_of(known, [&](const KnownFailure& entry) {
-             return entry.excuses(spec, finding.kind, finding.error.amount());
+             return entry.is_about(finding.kernel) && entry.excuses(spec, finding.kind, finding.error.amount());
            });
          });
 }
@@ -94,7 +94,7 @@ void join_entries(std::vector<NewEntry>& entries, std::vector<Name> NewEntry::* 
                   std::vector<Other> NewEntry::* other_list) {
   const auto rest = [&](const NewEntry& entry) {
     return std::tuple(entry.*other_list, entry.kind, entry.conditions, entry.max_error, entry.cause,
-                      entry.pattern, entry.max_error && is_float(entry.types[0]));
+                      entry.pattern, entry.example->kernel, entry.max_error && is_float(entry.types[0]));
   };
   std::vector<NewEntry> kept;
   for (NewEntry& entry : entries) {
@@ -136,8 +136,7 @@ void add_graph_entries(const Finding& finding, size_t cause, KnownFailures& know
 }
 
 std::string finding_name(const Finding& finding) {
-  return std::format("{} {} {}", op_name(finding.op), type_name(finding.type),
-                     kind_name(finding.kind));
+  return std::format("{} {}", subject_name(finding.op, finding.type, finding.kernel), kind_name(finding.kind));
 }
 
 std::vector<NewEntry> new_entries(KnownFailures known, const RunSettings& settings,
@@ -150,6 +149,7 @@ std::vector<NewEntry> new_entries(KnownFailures known, const RunSettings& settin
       const std::optional<KnownFailure> entry = entry_for(finding, settings);
       if (!entry || is_listed(finding, known)) continue;
       known.push_back(*entry);
+      if (!finding.kernel.empty()) known.back().kernels = {finding.kernel};
       entries.push_back({{finding.op},
                          {finding.type},
                          finding.kind,
@@ -197,6 +197,7 @@ std::string entry_text(const NewEntry& entry) {
   std::string text = std::format("\n[[known]]\nop = {}\ntype = {}\nkind = \"{}\"\n",
                                  toml_names(entry.ops, op_name), toml_names(entry.types, type_name),
                                  kind_name(entry.kind));
+  if (!entry.example->kernel.empty()) text += std::format("kernel = \"{}\"\n", entry.example->kernel);
   if (!entry.conditions.empty()) text += std::format("conditions = \"{}\"\n", entry.conditions);
   if (!entry.pattern.empty()) text += std::format("pattern = \"{}\"\n", entry.pattern);
   if (entry.max_error) text += std::format("max_error = {}\n", *entry.max_error);

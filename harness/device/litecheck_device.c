@@ -1,5 +1,5 @@
 /* The board's side of litecheck: the exec: protocol over litecheck_read and litecheck_write, for
- * the kernels of litecheck_plugin. C99 on a little-endian core, with no heap and under 1 KiB of
+ * the kernels of litecheck_plugin. C99 on a little-endian core, with no heap and under 2 KiB of
  * stack.
  *
  * The host sends an image of the memory, with the operands and guards in place, and gets it back
@@ -9,7 +9,7 @@
 
 enum { kHelloTag = 1, kScratchTag = 2, kCallTag = 3 };
 enum { kDoneTag = 0, kRefusedTag = 1 };
-enum { kBufferCount = 8, kWordsForKernel = 6 };
+enum { kBufferCount = sizeof(litecheck_buffers) / sizeof(void*), kWordsForKernel = 6 };
 
 #define MAGIC 0x314B434Cu /* "LCK1" */
 #define NO_BUFFER 0xFFFFFFFFu
@@ -53,6 +53,9 @@ static int read_request(request* into) {
   if (!find_magic() || !litecheck_read(tag_and_count, sizeof tag_and_count)) return 0;
   into->tag = tag_and_count[0];
   into->sizes[0] = into->sizes[1] = into->sizes[2] = 0;
+  /* The host leaves off the ends of both, where a call has no use for them. */
+  memset(&into->params, 0, sizeof into->params);
+  memset(into->offsets, 0xFF, sizeof into->offsets);
   for (uint32_t i = 0; i < tag_and_count[1]; ++i) {
     uint32_t size = 0;
     if (!litecheck_read(&size, sizeof size)) return 0;
@@ -70,25 +73,53 @@ static void reply(uint32_t tag, uint32_t blob_count, const void* bytes, size_t s
   if (size > 0) litecheck_write(bytes, size);
 }
 
+/* NULL for a list without names. */
+static const litecheck_named_kernel* named_kernels(void) {
+  const int has_names = litecheck_plugin.abi_version == LITECHECK_ABI_VERSION_NAMED;
+  return has_names ? (const void*)litecheck_plugin.kernels : NULL;
+}
+
+static const litecheck_kernel* kernel_at(size_t index) {
+  return named_kernels() != NULL ? &named_kernels()[index].kernel : &litecheck_plugin.kernels[index];
+}
+
+/* Text 2i is the name of kernel i, and the next its preconditions. */
+static const char* label_text(size_t index) {
+  const litecheck_named_kernel* entry = &named_kernels()[index / 2];
+  const char* text = index % 2 == 0 ? entry->name : entry->when;
+  return text == NULL ? "" : text;
+}
+
+static void declare_names(void) {
+  uint32_t size = 0;
+  for (size_t i = 0; i < 2 * litecheck_plugin.kernel_count; ++i)
+    size += (uint32_t)strlen(label_text(i)) + 1;
+  litecheck_write(&size, sizeof size);
+  for (size_t i = 0; i < 2 * litecheck_plugin.kernel_count; ++i)
+    litecheck_write(label_text(i), strlen(label_text(i)) + 1);
+}
+
 static void declare(uint32_t capacity) {
   static const char kMark[] = "litecheck device";
   const uint32_t list_bytes = (uint32_t)litecheck_plugin.kernel_count * kWordsForKernel * 4;
   const uint32_t sizes[] = {8, litecheck_plugin.abi_version, capacity, list_bytes};
-  reply(kDoneTag, 3, kMark, sizeof kMark - 1);
+  reply(kDoneTag, named_kernels() != NULL ? 4 : 3, kMark, sizeof kMark - 1);
   litecheck_write(sizes, sizeof sizes);
   for (size_t i = 0; i < litecheck_plugin.kernel_count; ++i) {
-    const litecheck_kernel* kernel = &litecheck_plugin.kernels[i];
+    const litecheck_kernel* kernel = kernel_at(i);
     const uint32_t words[kWordsForKernel] = {
         (uint32_t)kernel->op, (uint32_t)kernel->type, kernel->scratch_bytes != NULL,
         kernel->alignment,    kernel->over_read,      kernel->in_place};
     litecheck_write(words, sizeof words);
   }
+  if (named_kernels() != NULL) declare_names();
 }
 
 static const litecheck_kernel* find_kernel(const litecheck_params* params) {
-  for (size_t i = 0; i < litecheck_plugin.kernel_count; ++i) {
-    const litecheck_kernel* kernel = &litecheck_plugin.kernels[i];
-    if (kernel->op == params->op && kernel->type == params->input.type) return kernel;
+  const int32_t type = params->second.type == LITECHECK_INT4 ? LITECHECK_INT4 : params->input.type;
+  for (size_t i = (size_t)params->kernel_index; i < litecheck_plugin.kernel_count; ++i) {
+    const litecheck_kernel* kernel = kernel_at(i);
+    if (kernel->op == params->op && kernel->type == type) return kernel;
   }
   return NULL;
 }
@@ -98,7 +129,8 @@ static void call(const litecheck_kernel* kernel, const request* asked) {
   for (int i = 0; i < kBufferCount; ++i) {
     at[i] = asked->offsets[i] == NO_BUFFER ? NULL : asked->image + asked->offsets[i];
   }
-  const litecheck_buffers buffers = {at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7]};
+  litecheck_buffers buffers;
+  memcpy(&buffers, (const void*)at, sizeof buffers);
   const char* reason = kernel->run(&asked->params, &buffers);
   if (reason == NULL) {
     reply(kDoneTag, 1, asked->image, asked->sizes[2]);
@@ -111,8 +143,8 @@ static void call(const litecheck_kernel* kernel, const request* asked) {
 }
 
 static void answer(const request* asked) {
-  const int has_params = asked->sizes[0] == sizeof asked->params;
-  const int has_image = asked->sizes[1] == sizeof asked->offsets && asked->sizes[2] > 0;
+  const int has_params = asked->sizes[0] >= offsetof(litecheck_params, kernel_index);
+  const int has_image = asked->sizes[1] > 0 && asked->sizes[2] > 0;
   const litecheck_kernel* kernel = has_params ? find_kernel(&asked->params) : NULL;
   if (asked->tag == kHelloTag) {
     declare(asked->capacity);

@@ -66,6 +66,8 @@ struct Finding {
   // Whether it takes --tiers for a replay to pass once the target survives.
   bool is_extreme = false;
 
+  // The named kernel of a plug-in that failed, if any.
+  std::string kernel{};
   std::string remark{};
   std::string reproducer{};
   std::string replay{};

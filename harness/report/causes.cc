@@ -38,13 +38,13 @@ CauseReport cause_of(const Report& report, std::vector<size_t> members) {
   CauseReport cause{.findings = std::move(members),
                     .example = example,
                     .severity = severity_of(report.findings[example])};
-  std::set<std::pair<OpCode, DataType>> cells;
+  std::set<std::tuple<OpCode, DataType, std::string>> cells;
   for (const size_t i : cause.findings) {
     const Finding& finding = report.findings[i];
     cause.tier = std::min(cause.tier, finding.tier);
     cause.count += finding.count;
     if (finding.kind == FailureKind::kMismatch) cause.error |= finding.error;
-    if (cells.emplace(finding.op, finding.type).second) cause.out_of += cases_of(report, finding);
+    if (cells.emplace(finding.op, finding.type, finding.kernel).second) cause.out_of += cases_of(report, finding);
   }
   cause.out_of = std::max(cause.out_of, cause.count);
   return cause;
@@ -88,10 +88,14 @@ std::string harm_text(const Finding& example, const ErrorSize& error) {
 
 uint64_t cases_of(const Report& report, const Finding& finding) {
   if (finding.graphs && report.graphs) return report.graphs->tally.cases;
-  const auto cell = std::ranges::find_if(report.cells, [&](const CellReport& one) {
-    return one.op == finding.op && one.type == finding.type;
-  });
-  return cell == report.cells.end() ? finding.count : cell->tally.cases;
+  for (const std::vector<CellReport>* cells : {&report.kernels, &report.cells}) {
+    for (const CellReport& cell : *cells) {
+      if (cell.op == finding.op && cell.type == finding.type &&
+          (cell.kernel.empty() || cell.kernel == finding.kernel))
+        return cell.tally.cases;
+    }
+  }
+  return finding.count;
 }
 
 std::vector<CauseReport> ranked_causes(const Report& report) {
@@ -128,6 +132,10 @@ std::string first_few(std::vector<std::string> names, size_t most) {
   return std::format("{}, and {} more", joined(names, ", "), rest);
 }
 
+std::string subject_name(OpCode op, DataType type, std::string_view kernel) {
+  return std::format("{} {}{}{}", op_name(op), type_name(type), kernel.empty() ? "" : " ", kernel);
+}
+
 std::string cells_text(std::span<const CellName> cells, size_t most_ops) {
   std::map<std::string, std::vector<DataType>> types;
   for (const auto& [op, type] : cells) {
@@ -147,7 +155,9 @@ std::string places_text(const Report& report, std::span<const size_t> findings, 
   std::vector<std::string> sources;
   for (const size_t i : findings) {
     const Finding& finding = report.findings[i];
-    if (finding.source.empty()) {
+    if (finding.source.empty() && !finding.kernel.empty()) {
+      if (!std::ranges::contains(sources, finding.kernel)) sources.push_back(finding.kernel);
+    } else if (finding.source.empty()) {
       cells.emplace_back(finding.op, finding.type);
     } else {
       sources.push_back(finding.layer ? std::format("layer {}", *finding.layer)

@@ -16,7 +16,10 @@ constexpr std::array<std::string_view, 6> kDifferenceNames{"new",   "lost",  "ch
                                                            "fixed", "known", "unchecked"};
 
 // Names stay text, so that a report of another version can be compared.
-using StoredCellName = std::pair<std::string, std::string>;
+// They are the op, the type and any named kernel.
+using StoredCellName = std::array<std::string, 3>;
+
+StoredCellName whole_of(const StoredCellName& name) { return {name[0], name[1], ""}; }
 
 struct StoredFinding {
   StoredCellName cell;
@@ -41,7 +44,9 @@ struct StoredReport {
   std::string doubt;
 
   [[nodiscard]] StoredCell cell(const StoredCellName& name) const {
-    const auto found = cells.find(name);
+    // Only `check` counts each kernel's cases.
+    const bool counts_kernels = std::ranges::any_of(cells, [](const auto& one) { return !one.first[2].empty(); });
+    const auto found = cells.find(counts_kernels ? name : whole_of(name));
     return found == cells.end() ? StoredCell{} : found->second;
   }
 };
@@ -52,7 +57,7 @@ StoredReport stored_report(const nlohmann::json& json) {
     return printable_line(value.get<std::string>());
   };
   const auto cell_of = [&](const nlohmann::json& item) {
-    return StoredCellName{text(item.at("op")), text(item.at("type"))};
+    return StoredCellName{text(item.at("op")), text(item.at("type")), printable_line(item.value("kernel", ""))};
   };
   const auto list = [&](const char* key) -> const nlohmann::json::array_t& {
     return json.at(key).get_ref<const nlohmann::json::array_t&>();
@@ -70,7 +75,9 @@ StoredReport stored_report(const nlohmann::json& json) {
       finding.conditions.push_back(text(condition));
     report.findings.push_back(std::move(finding));
   }
-  for (const nlohmann::json& item : list("cells")) {
+  nlohmann::json::array_t cells = list("cells");
+  if (json.contains("kernels")) cells.append_range(list("kernels"));
+  for (const nlohmann::json& item : cells) {
     const auto count = [&](const char* key) { return item.at(key).get<uint64_t>(); };
     report.cells[cell_of(item)] = {count("cases"),
                                    count("checked") + count("failed") + count("known")};
@@ -136,8 +143,7 @@ class ReportComparison {
       add(fate_of(finding), finding, only_when(finding));
     for (const auto& [name, cell] : later_.cells) {
       if (cell.cases > 0 && cell.verdicts == 0 && earlier_.cell(name).verdicts > 0) {
-        diff_.differences.push_back({Difference::Kind::kLost, name.first, name.second, "",
-                                     "it had cases judged, and now has none"});
+        diff_.differences.push_back({Difference::Kind::kLost, name[0], name[1], "", (name[2].empty() ? "it" : name[2]) + " had cases judged, and now has none"});
       }
     }
     std::ranges::stable_sort(diff_.differences, {}, &Difference::kind);
@@ -145,8 +151,9 @@ class ReportComparison {
   }
 
  private:
-  void add(Difference::Kind kind, const StoredFinding& finding, const std::string& text) {
-    diff_.differences.push_back({kind, finding.cell.first, finding.cell.second, finding.kind,
+  void add(Difference::Kind kind, const StoredFinding& finding, std::string text) {
+    if (!finding.cell[2].empty()) text = finding.cell[2] + ": " + text;
+    diff_.differences.push_back({kind, finding.cell[0], finding.cell[1], finding.kind,
                                  finding.source.empty() ? text : finding.source + ": " + text});
   }
 
@@ -193,7 +200,7 @@ class ReportComparison {
 
   [[nodiscard]] Difference::Kind fate_of(const StoredFinding& gone) const {
     const StoredCell cell = later_.cell(gone.cell);
-    if (cell.known_kinds.contains(gone.kind)) return Difference::Kind::kKnown;
+    if (later_.cell(whole_of(gone.cell)).known_kinds.contains(gone.kind)) return Difference::Kind::kKnown;
     return cell.verdicts > 0 && later_.doubt.empty() ? Difference::Kind::kFixed
                                                      : Difference::Kind::kUnchecked;
   }

@@ -53,6 +53,11 @@ Element add_table(Element body, std::string_view title, std::string_view caption
   return table;
 }
 
+void add_tally(Element row, const Tally& tally) {
+  const bool is_whole = tally.cases > 0 && tally.checked == tally.cases && tally.known == 0;
+  add(row, "td", cell_text(tally), tally.failed > 0 ? "bad" : is_whole ? "ok" : "unsure");
+}
+
 void add_cells(Element body, const Report& report) {
   const Grid grid = grid_of(report);
   std::vector<std::string> headings{"op"};
@@ -66,12 +71,18 @@ void add_cells(Element body, const Report& report) {
       if (tally == nullptr) {
         add(row, "td");
       } else {
-        add(row, "td", cell_text(*tally),
-            tally->failed > 0                                     ? "bad"
-            : tally->checked == tally->cases && tally->known == 0 ? "ok"
-                                                                  : "unsure");
+        add_tally(row, *tally);
       }
     }
+  }
+  if (report.kernels.empty()) return;
+  const Element kernels =
+      add_table(body, "Named kernels", "Each had cases that meet its preconditions.", {"op", "type", "kernel", "cases"});
+  for (const CellReport& one : report.kernels) {
+    const Element row = add(kernels, "tr");
+    for (const std::string& text : {op_name(one.op), type_name(one.type), one.kernel})
+      add(row, "td", text);
+    add_tally(row, one.tally);
   }
 }
 
@@ -119,7 +130,7 @@ void add_finding(Element body, const Finding& finding) {
   const Element box = add(body, "div", {}, "finding");
   add(box, "h3",
       std::format(
-          "{} {}: {}, {}, {}", op_name(finding.op), type_name(finding.type),
+          "{}: {}, {}, {}", subject_name(finding.op, finding.type, finding.kernel),
           kind_name(finding.kind), oracle::tier_name(finding.tier),
           finding.source.empty() ? std::format("{} cases", finding.count) : finding.source));
   const Element table = add(box, "table");

@@ -48,6 +48,7 @@ Json finding_json(const Finding& finding) {
             {"replay", finding.replay}};
   json["ops"] = finding.ops | std::views::transform(op_name) | std::ranges::to<std::vector>();
   if (finding.kind == FailureKind::kMismatch) add_error_size(json, finding.error);
+  if (!finding.kernel.empty()) json["kernel"] = finding.kernel;
   if (!finding.remark.empty()) json["note"] = finding.remark;
   if (!finding.source.empty()) json["source"] = finding.source;
   if (finding.layer) json["layer"] = *finding.layer;
@@ -63,6 +64,7 @@ Json refusals_json(const std::vector<Refusal>& refusals) {
 
 Json cell_json(const CellReport& cell) {
   Json json{{"op", op_name(cell.op)}, {"type", type_name(cell.type)}};
+  if (!cell.kernel.empty()) json["kernel"] = cell.kernel;
   json.update(tally_json(cell.tally));
   json["refusals"] = refusals_json(cell.refusals);
   if (cell.pairs.reachable > 0)
@@ -138,6 +140,7 @@ std::string to_json(const Report& report) {
   json["findings"] = list_of(report.findings, finding_json);
   json["more_findings"] = report.more_findings;
   json["cells"] = list_of(report.cells, cell_json);
+  if (!report.kernels.empty()) json["kernels"] = list_of(report.kernels, cell_json);
   if (report.graphs) json["graphs"] = graphs_json(*report.graphs);
   json["known_failures"] = list_of(report.known, known_json);
   if (report.command == "model") {

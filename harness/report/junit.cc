@@ -10,10 +10,11 @@ namespace {
 // Many readers show only a test's first failure, so each finding is a test of its own.
 void add_tests(JunitSuite& suite, const CellReport& cell, const std::vector<Finding>& findings) {
   const std::string op = op_name(cell.op);
-  const std::string type = type_name(cell.type);
+  const std::string type = type_name(cell.type) + (cell.kernel.empty() ? "" : ' ' + cell.kernel);
   int failures = 0;
   for (const Finding& finding : findings) {
     if (finding.op != cell.op || finding.type != cell.type) continue;
+    if (!cell.kernel.empty() && finding.kernel != cell.kernel) continue;
     suite.tests.push_back({op, ++failures == 1 ? type : std::format("{} ({})", type, failures),
                            JunitTest::Result::kFailure, finding.detail,
                            std::string(kind_name(finding.kind)),
@@ -35,7 +36,7 @@ std::string to_junit(const Report& report) {
       std::format("litecheck {} {}, {} level", report.command, report.target, report.level),
       report.seed, report.seconds};
   suite.notes = report.remarks.lines();
-  for (const CellReport& cell : report.cells) add_tests(suite, cell, report.findings);
+  for (const CellReport& cell : report.kernels.empty() ? report.cells : report.kernels) add_tests(suite, cell, report.findings);
   for (const LayerReport& layer : report.layers) {
     if (!layer.is_unchecked()) continue;
     suite.tests.push_back({layer.op, std::format("layer {}", &layer - report.layers.data()),

@@ -82,6 +82,8 @@ struct CellReport {
   PairReport pairs{};
   // For `rounding`.
   std::optional<RoundingReport> rounding{};
+  // For the part of a cell that is one named kernel's.
+  std::string kernel{};
 };
 
 // An entry of the known-failures file, for one op, type and kind.
@@ -149,6 +151,8 @@ struct Report {
   double seconds = 0;
   bool interrupted = false;
   std::vector<CellReport> cells;
+  // For `check`: the parts of those that are each one named kernel's.
+  std::vector<CellReport> kernels;
   // Cases of several operators, or of several invocations without state.
   std::optional<GraphReport> graphs;
   std::vector<Finding> findings;
@@ -195,6 +199,8 @@ enum class Length : uint8_t { kShort, kFull };
 
 // Wording that the formats share.
 std::string first_few(std::vector<std::string> names, size_t most);
+// "ADD int8", and then the name of a kernel, if there is one.
+std::string subject_name(OpCode op, DataType type, std::string_view kernel);
 // "ADD uint8 int8, MUL int8".
 std::string cells_text(std::span<const CellName> cells, size_t most_ops);
 // The ops and types, layers or files of these findings.

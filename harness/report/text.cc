@@ -86,6 +86,21 @@ std::string table_in_brief(const Report& report) {
   return text + "         --verbose shows the table\n";
 }
 
+// Of a long list, a short report leaves out those that passed.
+std::string kernel_table(const Report& report, Length length) {
+  const bool shows_all = report.kernels.size() <= limit(length, kShownRows);
+  std::vector<std::string> rows;
+  for (const CellReport& one : report.kernels) {
+    if (!shows_all && one.tally.failed == 0 && one.tally.checked > 0) continue;
+    rows.push_back(std::format("kernel   {:<60} {:>13}\n", subject_name(one.op, one.type, one.kernel),
+                               cell_text(one.tally)));
+  }
+  const std::string text = first_lines(rows, limit(length, kShownRows), "kernels");
+  if (shows_all) return text;
+  return text + std::format("         {} of {} named kernels have no finding; --verbose lists all\n",
+                            report.kernels.size() - rows.size(), report.kernels.size());
+}
+
 // What is left of a reason without its numbers, and the names of its own op and type.
 std::string masked_reason(const CellReport& cell, std::string_view reason) {
   std::string text = without_numbers(reason);
@@ -344,9 +359,9 @@ std::string notes_text(const Report& report, Length length) {
   }
   add_lines(kShownRemarks, "warnings");
   text += known_lines(report, length);
-  for (const CellReport& cell : report.cells) {
+  for (const CellReport& cell : report.kernels.empty() ? report.cells : report.kernels) {
     if (cell.stopped.empty()) continue;
-    lines.push_back(std::format("stopped  {} after {} cases: {}\n", cell_name(cell.op, cell.type),
+    lines.push_back(std::format("stopped  {} after {} cases: {}\n", subject_name(cell.op, cell.type, cell.kernel),
                                 cell.tally.cases, cell.stopped));
   }
   add_lines(kShownLines, "stopped");
@@ -397,7 +412,7 @@ std::string labelled(std::string_view label, std::string_view text) {
 
 std::string to_text(const Finding& finding, uint64_t out_of) {
   std::string text =
-      std::format("FAIL  {}   {}, {}   {}\n", cell_name(finding.op, finding.type),
+      std::format("FAIL  {}   {}, {}   {}\n", subject_name(finding.op, finding.type, finding.kernel),
                   kind_name(finding.kind), oracle::tier_name(finding.tier),
                   finding.source.empty() ? std::format("{} of {} cases", finding.count, out_of)
                                          : printable_line(finding.source));
@@ -427,6 +442,7 @@ std::string to_text(const Report& report, Length length) {
   } else if (!report.cells.empty()) {
     blocks.push_back(report.cells[0].rounding ? rounding_table(report) : table(report));
   }
+  blocks.push_back(kernel_table(report, length));
   blocks.push_back(notes_text(report, length));
   blocks.push_back(summary_text(report));
   std::erase(blocks, "");

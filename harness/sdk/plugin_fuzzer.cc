@@ -15,6 +15,8 @@
 #include "harness/triage/findings.h"
 #include "model/file_io.h"
 #include "model/text.h"
+#include "cases/generate/steering.h"
+#include "harness/triage/kernel_roster.h"
 
 namespace litecheck::harness {
 namespace {
@@ -28,12 +30,13 @@ std::string replay_target;
 
 class PluginFuzzer {
  public:
-  PluginFuzzer(Plugin plugin, Mode mode, KnownFailures known, std::span<uint8_t> counters)
-      : plugin_(std::move(plugin)), mode_(mode), known_(std::move(known)), counters_(counters) {}
+  PluginFuzzer(Plugin plugin, KernelRoster roster, Mode mode, KnownFailures known, std::span<uint8_t> counters)
+      : plugin_(std::move(plugin)), roster_(std::move(roster)), mode_(mode), known_(std::move(known)), counters_(counters) {}
 
   void run(ByteSpan input) {
     running_ = {};
     if (mode_ == Mode::kStructure) return run_file(input);
+    if (!roster_.empty()) return run_on_a_kernel(input);
     if (mode_ != Mode::kQuantization) return run_trial(draw(input));
     cases::ByteChoices choices(input);
     Subgraph graph = cases::draw_with_raw_quantization(choices);
@@ -52,8 +55,7 @@ class PluginFuzzer {
     const Status written = write_file_atomically(path, file.bytes());
     std::print(stderr, "{}\n",
                written
-                   ? std::format("To shrink the case: litecheck replay --target {} --out shrunk {}",
-                                 shell_word(replay_target), path)
+                   ? std::format("To shrink the case: litecheck replay --target {}{}{} --out shrunk {}", shell_word(replay_target), kernel_.empty() ? "" : " --kernel=", kernel_, path)
                    : std::format("litecheck: cannot write {}: {}", path, written.error()));
     running_.reset();
   }
@@ -61,17 +63,26 @@ class PluginFuzzer {
  private:
   [[nodiscard]] oracle::Trial draw(ByteSpan input) const {
     cases::ByteChoices choices(input);
-    const std::vector<DeclaredKernel>& kernels = plugin_.declaration().kernels;
-    cases::OpAndType chosen{};
-    if (kernels.empty()) {
-      chosen = cases::choose_op_and_type(choices);
-    } else {
-      const auto& kernel = kernels[choices.below(static_cast<uint32_t>(kernels.size()))];
-      chosen = {kernel.op, kernel.data_type()};
-    }
+    const cases::OpAndType chosen = cases::choose_op_and_type(choices);
     return cases::draw_trial(
         choices, chosen.op, chosen.type,
         mode_ == Mode::kConformance ? oracle::TierSet::judged() : oracle::TierSet::all());
+  }
+
+  // Bytes that miss the kernel's preconditions seed a short search for a case that meets them.
+  void run_on_a_kernel(ByteSpan input) {
+    constexpr double kSearchWork = 2e5;
+    cases::ByteChoices choices(input);
+    const RosterEntry& kernel = roster_[choices.below(static_cast<uint32_t>(roster_.size()))];
+    kernel_ = kernel.name;
+    Result<oracle::Trial> trial =
+        cases::draw_trial(choices, kernel.op, kernel.type, oracle::TierSet::judged());
+    if (!kernel.admits(*trial)) {
+      cases::SearchBudget budget{kSearchWork};
+      const uint64_t seed = std::hash<std::string_view>{}(as_text(input));
+      trial = cases::generate_meeting({seed, kernel.op, kernel.type}, 0, kernel.conditions, budget);
+    }
+    if (trial) run_trial(*trial);
   }
 
   void start(const Subgraph& graph) {
@@ -84,7 +95,7 @@ class PluginFuzzer {
     if (known_.empty()) return false;
     const cases::Spec spec = cases::describe(trial);
     return std::ranges::any_of(known_, [&](const KnownFailure& entry) {
-      return takes_target_down(entry.kind) && entry.describes(spec);
+      return takes_target_down(entry.kind) && entry.is_about(kernel_) && entry.describes(spec);
     });
   }
 
@@ -93,7 +104,8 @@ class PluginFuzzer {
     if (mode_ == Mode::kConformance && !has_one_answer) return;
     if (is_known_to_go_down(trial)) return;
     start(trial.graph);
-    const Outcome outcome = plugin_.run(trial.graph, layout_);
+    Outcome outcome = plugin_.run(trial.graph, layout_, kernel_);
+    outcome.kernel = kernel_;
     const Judgement judgement = judge(trial, outcome);
     if (judgement.is_right()) {
       // Refusals earn nothing, or the corpus would fill with ops that the plug-in lacks.
@@ -105,7 +117,7 @@ class PluginFuzzer {
     Finding finding = finding_of(trial, {outcome, judgement});
     finding.source = "fuzzing";
     save_case();
-    report_failure(std::format("{}: {}", kind_name(kind), op_name(finding.op)),
+    report_failure(std::format("{}: {}", kind_name(kind), kernel_.empty() ? op_name(finding.op) : kernel_),
                    to_text(finding, 1));
   }
 
@@ -126,6 +138,7 @@ class PluginFuzzer {
   }
 
   Plugin plugin_;
+  KernelRoster roster_;
   Mode mode_;
   KnownFailures known_;
   std::span<uint8_t> counters_;
@@ -133,6 +146,7 @@ class PluginFuzzer {
   bool saves_every_case_ = std::getenv("LITECHECK_SAVE_CASES") != nullptr;
   std::optional<Subgraph> running_;
   BufferLayout layout_;
+  std::string kernel_;
 };
 
 std::optional<PluginFuzzer> fuzzer;
@@ -149,7 +163,9 @@ Result<int> start(const litecheck_target& target, std::string_view mode_name,
   Result<KnownFailures> known =
       known_path.empty() ? KnownFailures{} : load_known_failures(known_path);
   LITECHECK_TRY(known);
-  fuzzer.emplace(std::move(*plugin), mode, std::move(*known), counters);
+  Result<KernelRoster> roster = roster_of(plugin->declaration());
+  LITECHECK_TRY(roster);
+  fuzzer.emplace(std::move(*plugin), std::move(*roster), mode, std::move(*known), counters);
   return 0;
 }
 

@@ -3,6 +3,8 @@
 #include "kernels/plan.h"
 #include "model/file_io.h"
 #include "model/text.h"
+#include "model/weight_form.h"
+#include <cstring>
 
 namespace litecheck::harness {
 namespace {
@@ -15,11 +17,12 @@ constexpr std::string_view kUnfitMark = "litecheck unfit";
 // Workers exchange plain structs, so both ends must be of one version.
 constexpr std::string_view kVersion = LITECHECK_VERSION;
 constexpr size_t kMaxKernels = 1000;
+constexpr size_t kMaxNameLength = 100;
 // Room for the guards of a small case.
 constexpr uint32_t kLeastDeviceBytes = 2048;
 
 Status check_version(uint32_t version) {
-  LITECHECK_REQUIRE(version == LITECHECK_ABI_VERSION,
+  LITECHECK_REQUIRE(version == LITECHECK_ABI_VERSION || version == LITECHECK_ABI_VERSION_NAMED,
                     "it was built for version {} of <litecheck/target.h>, and this litecheck has "
                     "version {}; build it again against this one's header",
                     version, LITECHECK_ABI_VERSION);
@@ -30,11 +33,14 @@ Status check_kernel(const DeclaredKernel& kernel) {
   const kernels::Kernel* row = kernels::reference_kernels().find(kernel.op);
   LITECHECK_REQUIRE(row != nullptr && row->plan != nullptr, "{} has no kernel-level call",
                     op_name(kernel.op));
-  LITECHECK_REQUIRE(static_cast<int32_t>(kernel.data_type()) == kernel.type &&
-                        row->types.contains(kernel.data_type()),
-                    "{} does not take {}", op_name(kernel.op), type_name(kernel.data_type()));
-  LITECHECK_REQUIRE(!is_exact(kernel.data_type()), "{} has no kernel-level call in {}",
-                    op_name(kernel.op), type_name(kernel.data_type()));
+  const DataType type = kernel.data_type();
+  const bool is_int4 =
+      type == DataType::INT4 && weight_forms(kernel.op).int4_data.contains(DataType::INT8);
+  LITECHECK_REQUIRE(
+      static_cast<int32_t>(type) == kernel.type && (is_int4 || row->types.contains(type)),
+      "{} does not take {}", op_name(kernel.op), type_name(type));
+  LITECHECK_REQUIRE(is_int4 || kernels::kCallTypes.contains(type),
+                    "{} has no kernel-level call in {}", op_name(kernel.op), type_name(type));
   LITECHECK_REQUIRE(
       std::popcount(kernel.alignment) <= 1 && kernel.alignment <= LITECHECK_MAX_ALIGNMENT,
       "the alignment {} is not a power of two up to {}", kernel.alignment, LITECHECK_MAX_ALIGNMENT);
@@ -45,22 +51,52 @@ Status check_kernel(const DeclaredKernel& kernel) {
   return {};
 }
 
+// It goes into commands, tests' names and known-failures files as it is.
+Status check_name(std::string_view name) {
+  const auto is_plain = [](unsigned char letter) {
+    return letter < 128 && (std::isalnum(letter) != 0 || std::strchr("_.:-", letter) != nullptr);
+  };
+  LITECHECK_REQUIRE(!name.empty() && name.size() <= kMaxNameLength && name[0] != '-' &&
+                        std::ranges::all_of(name, is_plain),
+                    "'{:.100}' is no name of 1 to {} letters, digits and \"_.:-\"",
+                    printable_line(name), kMaxNameLength);
+  return {};
+}
+
 Result<Declaration> checked(Declaration declaration) {
   for (size_t i = 0; i < declaration.kernels.size(); ++i) {
     const DeclaredKernel& kernel = declaration.kernels[i];
-    const Status status = check_kernel(kernel);
+    const std::string& name = declaration.label(i).name;
+    Status status = check_kernel(kernel);
+    if (status && declaration.has_names()) status = check_name(name);
     LITECHECK_REQUIRE(status, "kernel {} of its list: {}", i, status.error());
-    LITECHECK_REQUIRE(declaration.find(kernel.op, kernel.data_type()) == &kernel,
-                      "it lists {} {} twice; give each variant a plug-in of its own",
+    LITECHECK_REQUIRE(declaration.find(kernel.op, kernel.data_type(), name) == i,
+                      "it lists {} {} twice; give each variant a name of its own, in "
+                      "LITECHECK_NAMED_KERNELS",
                       op_name(kernel.op), type_name(kernel.data_type()));
   }
   return declaration;
 }
 
-Result<Declaration> with_kernels(Declaration declaration, const Buffer& blob) {
+// Each name and each list of preconditions ends with a 0.
+Buffer label_bytes(const Declaration& declaration) {
+  std::string text;
+  for (const auto& [name, when] : declaration.labels) text += name + '\0' + when + '\0';
+  return Buffer::copy_of(std::string_view(text));
+}
+
+// From the reply's third blob, and their labels from the fourth, if there is one.
+Result<Declaration> with_kernels(Declaration declaration, const Frame& reply) {
+  const Buffer& blob = reply.blobs[2];
   LITECHECK_REQUIRE(blob.size() % sizeof(DeclaredKernel) == 0, "its list of kernels is garbled");
-  const auto kernels = blob.as<DeclaredKernel>();
-  declaration.kernels.assign(kernels.begin(), kernels.end());
+  declaration.kernels.assign_range(blob.as<DeclaredKernel>());
+  if (reply.blobs.size() == 3 || reply.blobs[3].empty()) return checked(std::move(declaration));
+  const auto texts = std::views::split(as_text(reply.blobs[3].bytes()), '\0') |
+                     std::ranges::to<std::vector<std::string>>();
+  LITECHECK_REQUIRE(texts.size() == 2 * declaration.kernels.size() + 1,
+                    "its list of names is garbled");
+  for (size_t i = 0; i + 1 < texts.size(); i += 2)
+    declaration.labels.push_back({texts[i], texts[i + 1]});
   return checked(std::move(declaration));
 }
 
@@ -71,16 +107,35 @@ Result<Declaration> read_device(const Frame& reply) {
   LITECHECK_REQUIRE(words[1] >= kLeastDeviceBytes, "it declares {} bytes of memory; give it {}",
                     words[1], 2 * kLeastDeviceBytes);
   LITECHECK_REQUIRE(!reply.blobs[2].empty(), "it lists no kernels, and a board runs only those");
-  return with_kernels({.host = Declaration::Host::kDevice, .memory_bytes = words[1]},
-                      reply.blobs[2]);
+  return with_kernels({.host = Declaration::Host::kDevice, .memory_bytes = words[1]}, reply);
 }
 
 }  // namespace
 
-const DeclaredKernel* Declaration::find(OpCode op, DataType type) const {
-  const auto kernel = std::ranges::find_if(
-      kernels, [&](const DeclaredKernel& one) { return one.op == op && one.data_type() == type; });
-  return kernel == kernels.end() ? nullptr : &*kernel;
+const KernelLabel& Declaration::label(size_t kernel) const {
+  static const KernelLabel kNone;
+  return has_names() ? labels[kernel] : kNone;
+}
+
+std::optional<size_t> Declaration::find(OpCode op, DataType type, std::string_view name) const {
+  for (size_t i = 0; i < kernels.size(); ++i) {
+    if (kernels[i].op == op && kernels[i].data_type() == type &&
+        (name.empty() ? label(i).when.empty() : label(i).name == name))
+      return i;
+  }
+  return std::nullopt;
+}
+
+bool Declaration::covers(OpCode op, DataType type) const {
+  return !is_kernel_level() || std::ranges::any_of(kernels, [&](const DeclaredKernel& one) {
+    return one.op == op && one.data_type() == type;
+  });
+}
+
+litecheck_named_kernel entry_of(const litecheck_target& plugin, size_t index) {
+  if (plugin.abi_version != LITECHECK_ABI_VERSION_NAMED)
+    return {nullptr, nullptr, plugin.kernels[index]};
+  return reinterpret_cast<const litecheck_named_kernel*>(plugin.kernels)[index];
 }
 
 Result<Declaration> declaration_of(const litecheck_target& plugin) {
@@ -92,7 +147,9 @@ Result<Declaration> declaration_of(const litecheck_target& plugin) {
                     plugin.kernel_count, kMaxKernels);
   Declaration declaration{.host = Declaration::Host::kPluginWorker};
   for (size_t i = 0; has_kernels && i < plugin.kernel_count; ++i) {
-    const litecheck_kernel& kernel = plugin.kernels[i];
+    const auto [name, when, kernel] = entry_of(plugin, i);
+    if (plugin.abi_version == LITECHECK_ABI_VERSION_NAMED)
+      declaration.labels.push_back({name == nullptr ? "" : name, when == nullptr ? "" : when});
     LITECHECK_REQUIRE(kernel.run != nullptr, "kernel {} of its list has no run function", i);
     declaration.kernels.push_back({static_cast<OpCode>(kernel.op), kernel.type,
                                    kernel.scratch_bytes != nullptr, kernel.alignment,
@@ -107,11 +164,11 @@ Frame hello_reply(const Result<Declaration>& declaration) {
   }
   return {kDoneTag,
           {Buffer::copy_of(kWorkerMark), Buffer::copy_of(kVersion),
-           Buffer::copy_of(declaration->kernels)}};
+           Buffer::copy_of(declaration->kernels), label_bytes(*declaration)}};
 }
 
 Result<Declaration> read_declaration(const Frame& reply) {
-  if (reply.tag != kDoneTag || reply.blobs.size() != 3) return Declaration{};
+  if (reply.tag != kDoneTag || (reply.blobs.size() != 3 && reply.blobs.size() != 4)) return Declaration{};
   const std::string_view mark = as_text(reply.blobs[0].bytes());
   const std::string text = printable_line(as_text(reply.blobs[1].bytes()));
   if (mark == kDeviceMark) return read_device(reply);
@@ -119,7 +176,7 @@ Result<Declaration> read_declaration(const Frame& reply) {
   if (mark != kWorkerMark) return Declaration{};
   LITECHECK_REQUIRE(text == kVersion, "it runs on litecheck {}, and this is {}; build it again",
                     text, kVersion);
-  return with_kernels({.host = Declaration::Host::kPluginWorker}, reply.blobs[2]);
+  return with_kernels({.host = Declaration::Host::kPluginWorker}, reply);
 }
 
 }  // namespace litecheck::harness

@@ -22,6 +22,12 @@ struct DeclaredKernel {
   }
 };
 
+// What litecheck_named_kernel adds.
+struct KernelLabel {
+  std::string name{};
+  std::string when{};
+};
+
 // What a target says of itself. Most say nothing, and are sent models.
 struct Declaration {
   enum class Host : uint8_t {
@@ -33,16 +39,22 @@ struct Declaration {
   std::vector<DeclaredKernel> kernels{};
   // Of a device.
   uint32_t memory_bytes = 0;
+  // One for each kernel, or none.
+  std::vector<KernelLabel> labels{};
 
   [[nodiscard]] bool is_kernel_level() const { return !kernels.empty(); }
   [[nodiscard]] std::string_view level() const { return is_kernel_level() ? "kernel" : "model"; }
-  // Null if there is none.
-  [[nodiscard]] const DeclaredKernel* find(OpCode op, DataType type) const;
+  [[nodiscard]] bool has_names() const { return !labels.empty(); }
+  // Empty in a list without names.
+  [[nodiscard]] const KernelLabel& label(size_t kernel) const;
+  // Without a name, the first that has no preconditions.
+  [[nodiscard]] std::optional<size_t> find(OpCode op, DataType type, std::string_view name) const;
   // Whether cases of the op and type are worth sending.
-  [[nodiscard]] bool covers(OpCode op, DataType type) const {
-    return !is_kernel_level() || find(op, type) != nullptr;
-  }
+  [[nodiscard]] bool covers(OpCode op, DataType type) const;
 };
+
+// From either kind of list.
+litecheck_named_kernel entry_of(const litecheck_target& plugin, size_t index);
 
 // Refuses a plug-in of another version, or one that declares something impossible.
 Result<Declaration> declaration_of(const litecheck_target& plugin);

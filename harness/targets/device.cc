@@ -7,6 +7,18 @@ namespace {
 
 constexpr uint32_t kNoBuffer = UINT32_MAX;
 
+// Leaves off the words at the end that a device fills in by itself. That saves time on the line, and
+// firmware from before a struct grew gets the size that it knows.
+Buffer without_tail(std::span<const uint32_t> words, uint32_t filler, size_t least) {
+  while (words.size() > least && words.back() == filler) words = words.first(words.size() - 1);
+  return Buffer::copy_of(std::vector(std::from_range, words));
+}
+
+Buffer params_blob(const kernels::Params& params) {
+  return without_tail(std::bit_cast<std::array<uint32_t, sizeof params / 4>>(params), 0,
+                      offsetof(kernels::Params, kernel_index) / 4);
+}
+
 // The plots lie one after another.
 class Image final : public Memory {
  public:
@@ -46,7 +58,7 @@ class Device final : public KernelLibrary {
   std::expected<size_t, Outcome> scratch_bytes(size_t /*kernel*/,
                                                const kernels::Params& params) override {
     uint32_t size = 0;
-    Outcome outcome = ask({kScratchTag, {Buffer::copy_of(std::array{params})}},
+    Outcome outcome = ask({kScratchTag, {params_blob(params)}},
                           {reinterpret_cast<uint8_t*>(&size), sizeof size});
     if (outcome.kind != Outcome::Kind::kDone) return std::unexpected(std::move(outcome));
     return size;
@@ -62,7 +74,7 @@ class Device final : public KernelLibrary {
     }
     return ask(
         {kCallTag,
-         {Buffer::copy_of(std::array{params}), Buffer::copy_of(offsets), Buffer::copy_of(bytes)}},
+         {params_blob(params), without_tail(offsets, kNoBuffer, kernels::slot::kScratch + 1), Buffer::copy_of(bytes)}},
         bytes);
   }
 
@@ -90,9 +102,9 @@ class Device final : public KernelLibrary {
 }  // namespace
 
 Outcome run_on_device(const Subgraph& graph, const BufferLayout& layout,
-                      const Declaration& declaration, const Exchange& exchange) {
+                      const Declaration& declaration, std::string_view kernel, const Exchange& exchange) {
   Device device(declaration.memory_bytes, exchange);
-  return run_kernel(graph, layout, declaration, device);
+  return run_kernel(graph, layout, declaration, kernel, device);
 }
 
 uint64_t max_case_bytes(const Declaration& declaration) {

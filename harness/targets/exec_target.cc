@@ -4,6 +4,7 @@
 #include "harness/targets/device.h"
 #include "model/log_text.h"
 #include "model/text.h"
+#include "harness/targets/kernel_call.h"
 
 namespace litecheck::harness {
 namespace {
@@ -67,15 +68,14 @@ Outcome ExecTarget::call(const Frame& request, uint64_t max_reply_bytes,
 
 Outcome ExecTarget::request_run(const Subgraph& graph, const RunOptions& options) {
   const Seconds timeout = options.timeout.value_or(choice_.timeout);
-  if (declaration_.is_kernel_level() && !graph.later_feeds.empty())
-    return {.kind = Kind::kNotTried, .detail = "a kernel is called once, and keeps no state"};
+  
   if (declaration_.host == Declaration::Host::kDevice) {
-    return run_on_device(graph, *options.layout, declaration_, [&](const Frame& request) {
+    return run_on_device(graph, *options.layout, declaration_, kernel_, [&](const Frame& request) {
       return exchange(request, timeout, kSpareReplyBytes + declaration_.memory_bytes);
     });
   }
   // A kernel never sees a file: it gets what litecheck has read.
-  Frame request = run_request(graph, declaration_.is_kernel_level() ? Buffer{} : options.file);
+  Frame request = run_request(graph, declaration_.is_kernel_level() ? write_with_known_shapes(graph) : options.file);
   // Room for a wrong shape, but a length that is noise should not be waited for.
   uint64_t max_reply_bytes = kSpareReplyBytes + 8 * options.output_bytes;
   for (const int32_t index : graph.outputs) max_reply_bytes += 8 * graph.tensor(index).byte_size();
@@ -86,8 +86,7 @@ Outcome ExecTarget::request_run(const Subgraph& graph, const RunOptions& options
   };
   // A plug-in's memory is checked and moved between calls, so its state cannot wait for a request.
   if (options.layout)
-    return ask(placed_request(std::move(request), graph, *options.layout),
-               graph.invocation_count());
+    return ask(placed_request(std::move(request), graph, *options.layout, kernel_), graph.invocation_count());
 
   Outcome outcome = ask(request, 1);
   for (size_t step = 1; step < graph.invocation_count() && outcome.kind == Kind::kDone; ++step) {
@@ -136,6 +135,7 @@ Outcome ExecTarget::conclude(Outcome outcome) {
   }
   // Whatever else it overwrote must not be blamed on a later case.
   if (outcome.kind == Kind::kOverrun) child_.reset();
+  outcome.kernel = kernel_;
   return outcome;
 }
 

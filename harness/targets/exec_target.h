@@ -28,6 +28,13 @@ class ExecTarget {
   // Starts the process and greets it, unless it is running. The reason says what to do about it.
   Status start();
 
+  // Starts it if need be. A failure to do so is the fatal error.
+  bool is_running();
+
+  // The named kernel that calls go to from now on. Returns the one before.
+  std::string choose_kernel(std::string name) { return std::exchange(kernel_, std::move(name)); }
+  [[nodiscard]] const std::string& chosen_kernel() const { return kernel_; }
+
   // What it said of itself when it last started.
   [[nodiscard]] const Declaration& declaration() const { return declaration_; }
 
@@ -48,7 +55,6 @@ class ExecTarget {
   [[nodiscard]] const std::string& fatal_error() const { return fatal_error_; }
 
  private:
-  bool is_running();
   Outcome request_run(const Subgraph& graph, const RunOptions& options);
   Outcome conclude(Outcome outcome);
   std::expected<Frame, Outcome> exchange(const Frame& request, Seconds timeout, uint64_t max_bytes,
@@ -61,6 +67,7 @@ class ExecTarget {
 
   std::unique_ptr<ChildProcess> child_;
   Declaration declaration_;
+  std::string kernel_;
   FrameReader reader_;
   std::string log_;
   std::string fatal_error_;

@@ -54,12 +54,10 @@ class GuardedCall {
     const Fills fill{Fill(layout.fill), Fill(static_cast<uint8_t>(layout.fill + 1))};
     Outcome first = attempt(nullptr, fill);
     if (first.kind != Kind::kDone) return first;
-    collect_outputs(first);
     Outcome second = attempt(&layout, fill.inverse());
     if (second.kind == Kind::kRefused) return with_moved(std::move(first), std::move(second));
     if (second.kind != Kind::kDone) return second;
     if (repeats(first, second)) return first;
-    collect_outputs(second);
 
     // Only the bytes around them change in this one, and that is never a reason to differ.
     Outcome third = attempt(nullptr, fill.inverse());
@@ -68,7 +66,7 @@ class GuardedCall {
       return fault(Kind::kMemoryDependent,
                    "it refuses a call that it took before: " + third.detail);
     if (!repeats(first, third)) {
-      collect_outputs(third);
+      
       return find_unwritten(first, third, fill.outputs)
           .value_or(fault(Kind::kMemoryDependent,
                           "its results change from call to call: they depend on what scratch, the "
@@ -81,8 +79,7 @@ class GuardedCall {
  private:
   [[nodiscard]] bool runs_in_place(const BufferLayout* layout) const {
     if (needs_.in_place != InPlace::kMay) return needs_.in_place == InPlace::kMust;
-    const Node node = only_node(*graph_);
-    return layout != nullptr && layout->in_place != 0 && node.input(0).shape == node.output().shape;
+    return layout != nullptr && layout->in_place != 0;
   }
 
   // Unless it is moved, at the very start of its memory.
@@ -105,7 +102,7 @@ class GuardedCall {
     return plot;
   }
 
-  bool place(const BufferLayout* layout, Fills fill) {
+  bool place(const BufferLayout* layout) {
     is_in_place_ = runs_in_place(layout);
     for (size_t i = 0; i < pieces_.size(); ++i) {
       const Piece& piece = pieces_[i];
@@ -115,19 +112,30 @@ class GuardedCall {
       plots_[i] = has_plot ? plot_for(piece, size, layout) : Plot{};
     }
     if (!memory_.lend(plots_)) return false;
-    for (size_t i = 0; i < pieces_.size(); ++i) {
-      const Plot& plot = plots_[i];
-      addresses_[i] = plot.data();
-      fill.of(pieces_[i]).write({plot.base, plot.room}, -static_cast<ptrdiff_t>(plot.start));
-      if (pieces_[i].role == Role::kInput)
-        std::copy_n(pieces_[i].data, pieces_[i].size, plot.data());
-    }
+    std::ranges::transform(plots_, addresses_.begin(), &Plot::data);
     if (is_in_place_) addresses_[first_output_] = addresses_[0];
     return true;
   }
 
+  // Empty for all but an input.
+  [[nodiscard]] ByteSpan value_of(const Piece& piece, size_t step) const {
+    if (step > 0 && piece.feed) return graph_->later_feeds[step - 1][*piece.feed].data.bytes();
+    return {piece.data, piece.role == Role::kInput ? piece.size : 0};
+  }
+
+  // Only a state lasts from one invocation to the next.
+  void set_up(Fills fill, size_t step) {
+    for (const auto& [piece, plot] : std::views::zip(pieces_, plots_)) {
+      const bool is_state = piece.role == Role::kState;
+      if (plot.base == nullptr || (is_state && step > 0)) continue;
+      fill.of(piece).write({plot.base, plot.room}, -static_cast<ptrdiff_t>(plot.start));
+      std::ranges::copy(value_of(piece, step), plot.data());
+      if (is_state) std::fill_n(plot.data(), piece.size, piece.first_byte);
+    }
+  }
+
   // Guards come first, as an overrun can also reach an input.
-  [[nodiscard]] std::optional<Outcome> find_damage(Fills fills) const {
+  [[nodiscard]] std::optional<Outcome> find_damage(Fills fills, size_t step) const {
     for (size_t i = 0; i < plots_.size(); ++i) {
       const Plot& plot = plots_[i];
       const Fill fill = fills.of(pieces_[i]);
@@ -141,7 +149,7 @@ class GuardedCall {
     }
     for (size_t i = is_in_place_ ? 1 : 0; i < pieces_.size(); ++i) {
       const Piece& piece = pieces_[i];
-      const ByteSpan given(piece.data, piece.role == Role::kInput ? piece.size : 0);
+      const ByteSpan given = value_of(piece, step);
       if (std::equal(given.begin(), given.end(), addresses_[i])) continue;
       const auto byte = std::mismatch(given.begin(), given.end(), addresses_[i]).first;
       return fault(Kind::kChangedInput,
@@ -152,35 +160,29 @@ class GuardedCall {
   }
 
   Outcome attempt(const BufferLayout* layout, Fills fill) {
-    if (!place(layout, fill)) {
-      return fault(Kind::kNotTried, "it does not fit in the target's memory");
+    if (!place(layout)) return fault(Kind::kNotTried, "it does not fit in the target's memory");
+    if (first_output_ == pieces_.size()) return invoke(fill, 0);
+    std::vector<Buffer> outputs;
+    for (size_t step = 0; step < graph_->invocation_count(); ++step) {
+      if (Outcome outcome = invoke(fill, step); outcome.kind != Kind::kDone) return outcome;
+      for (size_t i = first_output_; i < pieces_.size() && pieces_[i].role == Role::kOutput; ++i)
+        outputs.push_back(Buffer::copy_of(ByteSpan(addresses_[i], pieces_[i].size)));
     }
+    return Outcome::done(*graph_, std::move(outputs));
+  }
+
+  Outcome invoke(Fills fill, size_t step) {
+    set_up(fill, step);
     memory_.watch(plots_, needs_.over_read);
     Outcome outcome = call_(addresses_);
     memory_.stop_watching();
     if (outcome.kind != Kind::kDone && outcome.kind != Kind::kRefused) return outcome;
-    std::optional<Outcome> damage = find_damage(fill);
+    std::optional<Outcome> damage = find_damage(fill, step);
     return damage ? std::move(*damage) : std::move(outcome);
   }
 
-  void collect_outputs(Outcome& outcome) const {
-    if (first_output_ == pieces_.size()) return;
-    std::vector<Buffer> outputs;
-    for (size_t i = first_output_; i < pieces_.size() && pieces_[i].role == Role::kOutput; ++i) {
-      outputs.push_back(Buffer::copy_of(ByteSpan(addresses_[i], pieces_[i].size)));
-    }
-    outcome = Outcome::done(*graph_, std::move(outputs));
-  }
-
-  // Whether the latest attempt, whose outputs are still where it left them, gave the same.
-  [[nodiscard]] bool repeats(const Outcome& first, const Outcome& latest) const {
-    if (first_output_ == pieces_.size())
-      return first.outputs == latest.outputs && first.shapes == latest.shapes;
-    for (size_t i = 0; i < first.outputs.size(); ++i) {
-      const ByteSpan bytes = first.outputs[i].bytes();
-      if (!std::equal(bytes.begin(), bytes.end(), addresses_[first_output_ + i])) return false;
-    }
-    return true;
+  static bool repeats(const Outcome& first, const Outcome& latest) {
+    return first.outputs == latest.outputs && first.shapes == latest.shapes;
   }
 
   // An element that has kept two opposite fills was not written.
@@ -188,7 +190,7 @@ class GuardedCall {
                                                       Fill fill) const {
     for (size_t output = 0; first_output_ < pieces_.size() && output < first.outputs.size();
          ++output) {
-      const Piece& piece = pieces_[first_output_ + output];
+      const Piece& piece = pieces_[first_output_ + output % graph_->outputs.size()];
       std::vector<size_t> unwritten;
       for (size_t byte = 0; byte < piece.size; byte += piece.element_size) {
         const auto has_kept = [&](const Outcome& outcome, Fill given) {
@@ -226,9 +228,24 @@ Piece Piece::input(const Node& node, size_t index) {
   if (!node.has_input(index)) return {};
   constexpr std::array<std::string_view, 3> kNames{"input", "second input", "third input"};
   const Tensor& tensor = node.input(index);
-  return input(index < kNames.size() ? kNames[index] : "later input",
+  Piece piece = input(index < kNames.size() ? kNames[index] : "later input",
                BufferLayout::input_slot(index), tensor.data.bytes(),
-               litecheck::element_size(tensor.type));
+               std::max<size_t>(litecheck::element_size(tensor.type), 1));
+  const std::vector<int32_t>& fed = node.graph().inputs;
+  if (const auto feed = std::ranges::find(fed, node.op().inputs[index]); feed != fed.end())
+    piece.feed = feed - fed.begin();
+  return piece;
+}
+
+// Wider codes have no zero point.
+Piece Piece::state(std::string_view name, const Tensor& tensor) {
+  const size_t element = litecheck::element_size(tensor.type);
+  return {.role = Role::kState,
+          .name = name,
+          .slot = BufferLayout::kScratch,
+          .size = tensor.byte_size(),
+          .element_size = element,
+          .first_byte = static_cast<uint8_t>(element == 1 ? tensor.zero_point() : 0)};
 }
 
 Piece Piece::output(const Tensor& tensor) {

@@ -23,7 +23,7 @@ struct MemoryNeeds {
 
 // One buffer that a call takes.
 struct Piece {
-  enum class Role : uint8_t { kAbsent, kInput, kOutput, kScratch };
+  enum class Role : uint8_t { kAbsent, kInput, kOutput, kScratch, kState };
 
   Role role = Role::kAbsent;
   std::string_view name{};
@@ -33,6 +33,10 @@ struct Piece {
   size_t element_size = 1;
   // An input's value.
   const uint8_t* data = nullptr;
+  // Its place among the model's inputs, if later invocations give it other values.
+  std::optional<size_t> feed{};
+  // What each byte of a state is before the first invocation.
+  uint8_t first_byte = 0;
 
   static Piece input(std::string_view name, BufferLayout::Slot slot, ByteSpan bytes,
                      size_t element_size) {
@@ -41,13 +45,15 @@ struct Piece {
   // The node's input, which may be absent.
   static Piece input(const Node& node, size_t index);
   static Piece output(const Tensor& tensor);
+  static Piece state(std::string_view name, const Tensor& tensor);
   static Piece scratch(std::string_view name, size_t size, size_t alignment = 8);
 };
 
 // Gets an address for each piece, in order. Outputs that are pieces are left out of its outcome.
 using PlacedCall = std::function<Outcome(std::span<uint8_t* const> addresses)>;
 
-// In place, the first output lies on the first piece. `model` may be null if no piece is an output.
+// In place, the first output lies on the first piece. If a piece is an output, there is a call for
+// each of the graph's invocations. If none is, `graph` may be null.
 Outcome run_guarded(const Subgraph* graph, std::span<const Piece> pieces, const MemoryNeeds& needs,
                     const BufferLayout& layout, Memory& memory, const PlacedCall& call);
 

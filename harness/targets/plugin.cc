@@ -7,6 +7,7 @@
 #include "model/reader.h"
 #include "model/text.h"
 #include "model/walker.h"
+#include <cstring>
 
 namespace litecheck::harness {
 namespace {
@@ -23,30 +24,24 @@ Outcome outcome_of(const char* reason) {
 
 class LoadedKernels final : public KernelLibrary {
  public:
-  explicit LoadedKernels(const litecheck_kernel* kernels) : kernels_(kernels) {}
+  explicit LoadedKernels(const litecheck_target& target) : target_(target) {}
 
   Memory& memory() override { return fenced_memory(); }
 
   std::expected<size_t, Outcome> scratch_bytes(size_t kernel,
                                                const kernels::Params& params) override {
-    return kernels_[kernel].scratch_bytes(&params);
+    return entry_of(target_, kernel).kernel.scratch_bytes(&params);
   }
 
   Outcome call(size_t kernel, const kernels::Params& params,
                std::span<uint8_t* const> at) override {
-    const litecheck_buffers buffers{at[0],
-                                    at[1],
-                                    at[2],
-                                    reinterpret_cast<const int32_t*>(at[3]),
-                                    reinterpret_cast<const int32_t*>(at[4]),
-                                    reinterpret_cast<const float*>(at[5]),
-                                    at[6],
-                                    at[7]};
-    return outcome_of(kernels_[kernel].run(&params, &buffers));
+    litecheck_buffers buffers{};
+    std::memcpy(&buffers, static_cast<const void*>(at.data()), sizeof buffers);
+    return outcome_of(entry_of(target_, kernel).kernel.run(&params, &buffers));
   }
 
  private:
-  const litecheck_kernel* kernels_;
+  const litecheck_target& target_;
 };
 
 void add_output(const litecheck_request* request, const int32_t* shape, size_t rank,
@@ -96,10 +91,10 @@ Result<Plugin> Plugin::load(const std::filesystem::path& path) {
   return plugin;
 }
 
-Outcome Plugin::run(const Subgraph& graph, const BufferLayout& layout) const {
+Outcome Plugin::run(const Subgraph& graph, const BufferLayout& layout, std::string_view kernel) const {
   if (declaration_.is_kernel_level()) {
-    LoadedKernels kernels(target_->kernels);
-    return run_kernel(graph, layout, declaration_, kernels);
+    LoadedKernels kernels(*target_);
+    return run_kernel(graph, layout, declaration_, kernel, kernels);
   }
   const Frame request = run_request(graph);
   return run_runtime(request.blobs[0].bytes(), std::span(request.blobs).subspan(1),
@@ -107,7 +102,7 @@ Outcome Plugin::run(const Subgraph& graph, const BufferLayout& layout) const {
 }
 
 Outcome Plugin::run(ByteSpan file, std::span<const Buffer> inputs, const BufferLayout& layout,
-                    const Limits& limits, std::span<const Frame> agains) const {
+                    const Limits& limits, std::span<const Frame> agains, std::string_view kernel) const {
   Result<Subgraph> graph = graph_with_inputs(file, inputs, limits);
   for (const Frame& again : agains) {
     Result<std::vector<Feed>> feeds =
@@ -118,7 +113,7 @@ Outcome Plugin::run(ByteSpan file, std::span<const Buffer> inputs, const BufferL
   if (!declaration_.is_kernel_level()) {
     return run_runtime(file, inputs, graph ? &*graph : nullptr, layout);
   }
-  return graph ? run(*graph, layout)
+  return graph ? run(*graph, layout, kernel)
                : Outcome{.kind = Outcome::Kind::kNotTried, .detail = graph.error()};
 }
 
@@ -164,7 +159,7 @@ Frame Plugin::answer(const Frame& request, const Limits& limits) const {
   if (!asked) return refusal(asked.error());
   if (asked->blobs.empty()) return refusal("the request has no model");
   return to_reply(
-      run(asked->blobs[0].bytes(), asked->blobs.subspan(1), asked->layout, limits, asked->agains));
+      run(asked->blobs[0].bytes(), asked->blobs.subspan(1), asked->layout, limits, asked->agains, asked->kernel));
 }
 
 }  // namespace litecheck::harness

@@ -16,11 +16,12 @@ class Plugin {
 
   [[nodiscard]] const Declaration& declaration() const { return declaration_; }
 
-  [[nodiscard]] Outcome run(const Subgraph& graph, const BufferLayout& layout) const;
+  // `kernel` is as for `run_kernel`.
+  [[nodiscard]] Outcome run(const Subgraph& graph, const BufferLayout& layout, std::string_view kernel = {}) const;
   // A runtime gets the file as it is, whether or not litecheck can read it.
   [[nodiscard]] Outcome run(ByteSpan file, std::span<const Buffer> inputs,
                             const BufferLayout& layout, const Limits& limits,
-                            std::span<const Frame> agains = {}) const;
+                            std::span<const Frame> agains = {}, std::string_view kernel = {}) const;
 
   // The reply to one request of the exec: protocol.
   [[nodiscard]] Frame answer(const Frame& request, const Limits& limits) const;

@@ -154,12 +154,13 @@ Result<std::vector<Feed>> read_feeds(const Frame& again, const Subgraph& graph,
   return feeds;
 }
 
-Frame placed_request(Frame run, const Subgraph& graph, const BufferLayout& layout) {
+Frame placed_request(Frame run, const Subgraph& graph, const BufferLayout& layout, std::string_view kernel) {
   run.tag = kPlacedRunTag;
   for (const std::vector<Feed>& feeds : graph.later_feeds)
     run.blobs.push_back(Buffer::copy_of(encode(again_request(feeds))));
   run.blobs.push_back(Buffer::copy_of(std::array<uint64_t, 1>{graph.later_feeds.size()}));
-  run.blobs.push_back(to_bytes(layout));
+  std::string last(as_text(to_bytes(layout).bytes()));
+  run.blobs.push_back(Buffer::copy_of(std::string_view(last.append(kernel))));
   return run;
 }
 
@@ -169,9 +170,10 @@ Result<PlacedRun> read_placed_request(const Frame& request) {
   LITECHECK_REQUIRE(blobs.size() >= 3 && blobs.rbegin()[1].size() == sizeof(uint64_t), "{}",
                     kOwnUse);
   const uint64_t agains = blobs.rbegin()[1].as<uint64_t>()[0];
-  const Result<BufferLayout> layout = parse_layout(blobs.back().bytes());
+  const ByteSpan last = blobs.back().bytes();
+  const Result<BufferLayout> layout = parse_layout(last.first(std::min(last.size(), sizeof(BufferLayout))));
   LITECHECK_REQUIRE(layout && agains <= blobs.size() - 3, "{}", kOwnUse);
-  PlacedRun run{blobs.first(blobs.size() - 2 - agains), {}, *layout};
+  PlacedRun run{blobs.first(blobs.size() - 2 - agains), {}, *layout, as_text(last.subspan(sizeof(BufferLayout)))};
   for (const Buffer& blob : blobs.subspan(run.blobs.size(), agains)) {
     std::optional<Frame> again = decode(blob);
     LITECHECK_REQUIRE(again, "{}", kOwnUse);

@@ -26,7 +26,8 @@ inline constexpr uint32_t kScratchTag = 2;
 inline constexpr uint32_t kCallTag = 3;
 inline constexpr uint32_t kAgainTag = 4;
 // Spoken only between litecheck and its own workers: a batch of generated cases; and a run followed
-// by a blob for each `again` request, encoded, then by the number of those and a layout.
+// by a blob for each `again` request, encoded, then by the number of those, and by a
+// layout that a kernel's name may follow.
 inline constexpr uint32_t kBatchTag = 0x100;
 inline constexpr uint32_t kPlacedRunTag = 0x101;
 // Replies.
@@ -76,12 +77,13 @@ Frame again_request(std::span<const Feed> feeds);
 Result<std::vector<Feed>> read_feeds(const Frame& again, const Subgraph& graph,
                                      const Limits& limits);
 // A run request for all of the subgraph's invocations at once, with the buffers' layout.
-Frame placed_request(Frame run, const Subgraph& graph, const BufferLayout& layout);
+Frame placed_request(Frame run, const Subgraph& graph, const BufferLayout& layout, std::string_view kernel);
 struct PlacedRun {
   // The model, then its inputs.
   std::span<const Buffer> blobs;
   std::vector<Frame> agains;
   BufferLayout layout;
+  std::string_view kernel{};
 };
 Result<PlacedRun> read_placed_request(const Frame& request);
 

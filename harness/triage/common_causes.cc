@@ -46,7 +46,7 @@ bool have_one_symptom(const Finding& a, const Finding& b) {
 }
 
 bool are_of_one_cell(const Finding& a, const Finding& b) {
-  return a.op == b.op && a.type == b.type;
+  return a.op == b.op && a.type == b.type && a.kernel == b.kernel;
 }
 
 // A failed assertion or a reason for refusing names its cause. A bare signal does not.
@@ -79,7 +79,7 @@ bool were_told_apart(const Finding& a, const Finding& b) {
 bool explain_one_fault(const Finding& a, const Finding& b) {
   if (a.kind == b.kind && is_rounding_of_a_sum(a) && is_rounding_of_a_sum(b)) return true;
   const bool is_shared = share_a_parameter(a, b);
-  if (a.op != b.op && !(is_shared && have_one_symptom(a, b))) return false;
+  if ((a.op != b.op || a.kernel != b.kernel) && !(is_shared && have_one_symptom(a, b))) return false;
   // One stray access crashes in one case and spoils a value in the next, and one layer may hide
   // most of an error that another shows.
   const bool may_differ_in_form =
@@ -92,7 +92,7 @@ bool share_a_cause(const Finding& earlier, const Finding& later) {
   if (!earlier.diagnosis || !later.diagnosis) return false;
   if (names_its_cause(later) && have_one_symptom(earlier, later)) return true;
   if (is_explained(later)) return explain_one_fault(earlier, later);
-  if (!is_explained(earlier)) return earlier.op == later.op && have_one_symptom(earlier, later);
+  if (!is_explained(earlier)) return earlier.op == later.op && earlier.kernel == later.kernel && have_one_symptom(earlier, later);
   const bool is_alike = earlier.diagnosis->conditions->empty() ? have_one_symptom(earlier, later)
                                                                : earlier.kind == later.kind;
   return are_of_one_cell(earlier, later) && is_alike && accounts_for(earlier, later);

@@ -112,6 +112,7 @@ Finding finding_of(const Trial& trial, const TestResult& result, Case test,
                   .smallest = std::move(test),
                   .is_extreme = trial.expectation.tier == oracle::Tier::kExtreme};
   finding.error = error_size(trial, result);
+  finding.kernel = outcome.kernel;
   for (cases::Line& line : lines)
     finding.words.emplace_back(std::move(line.label), std::move(line.text));
   const bool has_values = kind == FailureKind::kMismatch || kind == FailureKind::kInexact;
@@ -153,6 +154,7 @@ void set_reproducer(Finding& finding, const std::filesystem::path& path,
   words.append_range(command);
   if (command.empty()) words.emplace_back("replay");
   words.insert(words.end(), {"--target", settings.target.name});
+  if (!finding.kernel.empty()) words.push_back("--kernel=" + finding.kernel);
   words.append_range(settings.replay_options);
   if (finding.is_extreme) words.emplace_back("--tiers=extreme");
   words.push_back(finding.reproducer.starts_with('-') ? "./" + finding.reproducer

@@ -23,6 +23,12 @@ struct KnownFailure {
   std::string included_file{};
   // Clauses that are true of a shrunk graph. An entry that has any describes no single operator.
   std::vector<std::string> pattern{};
+  // The named kernels that it is limited to, if any.
+  std::vector<std::string> kernels{};
+
+  [[nodiscard]] bool is_about(const std::string& kernel) const {
+    return kernels.empty() || std::ranges::contains(kernels, kernel);
+  }
 
   [[nodiscard]] bool describes(const cases::Spec& spec) const {
     return pattern.empty() && spec.op() == op && spec.type() == type &&

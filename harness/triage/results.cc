@@ -30,13 +30,13 @@ FailureGroup& group_for(std::map<Symptom, FailureGroup>& groups, Symptom symptom
 }
 
 // Every entry that describes it is credited, so that none of two that overlap seems stale.
-bool credit_known(const KnownFailures& known, const oracle::Trial& trial, FailureKind kind,
+bool credit_known(const KnownFailures& known, const oracle::Trial& trial, const TestResult& result,
                   double error, std::map<size_t, uint64_t>& hits) {
   if (known.empty()) return false;
   const cases::Spec spec = cases::describe(trial);
   bool is_known = false;
   for (size_t i = 0; i < known.size(); ++i) {
-    if (!known[i].excuses(spec, kind, error)) continue;
+    if (!known[i].is_about(result.outcome.kernel) || !known[i].excuses(spec, result.judgement.symptom.kind, error)) continue;
     is_known = true;
     ++hits[i];
   }
@@ -55,7 +55,7 @@ Results::Booking Results::book(uint64_t index, const Trial& trial, const TestRes
   const Symptom& symptom = judgement.symptom;
   const ErrorSize error = error_size(trial, result);
   const bool is_known =
-      credit_known(settings.known, trial, symptom.kind, error.amount(), known_hits);
+      credit_known(settings.known, trial, result, error.amount(), known_hits);
   if (judgement.verdict == Verdict::kRefused) {
     add_refusal(refusals, symptom.signature, {judgement.detail, 1});
     if (!settings.refusals_fail || result.outcome.kind == Outcome::Kind::kNotTried)

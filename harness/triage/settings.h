@@ -25,6 +25,10 @@ struct RunSettings {
   std::vector<std::string> replay_options{};
   // For generated cases.
   Where where{};
+  // The names that --kernel gave.
+  std::vector<std::string> chosen_kernels{};
+  // In the settings of one named kernel's cases: its name.
+  std::string kernel{};
   bool shrinks = true;
   // What --time allows, from `start` on.
   std::optional<Seconds> time{};

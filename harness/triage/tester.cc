@@ -19,10 +19,22 @@ Tester::Tester(const RunSettings& settings) : settings_(settings), target_(setti
 
 Status Tester::start() {
   if (peer_) LITECHECK_TRY(peer_->start());
-  return target_.start();
+  LITECHECK_TRY(target_.start());
+  return read_roster();
+}
+
+Status Tester::read_roster() {
+  if (!std::exchange(has_read_roster_, true)) {
+    Result<KernelRoster> roster = roster_of(declaration(), settings_.chosen_kernels);
+    roster_error_ = roster.error_or("");
+    if (roster) roster_ = std::move(*roster);
+  }
+  LITECHECK_REQUIRE(roster_error_.empty(), "{}", roster_error_);
+  return {};
 }
 
 const std::string& Tester::fatal_error() const {
+  if (!roster_error_.empty()) return roster_error_;
   return peer_ && target_.fatal_error().empty() ? peer_->fatal_error() : target_.fatal_error();
 }
 
@@ -31,7 +43,42 @@ void Tester::note_case(const Trial& trial) {
     first_cases_.try_emplace({trial.node().code(), oracle::type_of(trial.node())}, trial);
 }
 
+// A new failure must not hide behind a known one, nor a pass behind a refusal that is no failure.
+int Tester::gravity(const Trial& trial, const TestResult& result) const {
+  const Verdict verdict = result.judgement.verdict;
+  if (result.outcome.kind == Outcome::Kind::kNotTried) return 0;
+  if (verdict == Verdict::kFailed || (verdict == Verdict::kRefused && settings_.refusals_fail))
+    return is_excused(settings_.known, trial, result) ? 3 : 5;
+  return verdict == Verdict::kNotJudged ? 4 : verdict == Verdict::kRefused ? 1 : 2;
+}
+
+TestResult Tester::on_each_kernel(const Trial& trial, const std::function<TestResult()>& test) {
+  const auto without_a_call = [&](Outcome outcome) {
+    Judgement judgement = judge(trial, outcome);
+    return TestResult{std::move(outcome), std::move(judgement)};
+  };
+  if (!has_read_roster_ && !target_.is_running()) return without_a_call({Outcome::Kind::kNotRun});
+  if (!read_roster()) return without_a_call({Outcome::Kind::kNotRun});
+  if (!declaration().has_names()) return test();
+  const std::string pinned = target_.chosen_kernel();
+  std::optional<TestResult> worst;
+  for (const RosterEntry& entry : roster_) {
+    if ((!pinned.empty() && entry.name != pinned) || !entry.is_for(trial) || !entry.admits(trial))
+      continue;
+    const KernelPin pin(target_, entry.name);
+    TestResult result = test();
+    if (!worst || gravity(trial, result) > gravity(trial, *worst)) worst = std::move(result);
+  }
+  if (worst) return std::move(*worst);
+  return without_a_call({.kind = Outcome::Kind::kNotTried,
+                         .detail = "no kernel has this op and type, and preconditions that it meets"});
+}
+
 TestResult Tester::test(const Trial& trial, const RunOptions& options) {
+  return on_each_kernel(trial, [&] { return test_once(trial, options); });
+}
+
+TestResult Tester::test_once(const Trial& trial, const RunOptions& options) {
   note_case(trial);
   RunOptions sized = options;
   for (const oracle::ExpectedOutput& output : trial.expectation.outputs)

@@ -6,6 +6,7 @@
 #include "harness/judge/judge.h"
 #include "harness/targets/exec_target.h"
 #include "harness/triage/settings.h"
+#include "harness/triage/kernel_roster.h"
 
 namespace litecheck::harness {
 
@@ -14,6 +15,20 @@ struct FailedExit {
   Outcome outcome;
   // The first case of each op and type that it had run.
   std::vector<Trial> cases;
+};
+
+// While it lasts, a target's calls go to one named kernel. An empty name changes nothing.
+class KernelPin {
+ public:
+  KernelPin(ExecTarget& target, const std::string& name)
+      : target_(target), before_(name.empty() ? target.chosen_kernel() : target.choose_kernel(name)) {}
+  KernelPin(const KernelPin&) = delete;
+  KernelPin& operator=(const KernelPin&) = delete;
+  ~KernelPin() { target_.choose_kernel(std::move(before_)); }
+
+ private:
+  ExecTarget& target_;
+  std::string before_;
 };
 
 // A target, and what it is held to. It forgets nothing that went wrong between cases.
@@ -26,7 +41,13 @@ class Tester {
   // For what is no single case: a whole model, or a batch.
   ExecTarget& target() { return target_; }
 
+  // Once it has started. Empty for a whole runtime.
+  [[nodiscard]] const KernelRoster& roster() const { return roster_; }
+
+  // On the pinned kernel, or on each named one that takes the case: then the worst result.
   TestResult test(const Trial& trial, const RunOptions& options = {});
+  // The same, for a test that does more than `test`.
+  TestResult on_each_kernel(const Trial& trial, const std::function<TestResult()>& test);
   // For a case that went to `target()`.
   void note_case(const Trial& trial);
 
@@ -43,11 +64,17 @@ class Tester {
   }
 
  private:
+  Status read_roster();
+  TestResult test_once(const Trial& trial, const RunOptions& options);
+  [[nodiscard]] int gravity(const Trial& trial, const TestResult& result) const;
   void match_peer(const Trial& trial, const RunOptions& options, TestResult& result);
 
   const RunSettings& settings_;
   ExecTarget target_;
   std::optional<ExecTarget> peer_;
+  KernelRoster roster_;
+  bool has_read_roster_ = false;
+  std::string roster_error_;
   std::map<std::pair<OpCode, DataType>, Trial> first_cases_;
   std::optional<FailedExit> failed_exit_;
   std::map<std::string, std::string> peer_breakdowns_;

@@ -145,6 +145,7 @@ TriagedFinding triage_rest(const FailureSet& failures, const std::vector<size_t>
 
 std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
                                    const RunSettings& settings) {
+  const KernelPin pin(tester.target(), failures.group.first.outcome.kernel);
   std::vector<TriagedFinding> findings;
   std::vector<size_t> unconfirmed;
   for (const cases::Cause& cause : causes_of(failures, tester, settings)) {

@@ -70,13 +70,15 @@ void Where::add_conditions(std::string_view text, OpCode op, DataType type) {
   if (!all) return;
   const Result<cases::Conditions> more =
       cases::parse_conditions(text, cases::example_spec(op, type));
-  if (!more) {
-    all = more;
-    return;
-  }
-  all->append_range(*more);
-  if (const Status attainable = cases::check_attainable(*all, type); !attainable)
-    all = std::unexpected(attainable.error());
+  const Status narrowed = more.and_then(std::bind_front(&Where::narrow, this, op, type));
+  if (!narrowed) all = std::unexpected(narrowed.error());
+}
+
+Status Where::narrow(OpCode op, DataType type, const cases::Conditions& more) {
+  Result<cases::Conditions>& all = conditions_[{op, type}];
+  LITECHECK_TRY(all);
+  all->append_range(more);
+  return cases::check_attainable(*all, type);
 }
 
 const Result<cases::Conditions>& Where::conditions_for(OpCode op, DataType type) const {

@@ -18,6 +18,8 @@ class Where {
   [[nodiscard]] bool limits(OpCode op, DataType type) const {
     return conditions_.contains({op, type});
   }
+  // Adds to those of one op and type. Refuses if no case can meet them all.
+  Status narrow(OpCode op, DataType type, const cases::Conditions& more);
   [[nodiscard]] bool admits(const cases::Spec& spec) const;
   // Those that stand before a colon.
   [[nodiscard]] const std::set<OpCode>& named_ops() const { return named_ops_; }

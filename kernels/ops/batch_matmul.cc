@@ -61,6 +61,23 @@ Result<MatMulPlan> plan_batch_matmul(const Node& node, Rounding rounding) {
   return MatMulPlan{batches, a, b, std::move(weighted)};
 }
 
+Result<Plan> plan_batch_matmul_call(const Node& node, Rounding rounding) {
+  const Result<MatMulPlan> planned = plan_batch_matmul(node, rounding);
+  LITECHECK_TRY(planned);
+  LITECHECK_REQUIRE(node.input(0).count() > 0 && node.input(1).count() > 0,
+                    "BATCH_MATMUL has no kernel-level call on an empty tensor");
+  const auto options = node.options_or_defaults<schema::BatchMatMulOptionsT>();
+  Params params = planned->weighted.params;
+  params.rows = static_cast<int32_t>(planned->left.lines);
+  params.depth = params.input_channels = static_cast<int32_t>(planned->left.depth);
+  params.output_channels = static_cast<int32_t>(planned->right.lines);
+  params.broadcast = planned->batches;
+  params.multiplier = {planned->weighted.mantissas[0], planned->weighted.shifts[0]};
+  params.transposes_left = options.adj_x;
+  params.transposes_right = options.adj_y;
+  return Plan{params};
+}
+
 template <typename T, typename Right>
 EvalStatus batch_matmul(const MatMulPlan& plan, const Operands& operands) {
   const Matrix a = plan.left;
@@ -116,7 +133,7 @@ WeightUse batch_matmul_use(const Node& node) {
 std::vector<Kernel> rows() {
   return {
       {OpCode::BATCH_MATMUL, kTwoInputs, kFloatAndQuantized - TypeSet{DataType::UINT8},
-       with_any_weights<prepare_batch_matmul, batch_matmul_use>},
+       with_any_weights<prepare_batch_matmul, batch_matmul_use>, plan_batch_matmul_call},
   };
 }
 

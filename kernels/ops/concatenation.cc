@@ -3,6 +3,7 @@
 
 #include "kernels/index_operands.h"
 #include "kernels/operands.h"
+#include "kernels/plan.h"
 
 namespace litecheck::kernels::concatenation_ops {
 namespace {
@@ -88,6 +89,26 @@ Result<Eval> prepare_concatenation(const Node& node, Rounding /*rounding*/) {
   return bind_concatenation(plan_concatenation(node));
 }
 
+Result<Plan> plan_concatenation_call(const Node& node, Rounding /*rounding*/) {
+  LITECHECK_TRY(plan_concatenation(node));
+  LITECHECK_REQUIRE(node.input_count() <= LITECHECK_MAX_PARTS,
+                    "a kernel-level call joins at most {} inputs", LITECHECK_MAX_PARTS);
+  const Shape& shape = node.output().shape;
+  const size_t axis =
+      resolve_axis(node.options_or_defaults<schema::ConcatenationOptionsT>().axis, node.output()).value();
+  Plan plan = plan_one_input(node);
+  plan.params.axis = static_cast<int32_t>(axis);
+  plan.params.rows = saturate_to_int32(element_count(std::span(shape).first(axis)));
+  plan.params.depth = saturate_to_int32(element_count(std::span(shape).subspan(axis + 1)));
+  plan.params.part_count = static_cast<int32_t>(node.input_count());
+  for (size_t i = 0; i < node.input_count(); ++i) {
+    const litecheck_tensor part = tensor_of(&node.input(i));
+    plan.params.parts[i] = {part.shape[axis], part.scale, part.zero_point};
+    if (i > 0) plan.bindings.push_back({slot::kParts + i, i});
+  }
+  return plan;
+}
+
 Result<Eval> prepare_pack(const Node& node, Rounding /*rounding*/) {
   const auto options = node.options_or_defaults<schema::PackOptionsT>();
   const Tensor& output = node.output();
@@ -115,7 +136,7 @@ Result<Eval> prepare_pack(const Node& node, Rounding /*rounding*/) {
 std::vector<Kernel> rows() {
   constexpr OperandList kManyInputs{{kDataOperand}, OperandList::Repeats::kLastInput};
   return {
-      {OpCode::CONCATENATION, kManyInputs, kNumericTypes, prepare_concatenation},
+      {OpCode::CONCATENATION, kManyInputs, kNumericTypes, prepare_concatenation, plan_concatenation_call},
       {OpCode::PACK, kManyInputs, kNumericTypes, prepare_pack},
   };
 }

@@ -79,6 +79,16 @@ Result<Plan> plan_transpose_conv(const Node& node, Rounding rounding) {
   return plan_transposed(node, node.input(2), node.optional_input(3), *options, rounding);
 }
 
+// A kernel's window names the extents of its own input and output.
+Result<Plan> plan_transpose_conv_call(const Node& node, Rounding rounding) {
+  Result<Plan> plan = plan_transpose_conv(node, rounding);
+  LITECHECK_TRY(plan);
+  for (WindowAxis* axis : {&plan->params.window.height, &plan->params.window.width})
+    std::swap(axis->input, axis->output);
+  plan->bindings = {{slot::kInput, 2}, {slot::kSecond, 1}, {slot::kBias, 3}};
+  return plan;
+}
+
 // Calls `visit(tap, source)` for each input position whose window lies over the output position.
 template <typename Visit>
 void for_each_source(const WindowAxis& axis, int64_t position, Visit visit) {
@@ -201,7 +211,7 @@ std::vector<Kernel> rows() {
         kDataOperand,
         {.role = Role::kBias, .is_optional = true}},
        kFloatAndQuantized,
-       with_any_weights<prepare_transpose_conv, conv_use<2>>},
+       with_any_weights<prepare_transpose_conv, conv_use<2>>, plan_transpose_conv_call},
       {OpCode::Convolution2DTransposeBias,
        {kDataOperand, {Role::kWeights}, {Role::kBias}},
        kFloatOnly,

@@ -4,6 +4,8 @@
 #include "kernels/operands.h"
 #include "kernels/recurrent.h"
 #include "model/recurrent_operands.h"
+#include "kernels/plan.h"
+#include "kernels/activation_range.h"
 
 // UNIDIRECTIONAL_SEQUENCE_LSTM, worked out in real numbers whatever the type. The integer form
 // rounds and saturates what the format gives a scale: each gate's sum, the cells, the hidden values
@@ -257,10 +259,57 @@ Result<Eval> prepare_lstm(const Node& node, Rounding /*rounding*/) {
   return Eval(Lstm(node));
 }
 
+// A limit between two codes is cut towards 0, as LiteRT and TFLite Micro do.
+litecheck_clamp cell_clamp_of(const Tensor& cells, float limit) {
+  litecheck_clamp clamp = activation_range(Activation::NONE, cells).value();
+  if (limit == 0) return clamp;
+  const double steps = limit / scale_of(cells);
+  return {-limit, limit, static_cast<int32_t>(std::max<double>(-steps, clamp.min)),
+          static_cast<int32_t>(std::min<double>(steps, clamp.max))};
+}
+
+Result<Plan> plan_lstm(const Node& node, Rounding /*rounding*/) {
+  LITECHECK_TRY(check_lstm(node));
+  const auto options = node.options_or_defaults<Options>();
+  LITECHECK_REQUIRE(Variant(node).is_plain() && options.fused_activation_function == Activation::TANH,
+                    "only the plain LSTM has a kernel-level call");
+  const Tensor& input = node.input(0);
+  const Tensor& output = node.output();
+  const Tensor& cells = node.input(kCellState);
+  Plan plan{.params = params_of(node.code(), input, &node.input(input_weights(kForgetGate)),
+                                &node.input(bias(kForgetGate)), output),
+            .bindings = {{slot::kInput, 0}, {slot::kState, kOutputState}, {slot::kCellState, kCellState}}};
+  Params& params = plan.params;
+  params.clamp = activation_range(Activation::NONE, output).value();
+  params.rows = input.shape[options.time_major ? 1 : 0];
+  params.depth = params.input_channels = input.shape[2];
+  params.output_channels = output.shape[2];
+  constexpr double kProductStep = kGateOutputStep * kGateOutputStep;
+  params.lstm = {.time_steps = input.shape[options.time_major ? 0 : 1],
+                 .is_time_major = options.time_major,
+                 .gates = {},
+                 .cell_scale = tensor_of(&cells).scale,
+                 .cell_clamp = cell_clamp_of(cells, options.cell_clip),
+                 .forget_multiplier = multiplier_of(kGateOutputStep),
+                 .input_multiplier = multiplier_of(kProductStep / scale_of(cells)),
+                 .output_multiplier = multiplier_of(kProductStep / scale_of(output))};
+  for (const Gate gate : kGates) {
+    const double from_input = scale_of(node.input(input_weights(gate)));
+    const double from_output = scale_of(node.input(recurrent_weights(gate)));
+    params.lstm.gates[gate] = {static_cast<float>(from_input), static_cast<float>(from_output),
+                               multiplier_of(scale_of(input) * from_input / kGateInputStep),
+                               multiplier_of(scale_of(output) * from_output / kGateInputStep)};
+    size_t next = slot::kGates + size_t{3} * gate;
+    for (const size_t operand : {input_weights(gate), recurrent_weights(gate), bias(gate)})
+      plan.bindings.push_back({next++, operand});
+  }
+  return plan;
+}
+
 }  // namespace
 
 std::vector<Kernel> rows() {
-  return {{OpCode::UNIDIRECTIONAL_SEQUENCE_LSTM, kOperands, kTypes, prepare_lstm}};
+  return {{OpCode::UNIDIRECTIONAL_SEQUENCE_LSTM, kOperands, kTypes, prepare_lstm, plan_lstm}};
 }
 
 }  // namespace litecheck::kernels::lstm_ops

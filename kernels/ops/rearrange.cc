@@ -2,6 +2,7 @@
 #include "kernels/index_operands.h"
 #include "kernels/operands.h"
 #include "model/complex.h"
+#include "kernels/plan.h"
 
 // Ops that pick each output element from the input, or pad it.
 namespace litecheck::kernels::rearrange_ops {
@@ -135,6 +136,40 @@ Result<Eval> prepare_reverse(const Node& node, Rounding /*rounding*/) {
   return bind_gather(node, std::move(axes));
 }
 
+Result<Plan> plan_reshape(const Node& node, Rounding rounding) {
+  LITECHECK_TRY(prepare_reshape(node, rounding));
+  return plan_one_input(node);
+}
+
+Result<Plan> plan_transpose(const Node& node, Rounding rounding) {
+  LITECHECK_TRY(prepare_transpose(node, rounding));
+  Plan plan = plan_one_input(node);
+  std::ranges::transform(to_integers(node.input(1)), plan.params.permutation, [&](int64_t axis) {
+    return static_cast<int32_t>(resolve_axis(static_cast<int32_t>(axis), node.input(0)).value());
+  });
+  return plan;
+}
+
+Result<Plan> plan_pad(const Node& node, Rounding rounding) {
+  LITECHECK_TRY(prepare_pad(node, rounding));
+  Plan plan = plan_one_input(node);
+  const IndexList pads = to_integers(node.input(1));
+  for (size_t axis = 0; axis < pads.size() / 2; ++axis) {
+    plan.params.pad_before[axis] = static_cast<int32_t>(pads[2 * axis]);
+    plan.params.pad_after[axis] = static_cast<int32_t>(pads[2 * axis + 1]);
+  }
+  const Tensor fill{.type = node.output().type, .quantization = node.output().quantization};
+  plan.params.second = tensor_of(&fill);
+  if (node.has_input(2)) {
+    plan.bindings.push_back({slot::kSecond, 2});
+  } else {
+    plan.made_second.resize(fill.byte_size());
+    repeat_element(zero_element_of(fill).data(), fill.byte_size(), plan.made_second.data(),
+                   fill.byte_size());
+  }
+  return plan;
+}
+
 }  // namespace
 
 std::vector<Kernel> rows() {
@@ -144,10 +179,10 @@ std::vector<Kernel> rows() {
       {OpCode::RESHAPE,
        {kDataOperand, {.role = Role::kIndices, .is_optional = true, .must_be_constant = true}},
        kNumericAndComplex,
-       prepare_reshape},
-      {OpCode::TRANSPOSE, kDataAndIndices, kNumericAndComplex, prepare_transpose},
-      {OpCode::PAD, kPadOperands, kNumericTypes, prepare_pad},
-      {OpCode::PADV2, kPadOperands, kNumericTypes, prepare_pad},
+       prepare_reshape, plan_reshape},
+      {OpCode::TRANSPOSE, kDataAndIndices, kNumericAndComplex, prepare_transpose, plan_transpose},
+      {OpCode::PAD, kPadOperands, kNumericTypes, prepare_pad, plan_pad},
+      {OpCode::PADV2, kPadOperands, kNumericTypes, prepare_pad, plan_pad},
       {OpCode::MIRROR_PAD, kDataAndIndices, kNumericTypes, prepare_mirror_pad},
       {OpCode::REVERSE_V2, kDataAndIndices, kNumericTypes, prepare_reverse},
   };

@@ -3,6 +3,7 @@
 #include "kernels/elements.h"
 #include "kernels/gather.h"
 #include "kernels/operands.h"
+#include "kernels/plan.h"
 
 // The ops that fold some axes of their input into one value, or into the place of one.
 namespace litecheck::kernels::reduce_ops {
@@ -160,6 +161,25 @@ Result<Eval> prepare_place(const Node& node, Rounding /*rounding*/) {
   return bind_place(node, kEnd, node.options_or_defaults<Options>().output_type);
 }
 
+template <Prepare kPrepare>
+Result<Plan> plan_reduction(const Node& node, Rounding rounding) {
+  LITECHECK_TRY(kPrepare(node, rounding));
+  Plan plan = plan_one_input(node);
+  Params& params = plan.params;
+  for (const int64_t axis : to_integers(node.input(1)))
+    params.is_reduced[resolve_axis(saturate_to_int32(axis), node.input(0)).value()] = 1;
+  params.rows = params.output.count;
+  params.depth = params.input.count / params.rows;
+  params.multiplier = multiplier_of(scale_of(node.input(0)) / scale_of(node.output()) /
+                                    (node.code() == OpCode::MEAN ? params.depth : 1));
+  return plan;
+}
+
+template <Prepare kPrepare>
+Kernel row_with_call(OpCode code, TypeSet types) {
+  return {code, kDataAndIndices, types, kPrepare, plan_reduction<kPrepare>};
+}
+
 }  // namespace
 
 std::vector<Kernel> rows() {
@@ -167,11 +187,11 @@ std::vector<Kernel> rows() {
   constexpr TypeSet kBool{DataType::BOOL};
   constexpr TypeSet kNumbers = kNumericTypes - kBool;
   return {
-      {OpCode::MEAN, kDataAndIndices, kNumbers, prepare_sum},
-      {OpCode::SUM, kDataAndIndices, kNumbers, prepare_sum},
+      row_with_call<prepare_sum>(OpCode::MEAN, kNumbers),
+      row_with_call<prepare_sum>(OpCode::SUM, kNumbers),
       {OpCode::REDUCE_PROD, kDataAndIndices, kNumbers - TypeSet{DataType::UINT8}, prepare_product},
-      {OpCode::REDUCE_MAX, kDataAndIndices, kNumericTypes, prepare_end<kLargest>},
-      {OpCode::REDUCE_MIN, kDataAndIndices, kNumericTypes, prepare_end<kSmallest>},
+      row_with_call<prepare_end<kLargest>>(OpCode::REDUCE_MAX, kNumericTypes),
+      row_with_call<prepare_end<kSmallest>>(OpCode::REDUCE_MIN, kNumericTypes),
       {OpCode::REDUCE_ANY, kDataAndIndices, kBool, prepare_end<kLargest>},
       {OpCode::REDUCE_ALL, kDataAndIndices, kBool, prepare_end<kSmallest>},
       {OpCode::ARG_MAX, kDataAndIndices, kArithmeticTypes | kBool,

@@ -4,6 +4,7 @@
 #include "kernels/operands.h"
 #include "kernels/recurrent.h"
 #include "model/recurrent_operands.h"
+#include "kernels/plan.h"
 
 namespace litecheck::kernels::svdf_ops {
 namespace {
@@ -66,15 +67,23 @@ int64_t integer_dot(const T* values, int32_t zero_point, const T* weights, size_
   return sum;
 }
 
+struct Multipliers {
+  explicit Multipliers(const Node& node)
+      : to_state(multiplier_of(scale_of(node.input(0)) * scale_of(node.input(kFeatureWeights)) /
+                               scale_of(node.input(kState)))),
+        to_output(multiplier_of(scale_of(node.input(kState)) * scale_of(node.input(kTimeWeights)) /
+                                scale_of(node.output()))) {}
+
+  Multiplier to_state;
+  Multiplier to_output;
+};
+
 template <typename State>
 Eval integer_eval(const Node& node, const Sizes& sizes, const ActivationRange& range,
                   Rounding rounding) {
   const Tensor& input = node.input(0);
   const Tensor& kept = node.input(kState);
-  const Multiplier to_state =
-      multiplier_of(scale_of(input) * scale_of(node.input(kFeatureWeights)) / scale_of(kept));
-  const Multiplier to_output =
-      multiplier_of(scale_of(kept) * scale_of(node.input(kTimeWeights)) / scale_of(node.output()));
+  const auto [to_state, to_output] = Multipliers(node);
   return [=, input_zero = zero_point_of(input), state_zero = zero_point_of(kept),
           output_zero = zero_point_of(node.output())](const Operands& operands) {
     const auto steps = [&](int64_t sum, Multiplier multiplier) -> int64_t {
@@ -152,8 +161,33 @@ Result<Eval> prepare_svdf(const Node& node, Rounding rounding) {
                                  : integer_eval<int16_t>(node, *sizes, *range, rounding);
 }
 
+Result<Plan> plan_svdf(const Node& node, Rounding rounding) {
+  LITECHECK_TRY(prepare_svdf(node, rounding));
+  const auto options = node.options_or_defaults<schema::SVDFOptionsT>();
+  const Tensor& time_weights = node.input(kTimeWeights);
+  const Multipliers multipliers(node);
+  Params params = params_of(node.code(), node.input(0), &node.input(kFeatureWeights),
+                            node.optional_input(kBias), node.output());
+  params.clamp = activation_range(options.fused_activation_function, node.output()).value();
+  params.rows = params.input.shape[0];
+  params.depth = params.input_channels = params.input.shape[1];
+  params.output_channels = params.output.shape[1];
+  params.multiplier = multipliers.to_output;
+  params.svdf = {.rank = options.rank,
+                 .memory = time_weights.shape[1],
+                 .state = tensor_of(&node.input(kState)),
+                 .time_scale = tensor_of(&time_weights).scale,
+                 .feature_multiplier = multipliers.to_state};
+  return Plan{.params = params,
+              .bindings = {{slot::kInput, 0},
+                           {slot::kSecond, kFeatureWeights},
+                           {slot::kBias, kBias},
+                           {slot::kState, kState},
+                           {slot::kTimeWeights, kTimeWeights}}};
+}
+
 }  // namespace
 
-std::vector<Kernel> rows() { return {{OpCode::SVDF, kOperands, kTypes, prepare_svdf}}; }
+std::vector<Kernel> rows() { return {{OpCode::SVDF, kOperands, kTypes, prepare_svdf, plan_svdf}}; }
 
 }  // namespace litecheck::kernels::svdf_ops

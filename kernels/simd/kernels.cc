@@ -10,8 +10,8 @@ namespace {
 
 Result<Eval> prepare(const Node& node, Rounding rounding) {
   Result<Plan> planned = plan_node(node, rounding);
-  // The fallback refuses what is invalid, and runs the forms that have no kernel-level call.
-  if (!planned) return Eval{};
+  // The fallback refuses what is invalid, and runs the forms that have no routine.
+  if (!planned || planned->params.second.type == LITECHECK_INT4) return Eval{};
   const Routine routine = find_routine(planned->params);
   if (routine.run == nullptr) return Eval{};
   return [plan = std::move(*planned), run = routine.run,

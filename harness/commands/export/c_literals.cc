@@ -63,6 +63,37 @@ std::string initializer(const litecheck_multiplier& multiplier) {
 std::string initializer(int32_t value) { return literal(value); }
 std::string initializer(float value) { return literal(value); }
 
+std::string initializer(const litecheck_part& part) {
+  return std::format("{{{}, {}, {}}}", part.extent, literal(part.scale), part.zero_point);
+}
+
+std::string initializer(const litecheck_gate_params& gate) {
+  return std::format("{{{}, {}, {}, {}}}", literal(gate.input_scale), literal(gate.recurrent_scale),
+                     initializer(gate.input_multiplier), initializer(gate.recurrent_multiplier));
+}
+
+// Without the zeros at its end.
+template <typename T>
+std::string list_initializer(std::span<const T> items) {
+  std::vector<std::string> texts;
+  for (const T& item : items) texts.push_back(initializer(item));
+  while (texts.size() > 1 && texts.back() == initializer(T{})) texts.pop_back();
+  return std::format("{{{}}}", joined(texts, ", "));
+}
+
+std::string initializer(const litecheck_svdf& svdf) {
+  const auto& [rank, memory, state, time_scale, feature_multiplier] = svdf;
+  return std::format("{{{}, {},\n        {},\n        {}, {}}}", rank, memory, initializer(state),
+                     literal(time_scale), initializer(feature_multiplier));
+}
+
+std::string initializer(const litecheck_lstm& lstm) {
+  const auto& [time_steps, is_time_major, gates, cell_scale, cell_clamp, forget, input, output] = lstm;
+  return std::format("{{{}, {},\n        {},\n        {}, {},\n        {}, {}, {}}}", time_steps, is_time_major,
+                     list_initializer<litecheck_gate_params>(gates), literal(cell_scale), initializer(cell_clamp),
+                     initializer(forget), initializer(input), initializer(output));
+}
+
 }  // namespace
 
 std::string c_array(std::string_view name, DataType type, ByteSpan bytes) {
@@ -97,11 +128,15 @@ std::string c_initializer(const litecheck_params& params) {
   // A binding of every field, so that a new one cannot be forgotten here.
   const auto& [op, input, second, bias, output, clamp, window, input_channels, output_channels,
                rows, depth, is_per_channel, factor, broadcast, multiplier, left_multiplier,
-               right_multiplier, input_shift] = params;
+               right_multiplier, input_shift, kernel_index, transposes_left, transposes_right, permutation, is_reduced, pad_before, pad_after, axis, part_count, parts, svdf, lstm] = params;
   std::string text = "{\n    .op = LITECHECK_" + op_name(static_cast<OpCode>(op));
   const auto add = [&]<typename T>(std::string_view name, const T& value) {
     const std::string written = initializer(value);
     if (written != initializer(T{})) text += std::format(",\n    .{} = {}", name, written);
+  };
+  const auto add_list = [&]<typename T>(std::string_view name, std::span<const T> items) {
+    const std::string written = list_initializer(items);
+    if (written != std::format("{{{}}}", initializer(T{}))) text += std::format(",\n    .{} = {}", name, written);
   };
   add("input", input);
   add("second", second);
@@ -120,15 +155,31 @@ std::string c_initializer(const litecheck_params& params) {
   add("left_multiplier", left_multiplier);
   add("right_multiplier", right_multiplier);
   add("input_shift", input_shift);
+add("kernel_index", kernel_index);
+add("transposes_left", transposes_left);
+add("transposes_right", transposes_right);
+add_list("permutation", std::span<const int32_t>(permutation));
+add_list("is_reduced", std::span<const int32_t>(is_reduced));
+add_list("pad_before", std::span<const int32_t>(pad_before));
+add_list("pad_after", std::span<const int32_t>(pad_after));
+add("axis", axis);
+add("part_count", part_count);
+add_list("parts", std::span<const litecheck_part>(parts));
+add("svdf", svdf);
+add("lstm", lstm);
+
   return text + '}';
 }
 
-std::string c_string(std::string_view text) {
+std::string c_string(std::string_view text) { return c_exact_string(printable_line(text)); }
+
+std::string c_exact_string(std::string_view text) {
   std::string quoted = "\"";
-  for (const char letter : printable_line(text)) {
+  for (const char letter : text) {
     // Two question marks could start a trigraph.
     if (letter == '"' || letter == '\\' || letter == '?') quoted += '\\';
-    quoted += letter;
+    const auto code = static_cast<unsigned char>(letter);
+    quoted += code < ' ' ? std::format("\\{:03o}", code) : std::string{letter};
   }
   return quoted + '"';
 }

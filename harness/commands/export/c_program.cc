@@ -17,8 +17,9 @@ namespace {
 
 // Compilers need about a hundred times this in memory.
 constexpr size_t kMaxSourceBytes = 256 << 20;
-// The runner's guards and alignment, for all of a call's buffers.
+// The runner's guards and alignment, for all of a usual call's buffers, and for each further one.
 constexpr size_t kPlacementBytes = 8192;
+constexpr size_t kBytesAroundAnOperand = 1024;
 constexpr size_t kBytesAroundAnInput = 544;
 
 constexpr std::string_view kIntroduction =
@@ -28,7 +29,7 @@ constexpr std::string_view kIntroduction =
  *
  * It calls `litecheck_plugin`, which the header below describes; that may also be defined at the end
  * of this file. The exit status is 1 if a case fails, else 2 (PARTLY CHECKED) if a case from a
- * file was not run or no value was judged, else 0.
+ * file or a named kernel was not run, or no value was judged, else 0.
  * A stray read that changes no result shows only with -fsanitize=address. */
 )";
 
@@ -58,6 +59,8 @@ class CaseWriter {
   void add_origin(const CProgram::Origin& origin) {
     if (origin.is_named) field("is_named", "1");
     if (origin.group != 0) field("group", std::to_string(origin.group));
+    if (const size_t later = trial_.graph.later_feeds.size(); later > 0)
+      field("later_count", std::to_string(later));
   }
 
   void add_outputs() {
@@ -73,31 +76,33 @@ class CaseWriter {
     list("outputs", "output_count", "lct_output", outputs);
   }
 
-  void add_call(const kernels::Plan& plan, const BufferLayout& layout) {
+  // Returns how many operands it has.
+  size_t add_call(const kernels::Plan& plan, const BufferLayout& layout) {
     text_ += std::format("static const litecheck_params {}_params = {};\n", prefix_,
                          c_initializer(plan.params));
     field("params", std::format("&{}_params", prefix_));
+    field("kernel_type", c_type_constant(static_cast<int32_t>(declared_type(plan.params))));
     std::vector<std::string> operands;
-    std::vector<int> places;
-    for (const Piece& piece : pieces_of(trial_.node(), plan, /*scratch_bytes=*/1)) {
-      const size_t index = places.size();
-      places.push_back(layout.places[piece.slot]);
-      if (piece.role == Piece::Role::kOutput || piece.role == Piece::Role::kScratch) continue;
-      if (piece.role == Piece::Role::kAbsent) {
-        operands.emplace_back("{NULL, 0}");
-      } else if (piece.slot < BufferLayout::kMantissas) {
-        operands.push_back(tensor_bytes(trial_.graph.operators[0].inputs[index]));
-      } else {
-        const bool is_real = piece.slot == BufferLayout::kScales;
-        operands.push_back(bytes(is_real ? "scales" : piece.name,
-                                 is_real ? DataType::FLOAT32 : DataType::INT32,
-                                 {piece.data, piece.size}));
-      }
+    const std::vector<Piece> pieces = pieces_of(trial_.node(), plan, /*scratch_bytes=*/1);
+    for (size_t slot = 0; slot < pieces.size(); ++slot) {
+      if (pieces[slot].role != Piece::Role::kAbsent)
+        operands.push_back(operand(slot, pieces[slot], layout));
     }
-    field("operands", std::format("{{{}}}", joined(operands, ",\n        ")));
-    field("places", std::format("{{{}}}", joined(places, ", ")));
-    if (layout.in_place != 0 && trial_.node().input(0).shape == trial_.node().output().shape)
-      field("in_place", "1");
+    list("operands", "operand_count", "lct_operand", operands);
+    if (layout.in_place != 0 && allows_in_place(plan.params)) field("in_place", "1");
+    if (has_same_operand(trial_.node())) field("has_same_operand", "1");
+    if (is_unusual_form(plan.params)) field("is_unusual", "1");
+    return operands.size();
+  }
+
+  void add_preconditions(const KernelRoster& roster) {
+    std::vector<std::string> items;
+    for (const RosterEntry& kernel : roster) {
+      if (kernel.when.empty() || !kernel.is_for(trial_)) continue;
+      std::string item = std::format("{{{}, {:d}}}", c_exact_string(kernel.when), kernel.admits(trial_));
+      if (!std::ranges::contains(items, item)) items.push_back(std::move(item));
+    }
+    list("preconditions", "precondition_count", "lct_precondition", items);
   }
 
   void add_model(const Buffer& file, size_t all_tensor_bytes) {
@@ -121,6 +126,39 @@ class CaseWriter {
     fields_ += std::format(",\n    .{} = {}", name, value);
   }
 
+  // The array of a given operand, which is a tensor's own where it can be.
+  std::string values_of(size_t slot, const Piece& piece) {
+    const Subgraph& graph = trial_.graph;
+    const std::string label = std::format("operand{}", slot);
+    if (piece.feed && !graph.later_feeds.empty()) {
+      std::vector<uint8_t> all(piece.data, piece.data + piece.size);
+      for (const std::vector<Feed>& feeds : graph.later_feeds)
+        all.append_range(feeds[*piece.feed].data.bytes());
+      return array(label, graph.tensor(graph.inputs[*piece.feed]).type, all);
+    }
+    for (const auto& [index, tensor] : std::views::enumerate(graph.tensors)) {
+      if (tensor.data.bytes().data() == piece.data && tensor.data.size() == piece.size)
+        return array(std::format("tensor{}", index), tensor.type, tensor.data.bytes());
+    }
+    const DataType type = slot == kernels::slot::kSecond         ? trial_.node().output().type
+                          : slot == kernels::slot::kFilterScales ? DataType::FLOAT32
+                                                                 : DataType::INT32;
+    return array(label, type, {piece.data, piece.size});
+  }
+
+  std::string operand(size_t slot, const Piece& piece, const BufferLayout& layout) {
+    using enum Piece::Role;
+    const std::string_view role = piece.role == kOutput    ? "OUTPUT"
+                                  : piece.role == kScratch ? "SCRATCH"
+                                  : piece.role == kState   ? "STATE"
+                                  : piece.feed             ? "FED"
+                                                           : "GIVEN";
+    return std::format("{{{}, LCT_{}, {}, {}, {}, {}, {}}}", slot, role, piece.element_size,
+                       layout.places[piece.slot],
+                       piece.role == kInput ? values_of(slot, piece) : "NULL",
+                       piece.role == kScratch ? 0 : piece.size, piece.first_byte);
+  }
+
   void add_later_feeds() {
     const Subgraph& graph = trial_.graph;
     if (graph.later_feeds.empty()) return;
@@ -135,16 +173,16 @@ class CaseWriter {
     }
     // So that a model without inputs has a list too.
     add(DataType::UINT8, {});
-    list("later", "later_count", "litecheck_bytes", items, graph.later_feeds.size());
+    list("later", "", "litecheck_bytes", items);
   }
 
   void list(std::string_view name, std::string_view count_name, std::string_view type,
-            const std::vector<std::string>& items, std::optional<size_t> count = std::nullopt) {
+            const std::vector<std::string>& items) {
     if (items.empty()) return;
     text_ += std::format("static const {} {}_{}[] = {{{}}};\n", type, prefix_, name,
                          joined(items, ",\n    "));
     field(name, std::format("{}_{}", prefix_, name));
-    field(count_name, std::to_string(count.value_or(items.size())));
+    if (!count_name.empty()) field(count_name, std::to_string(items.size()));
   }
 
   // Defines it once, and returns its name. C has no empty arrays.
@@ -197,10 +235,7 @@ class CaseWriter {
   std::set<std::string> defined_;
 };
 
-Result<kernels::Plan> kernel_call_for(const oracle::Trial& trial) {
-  LITECHECK_REQUIRE(trial.graph.later_feeds.empty(), "a kernel-level call is one invocation");
-  return lower(trial.graph);
-}
+
 
 // An editor may have left a byte order mark, which is legal only at the start of a file.
 std::string without_our_include(std::string_view source) {
@@ -220,12 +255,12 @@ bool CProgram::can_take(const oracle::Trial& trial) const {
   // The program holds one interval for each value.
   const bool has_ties = trial.expectation.given &&
                         (trial.graph.operators.size() > 1 || oracle::has_ties(trial.node()));
-  return !has_ties && (levels_.model || kernel_call_for(trial).has_value());
+  return !has_ties && (levels_.model || lower(trial.graph).has_value());
 }
 
 Status CProgram::add(std::string_view name, const oracle::Trial& trial, const BufferLayout& layout,
                      const Origin& origin) {
-  const Result<kernels::Plan> plan = kernel_call_for(trial);
+  const Result<kernels::Plan> plan = lower(trial.graph);
   if (!levels_.model) LITECHECK_TRY(plan);
   LITECHECK_REQUIRE(can_take(trial),
                     "it has several right answers, which an exported test cannot hold");
@@ -240,8 +275,10 @@ Status CProgram::add(std::string_view name, const oracle::Trial& trial, const Bu
   writer.add_outputs();
   size_t bytes = 0;
   if (plan && levels_.kernel) {
-    writer.add_call(*plan, layout);
-    bytes = 2 * tensor_bytes + 3 * sizeof(int32_t) * plan->mantissas.size();
+    const size_t operands = writer.add_call(*plan, layout);
+    writer.add_preconditions(roster_);
+    bytes = 2 * tensor_bytes + 3 * sizeof(int32_t) * plan->mantissas.size() +
+            kBytesAroundAnOperand * (std::max<size_t>(operands, 8) - 8);
   }
   if (levels_.model) {
     const Buffer file = origin.file.empty() ? write_model(trial.graph) : origin.file;
@@ -264,10 +301,7 @@ std::string CProgram::source(std::string_view plugin_source) const {
 
   if (has_sequences_) cases += "\n#define LCT_HAS_SEQUENCES";
 
-  constexpr std::string_view kMark = "/* LITECHECK_CASES */";
-  std::string runner = without_our_include(kRunnerText.substr(kRunnerText.find("#include")));
-  runner.replace(runner.find(kMark), kMark.size(), cases);
-  return std::format("{}\n{}\n{}{}", kIntroduction, kTargetHeaderText, runner,
+  return std::format("{}{}{}{}\n{}{}", kIntroduction, kTargetHeaderText, kCaseTypesText, cases, kRunnerText,
                      plugin_source.empty() ? "" : '\n' + without_our_include(plugin_source));
 }
 

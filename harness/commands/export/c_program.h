@@ -2,6 +2,7 @@
 
 #include "cases/generate/build.h"
 #include "model/buffer_layout.h"
+#include "harness/triage/kernel_roster.h"
 
 namespace litecheck::harness {
 
@@ -23,7 +24,8 @@ class CProgram {
     size_t group = 0;
   };
 
-  explicit CProgram(Levels levels) : levels_(levels) {}
+  // Each case says which of the roster's preconditions it meets.
+  CProgram(Levels levels, KernelRoster roster) : levels_(levels), roster_(std::move(roster)) {}
 
   [[nodiscard]] bool can_take(const oracle::Trial& trial) const;
   // Refuses a case that it cannot take, and one that makes the source too large.
@@ -36,6 +38,7 @@ class CProgram {
 
  private:
   Levels levels_;
+  KernelRoster roster_;
   std::string cases_;
   size_t count_ = 0;
   bool has_sequences_ = false;

@@ -269,7 +269,7 @@ TEST_F(Export, BadInputWritesNothing) {
   expect_usage_error("export " + file + " --out " + file, "named twice");
   expect_usage_error("export " + file + " --ops RELU --out test.c", "--ops");
   expect_usage_error("export --embed plugin.cc --out test.c", "a .c file");
-  expect_usage_error("export --ops RESHAPE --level kernel --out test.c", "nothing to export");
+  expect_usage_error("export --ops SQUEEZE --level kernel --out test.c", "nothing to export");
   EXPECT_FALSE(std::filesystem::exists(folder_.path() / "test.c"));
 }
 

@@ -201,8 +201,8 @@ TEST_F(Plugins, AnUnfitOneGetsItsReasonAndStatus2) {
   expect_unfit("either kernels or run_model");
   write_kernels("{LITECHECK_RELU, LITECHECK_INT8}");
   expect_unfit("has no run function");
-  write_kernels("{22, LITECHECK_INT8, run}");
-  expect_unfit("RESHAPE has no kernel-level call");
+  write_kernels("{43, LITECHECK_INT8, run}");
+  expect_unfit("SQUEEZE has no kernel-level call");
   write_kernels("{LITECHECK_L2_POOL_2D, LITECHECK_INT8, run}");
   expect_unfit("L2_POOL_2D does not take int8");
   write_kernels("{LITECHECK_RELU, 1, run}");

@@ -10,8 +10,11 @@
 extern "C" {
 #endif
 
-/* Rises whenever a struct below changes. A plug-in built for another version is refused. */
+/* Rises when a field moves or changes its meaning. A plug-in built for another version is refused.
+ * The structs that litecheck fills may grow at their ends, for calls that did not exist before. */
 #define LITECHECK_ABI_VERSION 1
+/* In its place, it says that `kernels` points to a list of litecheck_named_kernel. */
+#define LITECHECK_ABI_VERSION_NAMED (0x100 + LITECHECK_ABI_VERSION)
 
 #ifdef __GNUC__
 #define LITECHECK_EXPORT __attribute__((visibility("default")))
@@ -23,6 +26,7 @@ extern "C" {
 enum litecheck_op {
   LITECHECK_ADD = 0,
   LITECHECK_AVERAGE_POOL_2D = 1,
+  LITECHECK_CONCATENATION = 2,
   LITECHECK_CONV_2D = 3,
   LITECHECK_DEPTHWISE_CONV_2D = 4,
   LITECHECK_FULLY_CONNECTED = 9,
@@ -33,16 +37,28 @@ enum litecheck_op {
   LITECHECK_RELU = 19,
   LITECHECK_RELU_N1_TO_1 = 20,
   LITECHECK_RELU6 = 21,
+  LITECHECK_RESHAPE = 22,
   LITECHECK_SOFTMAX = 25,
+  LITECHECK_SVDF = 27,
   LITECHECK_TANH = 28,
+  LITECHECK_PAD = 34,
+  LITECHECK_TRANSPOSE = 39,
+  LITECHECK_MEAN = 40,
   LITECHECK_SUB = 41,
   LITECHECK_DIV = 42,
+  LITECHECK_UNIDIRECTIONAL_SEQUENCE_LSTM = 44,
   LITECHECK_PRELU = 54,
   LITECHECK_MAXIMUM = 55,
   LITECHECK_MINIMUM = 57,
+  LITECHECK_PADV2 = 60,
+  LITECHECK_TRANSPOSE_CONV = 67,
+  LITECHECK_SUM = 74,
+  LITECHECK_REDUCE_MAX = 82,
+  LITECHECK_REDUCE_MIN = 89,
   LITECHECK_LEAKY_RELU = 98,
   LITECHECK_SQUARED_DIFFERENCE = 99,
-  LITECHECK_HARD_SWISH = 117
+  LITECHECK_HARD_SWISH = 117,
+  LITECHECK_BATCH_MATMUL = 126
 };
 
 enum litecheck_type {
@@ -51,13 +67,16 @@ enum litecheck_type {
   LITECHECK_UINT8 = 3,
   LITECHECK_INT64 = 4,
   LITECHECK_INT16 = 7,
-  LITECHECK_INT8 = 9
+  LITECHECK_INT8 = 9,
+  /* Of weights only: two to a byte, the first in the low half, with no padding between rows. */
+  LITECHECK_INT4 = 17
 };
 
 /* ---- A kernel's parameters: what Prepare has worked out. Every field is 32 bits wide. ---- */
 
 #define LITECHECK_MAX_RANK 8
 #define LITECHECK_BROADCAST_RANK 6
+#define LITECHECK_MAX_PARTS 16
 
 /* A stored value stands for scale * (value - zero_point). Zero points are never negated: where a
  * library wants an input offset, pass -zero_point. float32 and int32 have 1 and 0. */
@@ -86,7 +105,8 @@ typedef struct litecheck_clamp {
   int32_t max;
 } litecheck_clamp;
 
-/* Tap t of output position p reads input position p * stride - pad_before + t * dilation. */
+/* Tap t of output position p reads input position p * stride - pad_before + t * dilation. In
+ * TRANSPOSE_CONV, tap t of input position p adds to that position of the output, if there is one. */
 typedef struct litecheck_axis {
   int32_t input;
   int32_t filter;
@@ -117,11 +137,64 @@ typedef struct litecheck_broadcast {
   litecheck_broadcast_axis axes[LITECHECK_BROADCAST_RANK];
 } litecheck_broadcast;
 
+/* One input of CONCATENATION. Only in uint8 may its quantization differ from the output's. */
+typedef struct litecheck_part {
+  int32_t extent; /* Along the axis; it may be 0. */
+  float scale;
+  int32_t zero_point;
+} litecheck_part;
+
+/* SVDF has output_channels * rank filters, in the order of the outputs that they add to. The state
+ * is [rows, filters, memory], oldest first. Each call moves it one place, and appends the input
+ * times `second`, which is [filters, depth]. An output is its bias, plus its filters' states times
+ * their time weights, which are [filters, memory]. */
+typedef struct litecheck_svdf {
+  int32_t rank;
+  int32_t memory;
+  litecheck_tensor state; /* Its type is that of the time weights too. */
+  float time_scale;
+  /* To steps of the state. `multiplier` leads from there, times the time weights, to the output. */
+  litecheck_multiplier feature_multiplier;
+} litecheck_svdf;
+
+enum litecheck_gate {
+  LITECHECK_INPUT_GATE = 0,
+  LITECHECK_FORGET_GATE = 1,
+  LITECHECK_CELL_GATE = 2,
+  LITECHECK_OUTPUT_GATE = 3
+};
+
+/* The multipliers lead to steps of 2^-12, in which the two sums are added. The first has the bias. */
+typedef struct litecheck_gate_params {
+  float input_scale;
+  float recurrent_scale;
+  litecheck_multiplier input_multiplier;
+  litecheck_multiplier recurrent_multiplier;
+} litecheck_gate_params;
+
+/* The plain LSTM: four gates and tanh, with no peepholes, projection or normalization. It has
+ * output_channels cells, and its input is [rows, time_steps, depth]. `second` and `bias` in
+ * litecheck_params describe each gate's input weights and bias. */
+typedef struct litecheck_lstm {
+  int32_t time_steps;
+  int32_t is_time_major; /* If so, the first two axes of the input and the output are swapped. */
+  litecheck_gate_params gates[4];
+  float cell_scale; /* In the quantized types the cells are int16, and this is a power of two. */
+  litecheck_clamp cell_clamp;
+  /* With each curve's result in steps of 2^-15:
+   *   cell   = forget * cell * forget_multiplier + input * cell_gate * input_multiplier
+   *   output = output_gate * tanh(cell) * output_multiplier */
+  litecheck_multiplier forget_multiplier;
+  litecheck_multiplier input_multiplier;
+  litecheck_multiplier output_multiplier;
+} litecheck_lstm;
+
 /* Ignore the fields that an op has no use for. */
 typedef struct litecheck_params {
   int32_t op;
   litecheck_tensor input;
-  /* The filter, the weights or the right operand. With several scales this has the first. */
+  /* The filter, the weights or the right operand. With several scales this has the first. For PAD
+   * and PADV2 it is the one value that fills. */
   litecheck_tensor second;
   /* Its count is 0 if there is none. With int16 input it is int64, or more rarely int32. */
   litecheck_tensor bias;
@@ -132,7 +205,10 @@ typedef struct litecheck_params {
   /* CONV_2D's filter is [output_channels, H, W, depth], in input_channels / depth groups.
    * DEPTHWISE_CONV_2D's is [1, H, W, output_channels], with depth 1: output channel c reads input
    * channel c / (output_channels / input_channels). FULLY_CONNECTED takes `rows` of `depth` values
-   * and weights of [output_channels, depth]. SOFTMAX normalizes each of `rows` of `depth`. */
+   * and weights of [output_channels, depth]. SOFTMAX normalizes each of `rows` of `depth`.
+   * TRANSPOSE_CONV's filter is as CONV_2D's, in one group. BATCH_MATMUL multiplies [rows, depth] by
+   * [depth, output_channels], and its `broadcast` counts whole matrices. A reduction makes `rows`
+   * results of `depth` values each. CONCATENATION's tensors are [rows, extent, depth]. */
   int32_t input_channels;
   int32_t output_channels;
   int32_t rows;
@@ -148,6 +224,8 @@ typedef struct litecheck_params {
    *   LEAKY_RELU          a >= 0 ? a * left_multiplier : a * sign(factor) * multiplier
    *   PRELU               a >= 0 ? a * left_multiplier : a * b * multiplier
    *   MUL, DIV            a * b * multiplier, a / b * multiplier
+   *   BATCH_MATMUL        (the sum of a * b) * multiplier
+   *   MEAN, SUM           (the sum of a) * multiplier
    *   ADD, SUB            (x + y) * multiplier, (x - y) * multiplier
    *   SQUARED_DIFFERENCE  (x - y)^2 * multiplier
    * where x = (a << input_shift) * left_multiplier and y = (b << input_shift) * right_multiplier.
@@ -157,7 +235,32 @@ typedef struct litecheck_params {
   litecheck_multiplier left_multiplier;
   litecheck_multiplier right_multiplier;
   int32_t input_shift;
+
+  /* Which entry of a list of named kernels is called; 0 in a list without names. */
+  int32_t kernel_index;
+  /* BATCH_MATMUL: whether an operand's matrices are stored transposed. */
+  int32_t transposes_left;
+  int32_t transposes_right;
+  /* TRANSPOSE: axis i of the output is axis permutation[i] of the input. */
+  int32_t permutation[LITECHECK_MAX_RANK];
+  /* MEAN, SUM, REDUCE_MAX and REDUCE_MIN, for each axis of the input. */
+  int32_t is_reduced[LITECHECK_MAX_RANK];
+  /* PAD and PADV2, for each axis. */
+  int32_t pad_before[LITECHECK_MAX_RANK];
+  int32_t pad_after[LITECHECK_MAX_RANK];
+  /* CONCATENATION. The axis is never negative, and `input` is the first part. */
+  int32_t axis;
+  int32_t part_count;
+  litecheck_part parts[LITECHECK_MAX_PARTS];
+  litecheck_svdf svdf;
+  litecheck_lstm lstm;
 } litecheck_params;
+
+typedef struct litecheck_gate_buffers {
+  const void* input_weights;     /* [output_channels, depth] */
+  const void* recurrent_weights; /* [output_channels, output_channels] */
+  const void* bias;
+} litecheck_gate_buffers;
 
 /* litecheck owns all of these. They move and change between calls, so keep no pointer. */
 typedef struct litecheck_buffers {
@@ -171,6 +274,14 @@ typedef struct litecheck_buffers {
   const float* filter_scales;
   void* output;
   void* scratch; /* Exactly as many bytes as the kernel asked for; NULL for none. */
+
+  /* What the last call of a sequence left, and the real value 0 before the first. The LSTM's
+   * `state` is its latest output. Both of its states are [rows, output_channels]. */
+  void* state;
+  void* cell_state;
+  const void* time_weights;
+  litecheck_gate_buffers gates[4];
+  const void* parts[LITECHECK_MAX_PARTS];
 } litecheck_buffers;
 
 /* ---- A library of kernels ---- */
@@ -186,7 +297,7 @@ enum litecheck_in_place {
 
 typedef struct litecheck_kernel {
   int32_t op;
-  int32_t type; /* Of the input. */
+  int32_t type; /* Of the input; or LITECHECK_INT4, for int4 weights on int8 data. */
   /* Returns NULL when done, or why it refuses this call, in text that outlives the call. */
   const char* (*run)(const litecheck_params* params, const litecheck_buffers* buffers);
   /* The rest may be left 0. */
@@ -198,6 +309,15 @@ typedef struct litecheck_kernel {
   uint32_t over_read;
   uint32_t in_place;
 } litecheck_kernel;
+
+/* An op and type may have several of these, and each gets cases of its own. */
+typedef struct litecheck_named_kernel {
+  /* Of letters, digits and "_.:-". Several ops and types may share one. */
+  const char* name;
+  /* What every call meets, such as "filter_size = 1 and channels % 4 = 0"; NULL for any call. */
+  const char* when;
+  litecheck_kernel kernel;
+} litecheck_named_kernel;
 
 /* ---- A whole runtime ---- */
 
@@ -238,9 +358,13 @@ typedef struct litecheck_target {
 
 extern LITECHECK_EXPORT const litecheck_target litecheck_plugin;
 
-/* Define `litecheck_plugin` from an array of litecheck_kernel, or from the two functions. */
+/* Define `litecheck_plugin` from an array of litecheck_kernel, from one of litecheck_named_kernel,
+ * or from the two functions. */
 #define LITECHECK_KERNELS(kernels)                                             \
   const litecheck_target litecheck_plugin = {LITECHECK_ABI_VERSION, (kernels), \
+                                             sizeof(kernels) / sizeof((kernels)[0]), NULL, NULL}
+#define LITECHECK_NAMED_KERNELS(kernels) \
+  const litecheck_target litecheck_plugin = {LITECHECK_ABI_VERSION_NAMED, (const litecheck_kernel*)(const void*)&(kernels)[0].name, \
                                              sizeof(kernels) / sizeof((kernels)[0]), NULL, NULL}
 #define LITECHECK_RUNTIME(run_model, arena_bytes)                                         \
   const litecheck_target litecheck_plugin = {LITECHECK_ABI_VERSION, NULL, 0, (run_model), \
