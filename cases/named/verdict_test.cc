@@ -3,7 +3,6 @@
 
 #include "cases/generate/build.h"
 #include "cases/named/named_case.h"
-#include "kernels/plan.h"
 #include "model/test_support.h"
 #include "oracle/bounds.h"
 #include "oracle/compare.h"

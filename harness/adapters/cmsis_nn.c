@@ -1,134 +1,121 @@
-/* CMSIS-NN's int8 kernels as a litecheck plug-in, for a host or a board.
- *   cc -shared -fPIC -I CMSIS-NN/Include cmsis_nn.c libcmsis-nn.a -o cmsis_nn.so */
-#include <arm_nnfunctions.h>
-#include <litecheck/target.h>
+/* CMSIS-NN's integer kernels as a litecheck plug-in, for a host or a board.
+ *   cc -shared -fPIC -I CMSIS-NN/Include cmsis_nn.c libcmsis-nn.a -o cmsis_nn.so
+ * A wrapper gets all that TFLite Micro would send it. A function behind one gets what its
+ * documentation and that wrapper allow. */
+#include "cmsis_nn/activations.h"
+#include "cmsis_nn/convolutions.h"
+#include "cmsis_nn/matrices.h"
+#include "cmsis_nn/moving.h"
+#include "cmsis_nn/pools_and_arithmetic.h"
+#include "cmsis_nn/recurrent.h"
 
-/* CMSIS-NN documents that it may read up to 3 elements past a tensor. */
-enum { kOverRead = 3 * sizeof(int32_t) };
+/* clang-format off */
+#define KERNEL(op_name, type_name, name, when, ...) \
+  {#name, when, {.op = LITECHECK_##op_name, .type = LITECHECK_##type_name, __VA_ARGS__}}
+#define CALL(op, type, name, when) KERNEL(op, type, name, when, .run = name##_call)
+#define CALL_WITH(scratch, op, type, name, when) \
+  KERNEL(op, type, name, when, .run = name##_call, .scratch_bytes = scratch)
+#define CONV_CALL(op, type, name, when) CALL_WITH(name##_scratch, op, type, name, when)
 
-#define TILE(p, field) {.w = (p)->window.width.field, .h = (p)->window.height.field}
-#define ACTIVATION(p) {(p)->clamp.min, (p)->clamp.max}
-#define OFFSETS(p) .input_offset = -(p)->input.zero_point, .output_offset = (p)->output.zero_point
-#define WINDOW(p) \
-  .stride = TILE(p, stride), .padding = TILE(p, pad_before), .activation = ACTIVATION(p)
-/* Its arguments are pointers to structs. These live to the end of the calling block. */
-#define DIMS(t) (&(cmsis_nn_dims){(t).shape[0], (t).shape[1], (t).shape[2], (t).shape[3]})
-#define BIAS_DIMS(p) (&(cmsis_nn_dims){1, 1, 1, (p)->output_channels})
-#define PER_CHANNEL(b) \
-  (&(cmsis_nn_per_channel_quant_params){(int32_t*)(b)->mantissas, (int32_t*)(b)->shifts})
+#define ANY NULL
+#define POINTWISE "filter_size = 1 and dilation = 1 and groups = 1"
+#define ONE_ROW "input_h = 1 and filter_h = 1 and dilation_w = 1 and groups = 1 and channels % 4 = 0"
+#define PLAIN_DEPTHWISE "depth_multiplier = 1 and dilation = 1"
+#define ONE_SCALE "per_channel = false"
+#define SAME_SHAPES "broadcast_pattern = none"
+#define SHORT "elements <= 65535"
+#define STORED_VALUES "rescales = false and " SHORT
+#define STEPS_OF_2_TO_MINUS_12 "input_scale = 0.000244140625"
+#define JOINED_AT(axes_after) "rank <= 4 and " SHORT " and axes_after = " #axes_after
+#define IN_PLACE .in_place = LITECHECK_IN_PLACE_MUST
 
-static const char* reason(arm_cmsis_nn_status status) {
-  if (status == ARM_CMSIS_NN_SUCCESS) return NULL;
-  return status == ARM_CMSIS_NN_ARG_ERROR ? "ARM_CMSIS_NN_ARG_ERROR" : "not implemented, or failed";
-}
+static const litecheck_named_kernel kKernels[] = {
+    CONV_CALL(CONV_2D, INT8, arm_convolve_wrapper_s8, ANY),
+    CONV_CALL(CONV_2D, INT8, arm_convolve_s8, ANY),
+    CONV_CALL(CONV_2D, INT8, arm_convolve_1x1_s8_fast, POINTWISE " and stride = 1"),
+    CONV_CALL(CONV_2D, INT8, arm_convolve_1x1_s8, POINTWISE),
+    CONV_CALL(CONV_2D, INT8, arm_convolve_1_x_n_s8, ONE_ROW),
+    CONV_CALL(CONV_2D, INT4, arm_convolve_wrapper_s4, ANY),
+    CONV_CALL(CONV_2D, INT4, arm_convolve_s4, "groups = 1"),
+    CONV_CALL(CONV_2D, INT4, arm_convolve_1x1_s4_fast, POINTWISE " and stride = 1"),
+    CONV_CALL(CONV_2D, INT4, arm_convolve_1x1_s4, POINTWISE),
+    CONV_CALL(CONV_2D, INT4, arm_convolve_1_x_n_s4, ONE_ROW),
+#ifdef ARM_MATH_MVEI
+    CONV_CALL(CONV_2D, INT4, arm_convolve_even_s4,
+              "groups = 1 and terms % 2 = 0 and filter_h > 1"),
+#endif
+    CONV_CALL(CONV_2D, INT16, arm_convolve_wrapper_s16, ANY),
 
-static cmsis_nn_dw_conv_params depthwise_params(const litecheck_params* p) {
-  return (cmsis_nn_dw_conv_params){OFFSETS(p), WINDOW(p), .dilation = TILE(p, dilation),
-                                   .ch_mult = p->output_channels / p->input_channels};
-}
+    CONV_CALL(DEPTHWISE_CONV_2D, INT8, arm_depthwise_conv_wrapper_s8, ANY),
+    CONV_CALL(DEPTHWISE_CONV_2D, INT8, arm_depthwise_conv_s8, ANY),
+    CONV_CALL(DEPTHWISE_CONV_2D, INT8, arm_depthwise_conv_s8_opt, PLAIN_DEPTHWISE " and batch = 1"),
+    CONV_CALL(DEPTHWISE_CONV_2D, INT8, arm_depthwise_conv_3x3_s8,
+              PLAIN_DEPTHWISE " and batch = 1 and filter_h = 3 and filter_w = 3"),
+    CONV_CALL(DEPTHWISE_CONV_2D, INT4, arm_depthwise_conv_wrapper_s4, ANY),
+    CONV_CALL(DEPTHWISE_CONV_2D, INT4, arm_depthwise_conv_s4, ANY),
+    CONV_CALL(DEPTHWISE_CONV_2D, INT4, arm_depthwise_conv_s4_opt, PLAIN_DEPTHWISE " and batch = 1"),
+    CONV_CALL(DEPTHWISE_CONV_2D, INT16, arm_depthwise_conv_wrapper_s16, ANY),
+    CONV_CALL(DEPTHWISE_CONV_2D, INT16, arm_depthwise_conv_s16, ANY),
+    CONV_CALL(DEPTHWISE_CONV_2D, INT16, arm_depthwise_conv_fast_s16, PLAIN_DEPTHWISE),
 
-static size_t depthwise_scratch(const litecheck_params* p) {
-  const cmsis_nn_dw_conv_params params = depthwise_params(p);
-  return (size_t)arm_depthwise_conv_wrapper_s8_get_buffer_size(&params, DIMS(p->input),
-                                                               DIMS(p->second), DIMS(p->output));
-}
+    CALL_WITH(transpose_conv_scratch, TRANSPOSE_CONV, INT8, arm_transpose_conv_wrapper_s8, ANY),
+    /* The size of its scratch is that for the function which the wrapper would pick. */
+    CALL_WITH(transpose_conv_scratch, TRANSPOSE_CONV, INT8, arm_transpose_conv_s8, "channels <= 16"),
 
-static const char* depthwise(const litecheck_params* p, const litecheck_buffers* b) {
-  const cmsis_nn_dw_conv_params params = depthwise_params(p);
-  const cmsis_nn_context context = {b->scratch, (int32_t)depthwise_scratch(p)};
-  return reason(arm_depthwise_conv_wrapper_s8(&context, &params, PER_CHANNEL(b), DIMS(p->input),
-                                              b->input, DIMS(p->second), b->second, BIAS_DIMS(p),
-                                              b->bias, DIMS(p->output), b->output));
-}
+    CALL_WITH(fully_connected_scratch, FULLY_CONNECTED, INT8, arm_fully_connected_wrapper_s8, ANY),
+    CALL_WITH(fully_connected_scratch, FULLY_CONNECTED, INT8, arm_fully_connected_s8, ONE_SCALE),
+    CALL_WITH(fully_connected_scratch, FULLY_CONNECTED, INT8, arm_fully_connected_per_channel_s8, ANY),
+    CALL_WITH(fully_connected_scratch, FULLY_CONNECTED, INT4, arm_fully_connected_s4, ONE_SCALE),
+    CALL_WITH(fully_connected_scratch, FULLY_CONNECTED, INT16, arm_fully_connected_s16,
+              ONE_SCALE " and narrow_bias = false"),
+    KERNEL(BATCH_MATMUL, INT8, arm_batch_matmul_s8, "rank <= 2",
+           .run = batch_matmul, .scratch_bytes = batch_matmul_scratch),
+    KERNEL(BATCH_MATMUL, INT16, arm_batch_matmul_s16, "rank <= 2 and right_is_int8 = false",
+           .run = batch_matmul, .scratch_bytes = batch_matmul_scratch),
 
-static cmsis_nn_conv_params conv_params(const litecheck_params* p) {
-  return (cmsis_nn_conv_params){OFFSETS(p), WINDOW(p), .dilation = TILE(p, dilation)};
-}
+    KERNEL(SVDF, INT8, arm_svdf_s8, "state_type = int8 and state_zero_point = 0",
+           .run = svdf, .scratch_bytes = svdf_scratch),
+    KERNEL(SVDF, INT8, arm_svdf_state_s16_s8, "state_type = int16",
+           .run = svdf, .scratch_bytes = svdf_scratch),
+    KERNEL(UNIDIRECTIONAL_SEQUENCE_LSTM, INT8, arm_lstm_unidirectional_s8, ANY,
+           .run = lstm, .scratch_bytes = lstm_scratch),
+    KERNEL(UNIDIRECTIONAL_SEQUENCE_LSTM, INT8, arm_lstm_unidirectional_s8.stateless, "invocations = 1",
+           .run = stateless_lstm, .scratch_bytes = lstm_scratch),
+    KERNEL(UNIDIRECTIONAL_SEQUENCE_LSTM, INT16, arm_lstm_unidirectional_s16, ANY,
+           .run = lstm, .scratch_bytes = lstm_scratch),
+    KERNEL(UNIDIRECTIONAL_SEQUENCE_LSTM, INT16, arm_lstm_unidirectional_s16.stateless, "invocations = 1",
+           .run = stateless_lstm, .scratch_bytes = lstm_scratch),
 
-static size_t conv_scratch(const litecheck_params* p) {
-  const cmsis_nn_conv_params params = conv_params(p);
-  return (size_t)arm_convolve_wrapper_s8_get_buffer_size(&params, DIMS(p->input), DIMS(p->second),
-                                                         DIMS(p->output));
-}
+    KERNEL(AVERAGE_POOL_2D, INT8, arm_avgpool_s8, ANY, .run = pool, .scratch_bytes = pool_scratch),
+    KERNEL(AVERAGE_POOL_2D, INT16, arm_avgpool_s16, ANY, .run = pool, .scratch_bytes = pool_scratch),
+    KERNEL(MAX_POOL_2D, INT8, arm_max_pool_s8, ANY, .run = pool),
+    KERNEL(MAX_POOL_2D, INT16, arm_max_pool_s16, ANY, .run = pool),
+    CALL(ADD, INT8, arm_elementwise_add_s8, SAME_SHAPES),
+    CALL(ADD, INT16, arm_elementwise_add_s16, SAME_SHAPES),
+    CALL(MUL, INT8, arm_elementwise_mul_s8, SAME_SHAPES),
+    CALL(MUL, INT16, arm_elementwise_mul_s16, SAME_SHAPES),
+    KERNEL(MINIMUM, INT8, arm_minimum_s8, "rank <= 4", .run = minimum_or_maximum),
+    KERNEL(MAXIMUM, INT8, arm_maximum_s8, "rank <= 4", .run = minimum_or_maximum),
 
-static const char* conv(const litecheck_params* p, const litecheck_buffers* b) {
-  const cmsis_nn_conv_params params = conv_params(p);
-  const cmsis_nn_context context = {b->scratch, (int32_t)conv_scratch(p)};
-  return reason(arm_convolve_wrapper_s8(&context, &params, PER_CHANNEL(b), DIMS(p->input), b->input,
-                                        DIMS(p->second), b->second, BIAS_DIMS(p), b->bias,
-                                        DIMS(p->output), b->output));
-}
+    KERNEL(SOFTMAX, INT8, arm_softmax_s8, ANY, .run = softmax),
+    KERNEL(SOFTMAX, INT8, arm_softmax_s8_s16, "output_type = int16", .run = softmax),
+    KERNEL(SOFTMAX, UINT8, arm_softmax_u8, ANY, .run = softmax),
+    KERNEL(SOFTMAX, INT16, arm_softmax_s16, ANY, .run = softmax_s16),
+    KERNEL(RELU, INT8, arm_relu_q7, STORED_VALUES " and input_zero_point = 0", .run = relu, IN_PLACE),
+    KERNEL(RELU, INT16, arm_relu_q15, STORED_VALUES, .run = relu, IN_PLACE),
+    KERNEL(RELU6, INT8, arm_relu6_s8, STORED_VALUES " and input_zero_point = 0 and input_scale = 1",
+           .run = relu, IN_PLACE),
+    KERNEL(LOGISTIC, INT16, arm_nn_activation_s16, STEPS_OF_2_TO_MINUS_12, .run = sigmoid_or_tanh),
+    KERNEL(TANH, INT16, arm_nn_activation_s16, STEPS_OF_2_TO_MINUS_12, .run = sigmoid_or_tanh),
 
-static size_t fully_connected_scratch(const litecheck_params* p) {
-  return (size_t)arm_fully_connected_s8_get_buffer_size(
-      &(cmsis_nn_dims){p->depth, 1, 1, p->output_channels});
-}
-
-static const char* fully_connected(const litecheck_params* p, const litecheck_buffers* b) {
-  const cmsis_nn_fc_params params = {OFFSETS(p), .filter_offset = -p->second.zero_point,
-                                     .activation = ACTIVATION(p)};
-  const cmsis_nn_quant_params quantization = {(int32_t*)b->mantissas, (int32_t*)b->shifts,
-                                              p->is_per_channel};
-  const cmsis_nn_context context = {b->scratch, (int32_t)fully_connected_scratch(p)};
-  /* With Helium, the caller must have put the sums of the weights in scratch. */
-  if (context.size > 0) {
-    arm_vector_sum_s8(b->scratch, p->depth, p->output_channels, b->second, params.input_offset,
-                      params.filter_offset, b->bias);
-  }
-  return reason(arm_fully_connected_wrapper_s8(
-      &context, &params, &quantization, &(cmsis_nn_dims){p->rows, 1, 1, p->depth}, b->input,
-      &(cmsis_nn_dims){p->depth, 1, 1, p->output_channels}, b->second, BIAS_DIMS(p), b->bias,
-      &(cmsis_nn_dims){p->rows, 1, 1, p->output_channels}, b->output));
-}
-
-static size_t average_pool_scratch(const litecheck_params* p) {
-  return (size_t)arm_avgpool_s8_get_buffer_size(p->window.width.output, p->input_channels);
-}
-
-static const char* pool(const litecheck_params* p, const litecheck_buffers* b) {
-  const int is_average = p->op == LITECHECK_AVERAGE_POOL_2D;
-  const cmsis_nn_pool_params params = {WINDOW(p)};
-  const cmsis_nn_dims filter = {1, p->window.height.filter, p->window.width.filter, 1};
-  const cmsis_nn_context context = {b->scratch, is_average ? (int32_t)average_pool_scratch(p) : 0};
-  return reason((is_average ? arm_avgpool_s8 : arm_max_pool_s8)(
-      &context, &params, DIMS(p->input), b->input, &filter, DIMS(p->output), b->output));
-}
-
-static const char* add_or_multiply(const litecheck_params* p, const litecheck_buffers* b) {
-  if (p->input.count != p->output.count || p->second.count != p->output.count)
-    return "it does not broadcast";
-  if (p->op == LITECHECK_MUL) {
-    return reason(arm_elementwise_mul_s8(b->input, b->second, -p->input.zero_point,
-                                         -p->second.zero_point, b->output, p->output.zero_point,
-                                         p->multiplier.mantissa, p->multiplier.shift, p->clamp.min,
-                                         p->clamp.max, p->output.count));
-  }
-  return reason(arm_elementwise_add_s8(
-      b->input, b->second, -p->input.zero_point, p->left_multiplier.mantissa,
-      p->left_multiplier.shift, -p->second.zero_point, p->right_multiplier.mantissa,
-      p->right_multiplier.shift, p->input_shift, b->output, p->output.zero_point,
-      p->multiplier.mantissa, p->multiplier.shift, p->clamp.min, p->clamp.max, p->output.count));
-}
-
-/* It scales differences from the largest input into 5 integer and 26 fraction bits. */
-static const char* softmax(const litecheck_params* p, const litecheck_buffers* b) {
-  const int32_t shift = p->multiplier.shift + 26;
-  if (shift < 0 || shift > 30) return "the scale times beta is out of range";
-  arm_softmax_s8(b->input, p->rows, p->depth, p->multiplier.mantissa, shift, -((31 << 26) >> shift),
-                 b->output);
-  return NULL;
-}
-
-static const litecheck_kernel kKernels[] = {
-    {LITECHECK_DEPTHWISE_CONV_2D, LITECHECK_INT8, depthwise, depthwise_scratch,
-     .over_read = kOverRead},
-    {LITECHECK_CONV_2D, LITECHECK_INT8, conv, conv_scratch, .over_read = kOverRead},
-    {LITECHECK_FULLY_CONNECTED, LITECHECK_INT8, fully_connected, fully_connected_scratch,
-     .over_read = kOverRead},
-    {LITECHECK_AVERAGE_POOL_2D, LITECHECK_INT8, pool, average_pool_scratch, .over_read = kOverRead},
-    {LITECHECK_MAX_POOL_2D, LITECHECK_INT8, pool, .over_read = kOverRead},
-    {LITECHECK_ADD, LITECHECK_INT8, add_or_multiply, .over_read = kOverRead},
-    {LITECHECK_MUL, LITECHECK_INT8, add_or_multiply, .over_read = kOverRead},
-    {LITECHECK_SOFTMAX, LITECHECK_INT8, softmax, .over_read = kOverRead},
+    KERNEL(RESHAPE, INT8, arm_reshape_s8, ANY, .run = reshape),
+    KERNEL(TRANSPOSE, INT8, arm_transpose_s8, "rank >= 1 and rank <= 4", .run = transpose),
+    KERNEL(PAD, INT8, arm_pad_s8, "rank <= 4", .run = pad),
+    KERNEL(PADV2, INT8, arm_pad_s8, "rank <= 4", .run = pad),
+    KERNEL(CONCATENATION, INT8, arm_concatenation_s8_x, JOINED_AT(0), .run = concatenate),
+    KERNEL(CONCATENATION, INT8, arm_concatenation_s8_y, JOINED_AT(1), .run = concatenate),
+    KERNEL(CONCATENATION, INT8, arm_concatenation_s8_z, JOINED_AT(2), .run = concatenate),
+    KERNEL(CONCATENATION, INT8, arm_concatenation_s8_w, JOINED_AT(3), .run = concatenate),
 };
-LITECHECK_KERNELS(kKernels);
+/* clang-format on */
+LITECHECK_NAMED_KERNELS(kKernels);

@@ -44,7 +44,7 @@ Piece bound_piece(const Node& node, kernels::Binding binding, const kernels::Par
 
 // One set of parameters serves all invocations.
 Status check_sequence(const Subgraph& graph, const kernels::Kernel& row) {
-  LITECHECK_REQUIRE(graph.later_feeds.empty() || row.operands.find(Role::kState),
+  LITECHECK_REQUIRE(graph.later_feeds.empty() || row.operands.find(litecheck::Role::kState),
                     "a kernel without state is called once");
   for (const std::vector<Feed>& feeds : graph.later_feeds) {
     for (const auto& [index, feed] : std::views::zip(graph.inputs, feeds))
@@ -102,7 +102,7 @@ std::vector<Piece> pieces_of(const Node& node, const kernels::Plan& plan, size_t
 bool has_same_operand(const Node& node) {
   const OperandList& operands = kernels::reference_kernels().find(node.code())->operands;
   return node.code() != OpCode::CONCATENATION && node.has_input(1) &&
-         operands[1].role != Role::kIndices && &node.input(0) == &node.input(1);
+         operands[1].role != litecheck::Role::kIndices && &node.input(0) == &node.input(1);
 }
 
 bool allows_in_place(const kernels::Params& params) {
