@@ -136,6 +136,13 @@ Result<std::unique_ptr<ChildProcess>> ChildProcess::start(
 }
 
 ChildProcess::~ChildProcess() {
+  if (is_warned_ && output_.is_open()) {
+    constexpr int kMillisecondsToEnd = 5000;
+    kill(-id_, SIGTERM);
+    // The leader may be a shell, so the end shows only in the pipe, when no writer is left.
+    pollfd hang_up{output_.number(), 0, 0};
+    poll(&hang_up, 1, kMillisecondsToEnd);
+  }
   // The leader is reaped only here, so its number cannot have been given to another.
   kill_session(id_);
   if (watchdog_ != 0) kill_and_reap(watchdog_);

@@ -48,6 +48,9 @@ class ChildProcess {
   // something to happen, and appends what the program wrote. Returns whether anything did happen.
   bool pump(std::string_view& input, std::string& output, std::string& errors, Seconds patience);
 
+  // The destructor then sends SIGTERM first, and gives the program some seconds to end.
+  void warn_before_killing() { is_warned_ = true; }
+
   void close_input() { input_.close(); }
   [[nodiscard]] bool is_output_open() const { return output_.is_open(); }
 
@@ -63,6 +66,7 @@ class ChildProcess {
   ChildProcess() = default;
 
   pid_t id_ = 0;
+  bool is_warned_ = false;
   // A shell that kills the group when the lifeline closes.
   pid_t watchdog_ = 0;
   FileDescriptor lifeline_;

@@ -46,6 +46,8 @@ Status ExecTarget::start() {
     return failure(declaration.error());
   }
   declaration_ = std::move(*declaration);
+  // It may have coverage counts to write.
+  if (declaration_.host == Declaration::Host::kPluginWorker) child_->warn_before_killing();
   return {};
 }
 

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include "harness/targets/code_coverage.h"
 #include "harness/targets/kernel_call.h"
 #include "harness/targets/serve.h"
 #include "model/reader.h"
@@ -82,9 +83,11 @@ Result<Plugin> Plugin::adopt(const litecheck_target& target) {
 }
 
 Result<Plugin> Plugin::load(const std::filesystem::path& path) {
+  make_profiles_add_up(path);
   // A bare name would be looked for among the system's libraries.
   void* library = dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW | RTLD_LOCAL);
   LITECHECK_REQUIRE(library != nullptr, "it cannot be loaded: {}", dlerror());
+  save_counts_on_death(library);
   const void* target = dlsym(library, "litecheck_plugin");
   LITECHECK_REQUIRE(target != nullptr,
                     "it does not export litecheck_plugin, which LITECHECK_KERNELS or "
