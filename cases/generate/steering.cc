@@ -11,6 +11,9 @@ constexpr uint64_t kUnsteeredDraws = 3;
 // Turns in a row that may come no nearer, before the next draw.
 constexpr int kMaxStalls = 24;
 constexpr double kWorkOfAnyBuild = 2000;
+// A turn can multiply two long axes. Such a build costs this much, and ends the draw's steering, so
+// that a search survives a few.
+constexpr double kWorkOfAGiant = 5e6;
 // Layouts allocate and multiply by their counts before anything checks a size.
 constexpr double kLargestKnobCount = 1 << 17;
 
@@ -117,6 +120,7 @@ class Steering {
       }
       if (stalls % 2 == 0) set_named_knobs(best->described, knobs);
       Result<Attempt> next = attempt(knobs, plan);
+      if (next && next->is_giant && next->distance > 0) break;
       const bool is_nearer = next && next->distance < best->distance;
       stalls = is_nearer ? 0 : stalls + 1;
       if (is_nearer) best = std::move(next);
@@ -134,6 +138,7 @@ class Steering {
     Trial trial;
     Spec described;
     double distance;
+    bool is_giant;
   };
 
   Result<Attempt> attempt(const Spec& knobs, const DataPlan& plan) {
@@ -142,19 +147,18 @@ class Steering {
     LITECHECK_TRY(trial);
     const Node node = trial->node();
     const Result<oracle::Inferred> inferred = oracle::check(node);
+    const double work =
+        static_cast<double>(input_values(trial->graph)) +
+        static_cast<double>(node.output().count()) * (inferred ? 1 + inferred->terms / 8 : 1);
     // A large case that was drawn so is no part of the search.
-    if (draws_ >= kUnsteeredDraws) {
-      budget_.work -=
-          static_cast<double>(input_values(trial->graph)) +
-          static_cast<double>(node.output().count()) * (inferred ? 1 + inferred->terms / 8 : 1);
-    }
+    if (draws_ >= kUnsteeredDraws) budget_.work -= std::min(work, kWorkOfAGiant);
     Spec described = describe(*trial);
     const bool is_unwanted = !fits(trial->graph, series_.max_bytes) ||
                              (!oracle::has_one_answer(trial->expectation.tier) &&
                               !series_.tiers.contains(trial->expectation.tier));
     double distance = is_unwanted ? 2.0 * static_cast<double>(conditions_.size()) : 0;
     for (const Condition& condition : conditions_) distance += distance_from(condition, described);
-    return Attempt{knobs, std::move(*trial), std::move(described), distance};
+    return Attempt{knobs, std::move(*trial), std::move(described), distance, work > kWorkOfAGiant};
   }
 
   Spec with_small_counts(const Spec& drawn) {
