@@ -33,6 +33,16 @@ TEST(Steering, MeetsConditionsThatDrawsSeldomDo) {
   }
 }
 
+// In one of these a turn of the axis makes millions of elements.
+TEST(Steering, SurvivesAGiantOnItsWay) {
+  const Series series{1, OpCode::CONCATENATION, DataType::INT8};
+  const Conditions conditions =
+      parse_conditions("axes_after = 1 and rank <= 4 and elements <= 65535",
+                       example_spec(series.op, series.type)).value();
+  for (uint64_t index = 40; index < 80; ++index)
+    EXPECT_TRUE(generate_meeting(series, index, conditions)) << index;
+}
+
 TEST(Steering, SaysWhenThereIsNoSuchCase) {
   for (const std::string_view text :
        {"stride > 2 and stride < 3", "channels % 4 = 4", "input_zero_point > 127",

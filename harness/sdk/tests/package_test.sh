@@ -64,6 +64,8 @@ expect 1 'not judged' planted/matcher
 expect 0 'RELU.float32 .* Passed' ctest --test-dir planted -R '^planted'
 expect 0 'testsuite' cat planted/planted.RELU.float32.xml
 expect failure 'unwritten' env PLANTED_FAULT=drops-tail ctest --test-dir planted -R '^planted' --output-on-failure
+expect 0 'named.RELU.float32.relu_any .* Passed' ctest --test-dir planted -R relu_any
+expect failure 'named.RELU.float32.relu_x16 .*Failed' ctest --test-dir planted -R relu_x16
 expect 0 'runtime.RELU.int8 .* Passed' ctest --test-dir planted -R '^runtime.RELU\.(int8|float32)'
 expect 0 'Skipped' ctest --test-dir planted -R '^runtime.ADD.int8'
 
@@ -74,6 +76,7 @@ fuzz loads-tail planted_fuzz_conformance failure 'in relu .*planted_kernels.c' 3
 expect 1 'overrun' env PLANTED_FAULT=loads-tail \
   "$prefix/bin/litecheck" replay --target exec:planted/planted_runner findings
 fuzz leaky planted_fuzz_conformance failure 'litecheck failure: mismatch: RELU' 3000
+fuzz none named_fuzz_conformance failure 'litecheck failure: mismatch: relu_x16' 3000
 for mode in conformance malformed quantization structure; do
   fuzz none "runtime_fuzz_$mode" 0 'Done 1000 runs' 1000
 done

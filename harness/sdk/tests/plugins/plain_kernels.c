@@ -322,6 +322,7 @@ static const char* lstm(const litecheck_params* p, const litecheck_buffers* b) {
   return NULL;
 }
 
+#ifndef WITHOUT_LIST
 #define WHEN(op_name, type_name, function, when)                                                   \
   {                                                                                                \
     #function, when, { .op = LITECHECK_##op_name, .type = LITECHECK_##type_name, .run = function } \
@@ -355,3 +356,4 @@ static const litecheck_named_kernel kKernels[] = {
     SIGNED(UNIDIRECTIONAL_SEQUENCE_LSTM, lstm),
 };
 LITECHECK_NAMED_KERNELS(kKernels);
+#endif

@@ -17,6 +17,12 @@ litecheck_add_tests(planted CASES 100
   ARGS --ops=RELU --where "elements < 500" --jobs 2 --time 600 --junit planted.xml)
 litecheck_add_fuzzers(planted)
 
+add_library(named MODULE ../plugins/named_kernels.c)
+target_link_libraries(named PRIVATE litecheck::target)
+target_compile_definitions(named PRIVATE PLANTED_FAULT="leaks")
+litecheck_add_tests(named CASES 20)
+litecheck_add_fuzzers(named)
+
 add_library(runtime MODULE ../plugins/example_runtime.c)
 target_link_libraries(runtime PRIVATE litecheck::target m)
 target_compile_options(runtime PRIVATE -fsanitize=address)
