@@ -19,7 +19,7 @@ constexpr Parameter kSaturates = flag_parameter("saturates", Use::kData);
 constexpr Parameter kEmptyOperand = flag_parameter("empty_operand", Use::kData);
 // Of all float inputs, constants included. The magnitude is the largest finite one.
 constexpr Parameter kLargestInput = real_parameter("largest_input", Use::kData);
-constexpr Parameter kInfiniteInput = flag_parameter("infinite_input", Use::kData);
+constexpr Parameter kInfiniteInput = in_family("largest_input", flag_parameter("infinite_input", Use::kData));
 constexpr Parameter kNanInput = flag_parameter("nan_input", Use::kData);
 constexpr Parameter kLowestWeight = flag_parameter("weight_minus_128", Use::kData);
 

@@ -11,6 +11,8 @@ namespace {
 constexpr Parameter kKeepsRank = flag_parameter("keeps_rank");
 // The input is cut in two along its last axis, so that a row of it spans two.
 constexpr Parameter kFoldsInput = flag_parameter("folds_input");
+// Of FULLY_CONNECTED, which takes its batches for further rows.
+constexpr Parameter kAllRows = or_zero(in_family("rows", count_parameter("all_rows", Use::kSummary)));
 constexpr Parameter kTransposesLeft = flag_parameter("transposes_left");
 constexpr Parameter kTransposesRight = flag_parameter("transposes_right");
 
@@ -103,6 +105,7 @@ void describe_fully_connected(const Node& node, Spec& spec) {
   // Rounded up, as a row may span several of the input's matrices.
   const int64_t lines = extent_from_end(input, 1);
   spec.set(kRows, depth == 0 ? lines : (lines * input.back() + depth - 1) / depth);
+  spec.set(kAllRows, depth == 0 ? lines : element_count(input) / depth);
   describe_shape(batches_of(input), spec);
   describe_weighted(kFullyConnected, node, spec);
   if (spec.type() == DataType::UINT8) spec.set(kOutputType, node.output().type == DataType::INT16);

@@ -10,7 +10,7 @@ namespace {
 
 constexpr ForEachAxis kIsReduced = for_each_axis(flag_parameter("reduced"));
 constexpr Parameter kKeepsRank = flag_parameter("keeps_rank");
-constexpr Parameter kRepeatsAxis = flag_parameter("repeats_axis");
+constexpr Parameter kRepeatsAxis = in_family("axes", flag_parameter("repeats_axis"));
 constexpr Parameter kDescendingAxes = flag_parameter("descending_axes");
 constexpr Parameter kInt64Output = flag_parameter("int64_output");
 constexpr Parameter kAxes = or_zero(count_parameter("axes", Use::kSummary));

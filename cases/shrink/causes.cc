@@ -6,6 +6,7 @@
 
 #include "cases/shrink/experiments.h"
 #include "cases/shrink/merging.h"
+#include "cases/shrink/forms.h"
 
 namespace litecheck::cases {
 namespace {
@@ -63,31 +64,78 @@ void widen_nearest_to_cover(const Spec& spec, Hypotheses& known) {
   known.refit(nearest);
 }
 
-// Gives each failure to the hypothesis that fits it best.
-std::vector<Cause> to_causes(Hypotheses& known) {
-  // The last is for failures that no hypothesis covers.
-  std::vector<Cause> causes(known.all.size() + 1);
+// Gives each failure to the hypothesis that fits it best, or else to `unexplained`.
+std::vector<TestedHypothesis> share_out(const Hypotheses& known, std::vector<size_t>& unexplained) {
+  std::vector<TestedHypothesis> shares;
+  shares.reserve(known.all.size());
+  for (const Hypothesis& hypothesis : known.all) shares.push_back({hypothesis});
   for (size_t i = 0; i < known.sample.failures.size(); ++i) {
     const FailingSpec& failure = known.sample.failures[i];
-    const auto best = std::ranges::max_element(known.all, {}, [&](const Hypothesis& hypothesis) {
-      return std::tuple(hypothesis.covers(failure.spec), hypothesis.is_gross == failure.is_gross,
-                        hypothesis.explanation.conditions.size());
+    const auto best = std::ranges::max_element(shares, {}, [&](const TestedHypothesis& one) {
+      return std::tuple(one.hypothesis.covers(failure.spec), one.hypothesis.is_gross == failure.is_gross,
+                        one.conditions().size());
     });
-    const bool is_covered = best != known.all.end() && best->covers(failure.spec);
-    causes[is_covered ? static_cast<size_t>(best - known.all.begin()) : known.all.size()]
-        .members.push_back(i);
+    const bool is_covered = best != shares.end() && best->hypothesis.covers(failure.spec);
+    (is_covered ? best->members : unexplained).push_back(i);
   }
-  for (size_t i = 0; i < known.all.size(); ++i) {
-    if (causes[i].members.empty()) continue;
-    Hypothesis& hypothesis = known.all[i];
-    const auto still_fails = [&](const DescribedTrial& variant) {
-      return hypothesis.covers(variant.spec) &&
-             is_failure(known.sample.run(variant.trial), hypothesis.is_gross);
-    };
-    causes[i].smallest = shrink_values(std::move(hypothesis.smallest), still_fails).trial;
-    causes[i].conditions = hypothesis.explanation.conditions;
+  std::erase_if(shares, [](const TestedHypothesis& one) { return one.members.empty(); });
+  return shares;
+}
+
+using Forms = std::vector<const TestedHypothesis*>;
+
+std::vector<const Hypothesis*> all_but(const Forms& own, const std::vector<TestedHypothesis>& all) {
+  std::vector<const Hypothesis*> others;
+  for (const TestedHypothesis& one : all) {
+    if (!std::ranges::contains(own, &one)) others.push_back(&one.hypothesis);
   }
-  std::erase_if(causes, [](const Cause& cause) { return cause.members.empty(); });
+  return others;
+}
+
+std::vector<Forms> grouped_by_fault(const std::vector<TestedHypothesis>& all, const FailureSample& sample) {
+  std::vector<Forms> groups;
+  for (const TestedHypothesis& next : all) {
+    const auto group = std::ranges::find_if(groups, [&](const Forms& forms) {
+      return sample.series && std::ranges::any_of(forms, [&](const TestedHypothesis* form) {
+        return are_forms_of_one_fault(*form, next, sample);
+      });
+    });
+    (group == groups.end() ? groups.emplace_back() : *group).push_back(&next);
+  }
+  return groups;
+}
+
+Cause cause_of(const Forms& forms, const std::vector<TestedHypothesis>& all, const FailureSample& sample) {
+  TestedHypothesis joint = joined_forms(forms);
+  Hypothesis& hypothesis = joint.hypothesis;
+  const Conditions of_smallest = joint.conditions();
+  std::vector<Conditions> alternatives;
+  if (forms.size() > 1) {
+    confirm_conditions(joint, all_but(forms, all), sample);
+    alternatives = alternatives_of(forms, joint, sample);
+  }
+  const auto still_fails = [&](const DescribedTrial& variant) {
+    return hypothesis.covers(variant.spec) && all_hold(of_smallest, variant.spec) &&
+           is_failure(sample.run(variant.trial), hypothesis.is_gross);
+  };
+  return {.conditions = joint.conditions(),
+          .alternatives = std::move(alternatives),
+          .is_thin = joint.is_thin,
+          .fresh_failures = std::move(joint.fresh_failing),
+          .smallest = shrink_values(hypothesis.smallest, still_fails).trial,
+          .members = std::move(joint.members)};
+}
+
+std::vector<Cause> to_causes(const Hypotheses& known) {
+  Cause unexplained;
+  std::vector<TestedHypothesis> all = share_out(known, unexplained.members);
+  for (TestedHypothesis& one : all) {
+    if (known.sample.series) confirm_conditions(one, all_but({&one}, all), known.sample);
+  }
+  std::vector<Cause> causes;
+  for (const Forms& forms : grouped_by_fault(all, known.sample))
+    causes.push_back(cause_of(forms, all, known.sample));
+  if (!unexplained.members.empty()) causes.push_back(std::move(unexplained));
   return causes;
 }
 

@@ -49,6 +49,7 @@ std::vector<std::string> causes_for(OpCode op, const std::vector<Fault>& faults)
     }
   }
   sample.passes = passes;
+  sample.series = series;
 
   std::vector<std::string> texts;
   size_t members = 0;

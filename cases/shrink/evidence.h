@@ -19,18 +19,23 @@ struct Evidence {
   void add(const Evidence& other);
 };
 
-// The cases of the campaign. They never confirm a condition, but they decide between conditions
-// that the variants confirm equally.
+// Cases as the generator draws them. Unlike variants, they tell how often a failure comes.
 struct CampaignCases {
   std::vector<const Spec*> failing;
-  std::span<const Spec> passing;
+  std::vector<const Spec*> passing;
+
+  static CampaignCases passing_alone(std::span<const Spec> passes);
+  [[nodiscard]] CampaignCases meeting(const Conditions& conditions) const;
 };
 
 struct Counts {
   double failing = 0;
   double passing = 0;
 
-  friend Counts operator-(Counts a, Counts b) {
+  friend Counts operator+(Counts a, Counts b) {
+ return {a.failing + b.failing, a.passing + b.passing};
+}
+ friend Counts operator-(Counts a, Counts b) {
     return {a.failing - b.failing, a.passing - b.passing};
   }
   [[nodiscard]] double total() const { return failing + passing; }

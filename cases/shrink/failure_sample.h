@@ -4,7 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "cases/generate/build.h"
+#include "cases/generate/generator.h"
+#include "cases/spec/condition.h"
 
 namespace litecheck::cases {
 
@@ -34,6 +35,15 @@ struct FailureSample {
   std::function<VariantResult(const Trial&)> run;
   // If the simplest case fails too, there are then no conditions to look for.
   bool nothing_passed = false;
+  // Where fresh cases come from, and what --where asks of them. Without it none are drawn.
+  std::optional<Series> series{};
+  Conditions limits{};
+  // False once `run` has spent its allowance.
+  std::function<bool()> can_run = [] { return true; };
+  // Whether more fresh cases are worth their time, as the conditions must hold for other seeds.
+  bool is_thorough = false;
+  // Whether the symptom tells where the fault lies, as a failed assertion does.
+  bool symptom_names_a_place = false;
 };
 
 }  // namespace litecheck::cases

@@ -30,7 +30,7 @@ VariantResult Hypotheses::run_if_unexplained(const DescribedTrial& variant) cons
 }
 
 Explanation Hypotheses::explain(const Evidence& evidence, bool is_gross, Subjects subjects) const {
-  CampaignCases campaign{.failing = {}, .passing = sample.passes};
+  CampaignCases campaign = CampaignCases::passing_alone(sample.passes);
   for (const FailingSpec& failure : sample.failures) {
     if ((failure.is_gross || !is_gross) && !belongs_to_another(all, subjects, failure))
       campaign.failing.push_back(&failure.spec);

@@ -40,7 +40,11 @@ bool are_one_cause(const Hypothesis& first, const Hypothesis& second, const Expl
   };
   if (all_are_covered && (lies_within(first, second) || lies_within(second, first)) &&
       !is_too_general(joint.conditions, known)) {
-    return true;
+    // Where values play no part, a case that meets what both need and still passes parts them.
+    const auto is_certain = [](const Hypothesis& one) { return one.is_gross && one.evidence.passing_values.size() < 8; };
+    const bool both_need_something = !a.requirements.empty() && !b.requirements.empty();
+    if (!is_certain(first) || !is_certain(second) || !both_need_something ||
+        !has_counterexample(joint.conditions, first, second, known)) return true;
   }
   // One set of conditions tells their failing variants from their passing ones as well as two
   // did.

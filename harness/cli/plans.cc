@@ -199,6 +199,7 @@ Result<RunSettings> run_settings(const CommandLine& line) {
   LITECHECK_TRY(where);
   settings.where = std::move(*where);
   settings.shrinks = !line.skips_shrinking;
+  settings.writes_known = line.write_known.has_value();
   if (line.time) settings.time = Seconds{*line.time};
   settings.replay_options = options_for(line.criteria);
   if (line.limits.tensor_bytes != Limits{}.tensor_bytes)
@@ -289,8 +290,7 @@ Result<CheckPlan> check_plan(const CommandLine& line, const RunSettings& setting
   LITECHECK_TRY(selection);
   const Result<Shard> shard = parse_shard(line.shard);
   LITECHECK_TRY(shard);
-  return CheckPlan{*selection, *shard, line.jobs,
-                   /*tries_conditions=*/line.write_known.has_value()};
+  return CheckPlan{*selection, *shard, line.jobs};
 }
 
 Result<GraphPlan> graph_plan(const CommandLine& line, const RunSettings& settings,

@@ -4,13 +4,13 @@
 #include <deque>
 #include <thread>
 
-#include "harness/commands/aimed_cases.h"
+
 #include "harness/commands/batch.h"
 #include "harness/commands/summary.h"
 #include "harness/support/interrupt.h"
 #include "harness/support/progress.h"
 #include "harness/targets/device.h"
-#include "harness/triage/diagnosis.h"
+
 #include "harness/triage/triage.h"
 
 namespace litecheck::harness {
@@ -19,8 +19,7 @@ namespace {
 constexpr uint64_t kBatchSize = 500;
 // Under --time the first batches have 2, 4, 8 ... cases, so that every op soon has had a turn.
 constexpr uint64_t kShortBatches = 8;
-// How often conditions are tried, as long as that changes them.
-constexpr int kMaxAimedRounds = 3;
+
 // A target that refuses so many well-formed cases in a row is taken to lack the op and type.
 constexpr uint64_t kControlCases = 100;
 // A cell that crashes too often stops. Once the crashes' conditions are known it goes on around
@@ -42,7 +41,7 @@ struct Cell {
   std::map<Symptom, Triaged> triaged{};
   std::vector<cases::Conditions> avoided{};
   std::optional<std::string> stopped{};
-  AimedCases aimed{};
+  
 
   struct Round {
     Results results;
@@ -72,7 +71,7 @@ struct Cell {
     for (const auto& [symptom, result] : triaged) {
       if (!takes_target_down(symptom.kind)) continue;
       for (const TriagedFinding& finding : result.findings)
-        conditions.push_back(finding.conditions);
+        conditions.append_range(finding.forms);
     }
     const bool can_avoid = std::ranges::none_of(conditions, &cases::Conditions::empty);
     if (!stopped || !can_avoid || conditions == avoided) return false;
@@ -88,7 +87,7 @@ class Campaign {
       : selection_(plan.selection),
         shard_(plan.shard),
         settings_(settings),
-        tries_conditions_(plan.tries_conditions),
+        
         short_batches_(settings.time ? kShortBatches : 0),
         cases_per_cell_((plan.selection.cases + shard_.count - 1 - shard_.remainder) /
                         shard_.count),
@@ -111,10 +110,7 @@ class Campaign {
     for (Cell& cell : cells_) {
       if (cell.cases_done() >= cases_per_cell_) cell.stopped.reset();
     }
-    for (int round = 0; tries_conditions_ && round < kMaxAimedRounds; ++round) {
-      try_conditions();
-      find_causes();
-    }
+    
     if (!expects_values()) discount_blanket_refusals();
     for (Cell& cell : cells_) summarize(cell);
     stop_targets();
@@ -139,8 +135,7 @@ class Campaign {
   }
 
   [[nodiscard]] Trial recreate(const Cell& cell, uint64_t index) const {
-    return index >= AimedCases::kFirstIndex ? cell.aimed.case_at(index, cell.series.criteria)
-                                            : case_at(cell.series, index, settings_).value();
+    return case_at(cell.series, index, settings_).value();
   }
 
   [[nodiscard]] bool expects_values() const {
@@ -254,7 +249,7 @@ class Campaign {
             FailureSet{symptom, group, cell.results.passes,
                        [this, &cell](uint64_t index) { return recreate(cell, index); },
                        cell.series.tiers,
-                       /*nothing_passed=*/tally.checked == 0 && group.cases.size() == tally.cases},
+                       /*nothing_passed=*/tally.checked == 0 && group.cases.size() == tally.cases, cell.series},
             &result);
       }
     }
@@ -262,20 +257,6 @@ class Campaign {
       progress_.show(std::format("shrinking failure {} of {}", task + 1, work.size()));
       work[task].second->findings = triage(work[task].first, tester, settings_);
       return true;
-    });
-  }
-
-  void try_conditions() {
-    in_parallel(cells_.size(), [&](uint64_t task, Tester& tester) {
-      Cell& cell = cells_[task];
-      for (const auto& [symptom, result] : cell.triaged) {
-        for (const TriagedFinding& triaged : result.findings) {
-          if (!is_explained(triaged.finding)) continue;
-          progress_.show(std::format("trying the conditions of {}", op_name(cell.series.op)));
-          cell.results.append(cell.aimed.run_around(triaged, cell.series, tester, settings_));
-        }
-      }
-      return !is_interrupted();
     });
   }
 
@@ -361,7 +342,7 @@ class Campaign {
   const Selection& selection_;
   Shard shard_;
   const RunSettings& settings_;
-  bool tries_conditions_;
+  
   uint64_t short_batches_;
   uint64_t cases_per_cell_;
   uint64_t batches_per_cell_;

@@ -19,8 +19,7 @@ struct CheckPlan {
   Selection selection;
   Shard shard{};
   size_t jobs = 1;
-  // Whether each finding's conditions are tried on further cases, aimed at both sides of them.
-  bool tries_conditions = false;
+  
 };
 
 // Runs the cases, then finds the causes of the failures and saves their reproducers. Fails only if

@@ -58,19 +58,21 @@ std::optional<double> cap_for(const ErrorSize& error) {
   return parse_number<double>(std::format("1e{:.0f}", std::ceil(std::log10(error.share)) + 1));
 }
 
-std::optional<KnownFailure> entry_for(const Finding& finding, const RunSettings& settings) {
+KnownFailures entries_for(const Finding& finding, const RunSettings& settings) {
   // A malformed case has no parameters, and no other case fails in this way.
-  if (finding.kind == FailureKind::kAccepted)
-    return KnownFailure{finding.op, finding.type, finding.kind, {}};
-  if (!is_explained(finding)) return std::nullopt;
-  cases::Conditions conditions = *finding.diagnosis->conditions;
-  // Nothing is known of the cases that --where kept out.
-  for (const cases::Condition& limit : *settings.where.conditions_for(finding.op, finding.type)) {
-    if (!std::ranges::contains(conditions, limit)) conditions.push_back(limit);
+  if (finding.kind == FailureKind::kAccepted) return {{finding.op, finding.type, finding.kind, {}}};
+  if (!is_explained(finding)) return {};
+  KnownFailures entries;
+  for (cases::Conditions& conditions : finding.diagnosis->forms()) {
+    // Nothing is known of the cases that --where kept out.
+    for (const cases::Condition& limit : *settings.where.conditions_for(finding.op, finding.type)) {
+      if (!std::ranges::contains(conditions, limit)) conditions.push_back(limit);
+    }
+    std::erase_if(conditions,
+                  [&](const cases::Condition& one) { return one.always_holds(finding.type); });
+    entries.push_back({finding.op, finding.type, finding.kind, conditions, cap_for(finding.error)});
   }
-  std::erase_if(conditions,
-                [&](const cases::Condition& one) { return one.always_holds(finding.type); });
-  return KnownFailure{finding.op, finding.type, finding.kind, conditions, cap_for(finding.error)};
+  return entries;
 }
 
 bool is_listed(const Finding& finding, const KnownFailures& known) {
@@ -147,22 +149,22 @@ std::vector<NewEntry> new_entries(KnownFailures known, const RunSettings& settin
     for (const size_t index : cause.findings) {
       const Finding& finding = report.findings[index];
       if (finding.graphs) add_graph_entries(finding, static_cast<size_t>(number), known, entries);
-      const std::optional<KnownFailure> entry = entry_for(finding, settings);
-      if (!entry || is_listed(finding, known)) continue;
-      known.push_back(*entry);
+      if (is_listed(finding, known)) continue;
+      for (const KnownFailure& entry : entries_for(finding, settings)) {
+      known.push_back(entry);
       entries.push_back({{finding.op},
                          {finding.type},
                          finding.kind,
-                         cases::to_text(entry->conditions),
-                         entry->max_error,
+                         cases::to_text(entry.conditions),
+                         entry.max_error,
                          static_cast<size_t>(number),
                          &finding});
-      if (entry->conditions.empty() && !entry->max_error &&
+      if (entry.conditions.empty() && !entry.max_error &&
           2 * finding.count < cases_of(report, finding)) {
         report.remarks.add(std::format(
             "--write-known: the entry for {} has no conditions, though most cases pass; narrow it",
             finding_name(finding)));
-      }
+      }}
     }
   }
   for (const Finding& finding : report.findings) {

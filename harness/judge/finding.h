@@ -54,6 +54,8 @@ struct Finding {
   oracle::Tier tier;
   uint64_t count = 1;
   std::vector<std::string> conditions{};
+  // If there are any, each of its cases meets one of these too.
+  std::vector<std::vector<std::string>> alternatives{};
 
   // These are of the reproducer.
   std::string detail;

@@ -48,6 +48,7 @@ Json finding_json(const Finding& finding) {
             {"replay", finding.replay}};
   json["ops"] = finding.ops | std::views::transform(op_name) | std::ranges::to<std::vector>();
   if (finding.kind == FailureKind::kMismatch) add_error_size(json, finding.error);
+  if (!finding.alternatives.empty()) json["alternatives"] = finding.alternatives;
   if (!finding.remark.empty()) json["note"] = finding.remark;
   if (!finding.source.empty()) json["source"] = finding.source;
   if (finding.layer) json["layer"] = *finding.layer;

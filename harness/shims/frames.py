@@ -1,5 +1,6 @@
 """The target's side of the exec: protocol, for runtimes that ship as Python wheels."""
 
+import mmap
 import os
 import struct
 from collections.abc import Callable, Sequence
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 MAGIC = b"LCK1"
 RUN, AGAIN = 0, 4
-DONE, REFUSED, FELL_BACK = 0, 1, 2
+DONE, REFUSED, FELL_BACK, DIED = 0, 1, 2, 3
 HEADER = struct.Struct("<4sII")
 LENGTH = struct.Struct("<I")
 
@@ -58,14 +59,32 @@ def answer(
     return FELL_BACK if isinstance(outputs, FellBack) else DONE, reply
 
 
-def serve(run: Runner, again: Repeater | None = None) -> None:
-    """Answers requests with `run(model, inputs)` and `again(feeds)` until standard input ends."""
+def send(replies: BinaryIO, tag: int, blobs: list[bytes]) -> None:
+    replies.write(HEADER.pack(MAGIC, tag, len(blobs)))
+    for blob in blobs:
+        replies.write(LENGTH.pack(len(blob)) + blob)
+    replies.flush()
+
+
+def serve(run: Runner, again: Repeater | None = None, *, forks: bool = False) -> None:
+    """Answers requests with `run(model, inputs)` and `again(feeds)` until standard input ends.
+
+    With `forks`, a crash costs no new start of Python. The runtime must have no threads yet.
+    """
     with open(0, "rb") as requests, open(os.dup(1), "wb") as replies:
         os.dup2(2, 1)  # What the runtime prints must not land inside a frame.
+        # Shared with the process that replaces this one, which can take over only while it is set.
+        owes_reply = mmap.mmap(-1, 1)
+        while forks and (child := os.fork()):
+            status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+            if not owes_reply[0]:
+                os._exit(status if status >= 0 else 128 - status)  # As a shell reports a signal.
+            owes_reply[0] = False
+            send(replies, DIED, [struct.pack("<i", status)])
         while header := requests.read(HEADER.size):
             _, tag, count = HEADER.unpack(header)
-            tag, blobs = answer(run, again, tag, [read_blob(requests) for _ in range(count)])
-            replies.write(HEADER.pack(MAGIC, tag, len(blobs)))
-            for blob in blobs:
-                replies.write(LENGTH.pack(len(blob)) + blob)
-            replies.flush()
+            blobs = [read_blob(requests) for _ in range(count)]
+            owes_reply[0] = True
+            tag, blobs = answer(run, again, tag, blobs)
+            owes_reply[0] = False
+            send(replies, tag, blobs)

@@ -17,11 +17,18 @@ def is_delegated(interpreter: Interpreter) -> bool:
     return bool(nodes.NodeName(nodes.NumNodes() - 1) == "DELEGATE")
 
 
-def read_output(interpreter: Interpreter, details: dict[str, Any]) -> Array:
+def layout_of(interpreter: Interpreter, index: int) -> dict[str, Any]:
+    """The public details of a tensor take longer to gather than most cases take to run."""
+    tensors = interpreter._interpreter
+    return {"dtype": tensors.TensorType(index, 0), "shape": tensors.TensorSize(index, 0).tolist()}
+
+
+def read_output(interpreter: Interpreter, index: int) -> Array:
     """The binding refuses to return an empty tensor that was computed in Prepare."""
-    if 0 in details["shape"]:
-        return as_array(b"", details)
-    output: Array = interpreter.get_tensor(details["index"])
+    layout = layout_of(interpreter, index)
+    if 0 in layout["shape"]:
+        return as_array(b"", layout)
+    output: Array = interpreter.get_tensor(index)
     return output
 
 
@@ -50,12 +57,14 @@ class Runtime:
 
     def invoke(self, inputs: Sequence[bytes]) -> list[Array]:
         interpreter = self.interpreter
-        for details, data in zip(interpreter.get_input_details(), inputs, strict=True):
-            interpreter.set_tensor(details["index"], as_array(data, details))
+        input_indices = interpreter._interpreter.InputIndices().tolist()
+        for index, data in zip(input_indices, inputs, strict=True):
+            interpreter.set_tensor(index, as_array(data, layout_of(interpreter, index)))
+        output_indices = interpreter._interpreter.OutputIndices().tolist()
         interpreter.invoke()
-        outputs = [read_output(interpreter, one) for one in interpreter.get_output_details()]
+        outputs = [read_output(interpreter, one) for one in output_indices]
         return FellBack(outputs) if HAS_DELEGATE and not is_delegated(interpreter) else outputs
 
 
 wheel = Runtime()
-serve(wheel.run, wheel.again)
+serve(wheel.run, wheel.again, forks=True)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from frames import Array, Feed, as_array, serve
 from tflite_micro import runtime
@@ -11,11 +12,23 @@ SPARE_ARENA_BYTES = 1 << 20
 ARENA_BYTES_PER_VALUE = 16
 
 
-def value_count(model: bytes) -> int:
+@dataclass
+class Needs:
+    values: int = 0
+    variables: int = 0
+    outputs: int = 0
+
+
+def needs_of(model: bytes) -> Needs:
     root = runtime.schema_fb.Model.GetRootAs(model)
-    graphs = map(root.Subgraphs, range(root.SubgraphsLength()))
-    tensors = (graph.Tensors(index) for graph in graphs for index in range(graph.TensorsLength()))
-    return sum(math.prod(map(tensor.Shape, range(tensor.ShapeLength()))) for tensor in tensors)
+    graphs = [root.Subgraphs(index) for index in range(root.SubgraphsLength())]
+    needs = Needs(outputs=graphs[0].OutputsLength())
+    for graph in graphs:
+        for tensor in map(graph.Tensors, range(graph.TensorsLength())):
+            shape = tensor.ShapeAsNumpy()  # 0 if there is none.
+            needs.values += 1 if isinstance(shape, int) else math.prod(shape.tolist())
+            needs.variables += tensor.Type() == runtime.schema_fb.TensorType.RESOURCE
+    return needs
 
 
 class Runtime:
@@ -25,12 +38,13 @@ class Runtime:
     output_count: int
 
     def run(self, model: bytes, inputs: Sequence[bytes]) -> list[Array]:
-        root = runtime.schema_fb.Model.GetRootAs(model)
-        values = value_count(model)
-        self.output_count = root.Subgraphs(0).OutputsLength()
+        needs = needs_of(model)
+        self.output_count = needs.outputs
+        # The wheel's own count unpacks the whole model in Python. Each variable has a handle.
+        runtime.count_resource_variables = lambda _: needs.variables
         try:
             self.interpreter = runtime.Interpreter.from_bytes(
-                model, arena_size=SPARE_ARENA_BYTES + ARENA_BYTES_PER_VALUE * values
+                model, arena_size=SPARE_ARENA_BYTES + ARENA_BYTES_PER_VALUE * needs.values
             )
         except RuntimeError as error:
             raise RuntimeError from error
@@ -56,4 +70,4 @@ class Runtime:
 
 
 wheel = Runtime()
-serve(wheel.run, wheel.again)
+serve(wheel.run, wheel.again, forks=True)

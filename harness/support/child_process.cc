@@ -162,13 +162,16 @@ std::optional<ChildProcess::Ending> ChildProcess::ending() const {
   siginfo_t info{};
   waitid(P_PID, static_cast<id_t>(id_), &info, WEXITED | WNOHANG | WNOWAIT);
   if (info.si_pid == 0) return std::nullopt;
+  return Ending::of(info.si_code == CLD_EXITED ? info.si_status : -info.si_status);
+}
+
+ChildProcess::Ending ChildProcess::Ending::of(int status) {
   // A shell reports its command's fatal signal as 128 plus the number.
-  const int status = info.si_status;
-  const int signal = info.si_code != CLD_EXITED ? status : status - 128;
+  const int64_t signal = status < 0 ? -int64_t{status} : status - 128;
   if (signal > 0 && signal <= SIGSYS) {
-    return Ending{false, std::format("was killed by signal {} ({})", signal, sigdescr_np(signal))};
+    return {false, std::format("was killed by signal {} ({})", signal, sigdescr_np(static_cast<int>(signal)))};
   }
-  return Ending{status == 0, std::format("exited with status {}", status)};
+  return {status == 0, std::format("exited with status {}", status)};
 }
 
 }  // namespace litecheck::harness

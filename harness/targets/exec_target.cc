@@ -39,7 +39,10 @@ Status ExecTarget::start() {
   child_ = std::move(*child);
   reader_ = {};
   const auto reply = exchange(Frame{kHelloTag}, choice_.startup_timeout, kSpareReplyBytes);
-  if (!reply) return failure(reply.error().detail + last_words(reply.error().log));
+  if (!reply) {
+ child_.reset();
+ return failure(reply.error().detail + last_words(reply.error().log));
+}
   Result<Declaration> declaration = read_declaration(*reply);
   if (!declaration) {
     child_.reset();
@@ -165,7 +168,8 @@ std::expected<Frame, Outcome> ExecTarget::exchange(const Frame& request, Seconds
       if (!extra || *extra) return give_up(Kind::kGarbled, "two replies came for one request");
       if (!unsent.empty())
         return give_up(Kind::kGarbled, "a reply came before the request was read");
-      return std::move(**reply);
+      if ((*reply)->tag == kDiedTag) return death_reported_in(**reply);
+ return std::move(**reply);
     }
     if (is_interrupted()) return give_up(Kind::kNotRun, "the run was interrupted");
     if (!child_->is_output_open() || (!moved && child_->ending())) {
@@ -179,6 +183,13 @@ std::expected<Frame, Outcome> ExecTarget::exchange(const Frame& request, Seconds
       return give_up(Kind::kTimeout, std::format("no reply came in {:g} s", timeout.count()));
     }
   }
+}
+
+std::unexpected<Outcome> ExecTarget::death_reported_in(const Frame& reply) {
+  if (reply.blobs.size() != 1 || reply.blobs[0].size() != sizeof(int32_t))
+    return give_up(Kind::kGarbled, "a report of a death has no status");
+  const auto ending = ChildProcess::Ending::of(reply.blobs[0].as<int32_t>()[0]);
+  return std::unexpected(Outcome{.kind = Kind::kCrash, .detail = "it " + ending.text, .log = log_});
 }
 
 std::optional<ChildProcess::Ending> ExecTarget::await_ending(Seconds patience) {

@@ -55,6 +55,7 @@ class ExecTarget {
                                          const HasProgressed& has_progressed = {});
   bool pump(std::string_view& input, Seconds patience);
   std::optional<ChildProcess::Ending> await_ending(Seconds patience);
+  std::unexpected<Outcome> death_reported_in(const Frame& reply);
   std::unexpected<Outcome> give_up(Outcome::Kind kind, std::string detail);
 
   const TargetChoice& choice_;

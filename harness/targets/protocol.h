@@ -34,6 +34,9 @@ inline constexpr uint32_t kDoneTag = 0;
 inline constexpr uint32_t kRefusedTag = 1;
 // As done, but the delegate or kernel set under test handed the model to other kernels.
 inline constexpr uint32_t kFellBackTag = 2;
+// The process that had the request has died, and another has taken its place. The blob is an int32:
+// its exit status, or its signal negated.
+inline constexpr uint32_t kDiedTag = 3;
 // From litecheck's own workers: two encoded replies, with aligned buffers and with moved ones.
 inline constexpr uint32_t kMovedTag = 0x200;
 // From the same: this plus an Outcome::Kind that only a worker can see, and its detail.

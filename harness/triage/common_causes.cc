@@ -26,9 +26,10 @@ bool holds_by_name(const cases::Condition& condition, const cases::Spec& spec) {
 // Whether most cases of `other` meet the conditions of `explained`.
 bool accounts_for(const Finding& explained, const Finding& other) {
   const std::vector<cases::Spec>& samples = other.diagnosis->samples;
+  const std::vector<cases::Conditions> forms = explained.diagnosis->forms();
   const auto meeting = std::ranges::count_if(samples, [&](const cases::Spec& spec) {
-    return std::ranges::all_of(*explained.diagnosis->conditions, [&](const cases::Condition& one) {
-      return holds_by_name(one, spec);
+    return std::ranges::any_of(forms, [&](const cases::Conditions& form) {
+      return std::ranges::all_of(form, [&](const auto& one) { return holds_by_name(one, spec); });
     });
   });
   return static_cast<double>(meeting) >= kLeastOverlap * static_cast<double>(samples.size());
@@ -76,12 +77,33 @@ bool were_told_apart(const Finding& a, const Finding& b) {
          a.diagnosis->signature == b.diagnosis->signature;
 }
 
+// One stray access crashes in one case and spoils a value in the next. Where the first can happen,
+// the second is seen less, so the two need not have the same conditions.
+bool is_other_harm_of(const Finding& outer, const Finding& inner) {
+  if (!are_of_one_cell(outer, inner) || outer.kind == inner.kind || outer.error.is_small() ||
+      inner.error.is_small())
+    return false;
+  const bool shows_stale_memory =
+      outer.kind == FailureKind::kMemoryDependent || inner.kind == FailureKind::kMemoryDependent;
+  const bool would_hide_it = takes_target_down(outer.kind) && !outer.diagnosis->conditions->empty();
+  return (shows_stale_memory || would_hide_it || share_a_parameter(outer, inner)) &&
+         accounts_for(outer, inner);
+}
+
+// Checking an op's operands is one piece of work, however its absence shows.
+bool lack_the_same_checks(const Finding& a, const Finding& b) {
+  const auto has_invalid_cases = [](const Finding& one) {
+    return one.tier == oracle::Tier::kMalformed || one.diagnosis->samples[0].entries().empty();
+  };
+  return a.op == b.op && has_invalid_cases(a) && has_invalid_cases(b);
+}
+
 bool explain_one_fault(const Finding& a, const Finding& b) {
+  if (is_other_harm_of(a, b) || is_other_harm_of(b, a)) return true;
   if (a.kind == b.kind && is_rounding_of_a_sum(a) && is_rounding_of_a_sum(b)) return true;
   const bool is_shared = share_a_parameter(a, b);
   if (a.op != b.op && !(is_shared && have_one_symptom(a, b))) return false;
-  // One stray access crashes in one case and spoils a value in the next, and one layer may hide
-  // most of an error that another shows.
+  // One layer may hide most of an error that another shows.
   const bool may_differ_in_form =
       is_shared && (!a.source.empty() || a.error.is_small() == b.error.is_small());
   return (may_differ_in_form || have_one_symptom(a, b)) && accounts_for(a, b) && accounts_for(b, a);
@@ -91,6 +113,7 @@ bool explain_one_fault(const Finding& a, const Finding& b) {
 bool share_a_cause(const Finding& earlier, const Finding& later) {
   if (!earlier.diagnosis || !later.diagnosis) return false;
   if (names_its_cause(later) && have_one_symptom(earlier, later)) return true;
+  if (lack_the_same_checks(earlier, later)) return true;
   if (is_explained(later)) return explain_one_fault(earlier, later);
   if (!is_explained(earlier)) return earlier.op == later.op && have_one_symptom(earlier, later);
   const bool is_alike = earlier.diagnosis->conditions->empty() ? have_one_symptom(earlier, later)

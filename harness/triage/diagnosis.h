@@ -12,6 +12,15 @@ struct Diagnosis {
   std::vector<cases::Spec> samples;
   // Unset unless they were worked out in full.
   std::optional<cases::Conditions> conditions{};
+  // If there are any, each case meets one of these too.
+  std::vector<cases::Conditions> alternatives{};
+
+  // The conditions, once with each alternative.
+  [[nodiscard]] std::vector<cases::Conditions> forms() const {
+    std::vector forms(std::max<size_t>(alternatives.size(), 1), conditions.value_or({}));
+    for (size_t i = 0; i < alternatives.size(); ++i) forms[i].append_range(alternatives[i]);
+    return forms;
+  }
 };
 
 inline bool is_explained(const Finding& finding) {

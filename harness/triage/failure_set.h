@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "harness/triage/results.h"
+#include "cases/generate/generator.h"
 
 namespace litecheck::harness {
 
@@ -15,6 +16,8 @@ struct FailureSet {
   // Variants stay within these, or have one answer.
   oracle::TierSet tiers;
   bool nothing_passed;
+  // That of generated cases.
+  std::optional<cases::Series> series{};
 };
 
 }  // namespace litecheck::harness

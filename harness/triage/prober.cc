@@ -1,6 +1,7 @@
 #include "harness/triage/prober.h"
 
 #include <ranges>
+#include "harness/triage/error_size.h"
 
 namespace litecheck::harness {
 namespace {
@@ -8,6 +9,27 @@ namespace {
 // How many variants may take the target down, for one set of failures.
 constexpr int kMaxRestarts = 300;
 constexpr int kMaxTimeouts = 60;
+
+// A fault that is always off by about as much leaves a plateau among the sizes of the errors. If
+// others lie far above one, returns a size between them.
+std::optional<double> error_plateau(const std::vector<FailedCase>& failures) {
+  std::vector<double> sizes;
+  for (const FailedCase& failure : failures) {
+    if (failure.is_gross) sizes.push_back(failure.error.amount());
+  }
+  std::ranges::sort(sizes);
+  const auto up_to = [&](double size) {
+    return static_cast<double>(std::ranges::upper_bound(sizes, size) - sizes.begin());
+  };
+  const double all = up_to(HUGE_VAL);
+  for (const double top : sizes) {
+    const double level = up_to(top) - up_to(top / 1.6);
+    if (level >= std::max(0.15 * all, 8.0) && 8 * (up_to(2 * top) - up_to(top)) <= level &&
+        all - up_to(2 * top) >= std::max(0.02 * all, 5.0))
+      return 1.5 * top;
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
@@ -20,17 +42,23 @@ TestResult test_variant(const Trial& trial, const FailureSet& failures, Tester& 
 }
 
 Prober::Prober(const FailureSet& failures, Tester& tester, const RunSettings& settings)
-    : failures_(failures), tester_(tester), settings_(settings), timeout_(settings.target.timeout) {
+    : failures_(failures), tester_(tester), settings_(settings), timeout_(settings.target.timeout), plateau_(error_plateau(failures.group.cases)) {
   // Shrinking a hang would take all day at the full timeout. The result is confirmed at that.
-  if (is_about_hangs())
-    timeout_ = std::min(timeout_, std::max({timeout_ / 20, Seconds{0.2}, 3 * time_to_pass()}));
+  if (is_about_hangs() && settings.shrinks && !settings.is_out_of_time()) timeout_ = std::min(timeout_, std::max({timeout_ / 20, Seconds{0.2}, 3 * time_to_pass()}));
+}
+
+bool Prober::is_spent() const {
+  return restarts_ >= kMaxRestarts || timeouts_ >= kMaxTimeouts || settings_.is_out_of_time();
+}
+
+ErrorSize Prober::error_of(const cases::Spec& spec) const {
+  const auto found = std::ranges::find(errors_, spec, &Error::spec);
+  return found == errors_.end() ? ErrorSize{} : found->size;
 }
 
 cases::VariantResult Prober::operator()(const Trial& trial) {
   using enum cases::VariantResult;
-  if (restarts_ >= kMaxRestarts || timeouts_ >= kMaxTimeouts || settings_.is_out_of_time() ||
-      !is_worth_running(trial))
-    return kUnknown;
+  if (is_spent() || !is_worth_running(trial)) return kUnknown;
   const TestResult result = test_variant(trial, failures_, tester_, timeout_);
   const auto& [outcome, judgement] = result;
   if (judgement.is_right()) return kPasses;
@@ -44,10 +72,13 @@ cases::VariantResult Prober::operator()(const Trial& trial) {
   }
   if (judgement.shows(failures_.symptom)) {
     if (is_excused(settings_.known, trial, result)) return kUnknown;
-    return judgement.is_gross ? kFailsGrossly : kFailsSubtly;
+    const ErrorSize error = error_size(trial, result);
+ errors_.push_back({cases::describe(trial), error});
+ return is_gross(judgement.is_gross, error) ? kFailsGrossly : kFailsSubtly;
   }
-  // A refusal or a wrong value still shows that the target stayed up.
-  return takes_target_down(failures_.symptom.kind) && !takes_target_down(kind) ? kPasses : kUnknown;
+  // A wrong value still shows that the target stayed up. A refusal has not reached the fault.
+  const bool has_stayed_up = !takes_target_down(kind) && kind != FailureKind::kRefused;
+  return takes_target_down(failures_.symptom.kind) && has_stayed_up ? kPasses : kUnknown;
 }
 
 // The longest of a few, so that a slow target's healthy variants are not taken for hangs.

@@ -18,7 +18,21 @@ class Prober {
 
   cases::VariantResult operator()(const Trial& trial);
 
+ // Whether a further variant would not be run.
+  [[nodiscard]] bool is_spent() const;
+  // Whether an error that the judge found gross also stands out among those of this set.
+  [[nodiscard]] bool is_gross(bool is_gross_alone, const ErrorSize& error) const {
+    return is_gross_alone && (!plateau_ || error.amount() > *plateau_);
+  }
+  // Of a variant that has failed.
+  [[nodiscard]] ErrorSize error_of(const cases::Spec& spec) const;
+
  private:
+  struct Error {
+    cases::Spec spec;
+    ErrorSize size;
+  };
+
   Seconds time_to_pass();
   [[nodiscard]] bool is_about_hangs() const {
     return failures_.symptom.kind == FailureKind::kTimeout;
@@ -29,6 +43,8 @@ class Prober {
   Tester& tester_;
   const RunSettings& settings_;
   Seconds timeout_;
+  std::optional<double> plateau_;
+  std::vector<Error> errors_;
   int restarts_ = 0;
   int timeouts_ = 0;
 };

@@ -26,6 +26,8 @@ struct RunSettings {
   // For generated cases.
   Where where{};
   bool shrinks = true;
+  // Whether conditions go into a known-failures file, and so are worth more tests.
+  bool writes_known = false;
   // What --time allows, from `start` on.
   std::optional<Seconds> time{};
   std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();

@@ -5,6 +5,7 @@
 #include "harness/triage/error_size.h"
 #include "harness/triage/findings.h"
 #include "harness/triage/prober.h"
+#include "model/log_text.h"
 
 namespace litecheck::harness {
 namespace {
@@ -35,8 +36,15 @@ TestResult simplify_layout(const Trial& trial, const Symptom& symptom, TestResul
   return result;
 }
 
+// Whether they are crashes whose message has a source file, as that of an assertion does.
+bool names_a_place(const FailureSet& failures) {
+  const std::string_view line = diagnosis(failures.group.first.outcome.log);
+  return failures.symptom.kind == FailureKind::kCrash && failures.symptom.signature != Symptom::kAnyOther &&
+         std::ranges::any_of(std::array{".c:", ".cc:", ".cpp:", ".h:"}, [&](const char* ending) { return line.contains(ending); });
+}
+
 // Invalid cases have no parameters to shrink, so they come back as one cause without a case.
-std::vector<cases::Cause> causes_of(const FailureSet& failures, Tester& tester,
+std::vector<cases::Cause> causes_of(const FailureSet& failures, Prober& prober,
                                     const RunSettings& settings) {
   const std::vector<FailedCase>& failed = failures.group.cases;
   if (!settings.shrinks || settings.is_out_of_time()) {
@@ -46,18 +54,23 @@ std::vector<cases::Cause> causes_of(const FailureSet& failures, Tester& tester,
   }
   std::vector<size_t> valid;
   cases::Cause invalid;
-  Prober prober(failures, tester, settings);
   cases::FailureSample sample{
       .failures = {},
       .passes = {},
       .recreate = [&](size_t i) { return failures.recreate(failed[valid[i]].index); },
       .run = std::ref(prober),
-      .nothing_passed = failures.nothing_passed};
+      .nothing_passed = failures.nothing_passed,
+      .series = failures.series,
+      .can_run = [&] { return !prober.is_spent(); },
+      .is_thorough = settings.writes_known,
+      .symptom_names_a_place = names_a_place(failures)};
+  if (failures.series)
+    sample.limits = *settings.where.conditions_for(failures.series->op, failures.series->type);
   for (size_t i = 0; i < failed.size(); ++i) {
     const Trial trial = failures.recreate(failed[i].index);
     if (trial.expectation.is_valid()) {
       valid.push_back(i);
-      sample.failures.push_back({cases::describe(trial), failed[i].is_gross});
+      sample.failures.push_back({cases::describe(trial), prober.is_gross(failed[i].is_gross, failed[i].error)});
     } else {
       invalid.members.push_back(i);
     }
@@ -98,7 +111,7 @@ Trial smallest_member(const FailureSet& failures, const std::vector<size_t>& mem
 
 // Makes the finding stand for all of its members, and not for its reproducer alone.
 void count_members(Finding& finding, const FailureSet& failures, const std::vector<size_t>& members,
-                   std::optional<cases::Conditions> conditions = std::nullopt) {
+                   const cases::Cause* explained = nullptr) {
   constexpr size_t kMaxSamples = 64;
   const std::vector<FailedCase>& failed = failures.group.cases;
   finding.count = members.size();
@@ -107,10 +120,27 @@ void count_members(Finding& finding, const FailureSet& failures, const std::vect
     finding.tier = std::min(finding.tier, failed[member].tier);
     finding.error |= failed[member].error;
   }
-  Diagnosis diagnosis{failures.symptom.signature, {}, std::move(conditions)};
+  Diagnosis diagnosis{failures.symptom.signature, {}};
+  if (explained != nullptr) {
+    diagnosis.conditions = explained->conditions;
+    diagnosis.alternatives = explained->alternatives;
+  }
   for (size_t i = 0; i < members.size(); i += 1 + members.size() / kMaxSamples)
     diagnosis.samples.push_back(cases::describe(failures.recreate(failed[members[i]].index)));
   finding.diagnosis = std::make_shared<Diagnosis>(std::move(diagnosis));
+}
+
+void state_conditions(const cases::Cause& cause, Finding& finding) {
+  const auto texts = [](const cases::Conditions& conditions) {
+    return conditions | std::views::transform([](const auto& one) { return cases::to_text(one); }) |
+           std::ranges::to<std::vector>();
+  };
+  finding.conditions = texts(cause.conditions);
+  for (const auto& [place, alternative] : std::views::enumerate(cause.alternatives)) {
+    finding.alternatives.push_back(texts(alternative));
+    finding.words.emplace(finding.words.begin() + place, place == 0 ? "either" : "or", cases::to_text(alternative));
+  }
+  if (cause.is_thin) finding.remark = "few cases have failed, so it may need more or less than this";
 }
 
 std::string why_not_shrunk(const RunSettings& settings) {
@@ -147,7 +177,8 @@ std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
                                    const RunSettings& settings) {
   std::vector<TriagedFinding> findings;
   std::vector<size_t> unconfirmed;
-  for (const cases::Cause& cause : causes_of(failures, tester, settings)) {
+  Prober prober(failures, tester, settings);
+  for (const cases::Cause& cause : causes_of(failures, prober, settings)) {
     std::optional<Finding> finding;
     if (cause.smallest)
       finding = confirm(*cause.smallest, failures, tester, settings.target.timeout);
@@ -155,13 +186,13 @@ std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
       unconfirmed.append_range(cause.members);
       continue;
     }
-    for (const cases::Condition& condition : cause.conditions)
-      finding->conditions.push_back(cases::to_text(condition));
+    state_conditions(cause, *finding);
+    for (const cases::Spec& spec : cause.fresh_failures) finding->error |= prober.error_of(spec);
     const bool is_whole = !settings.is_out_of_time();
     if (!is_whole)
       finding->remark = "--time ran out as it was shrunk, so it may need more than this";
     count_members(*finding, failures, cause.members,
-                  is_whole ? std::optional(cause.conditions) : std::nullopt);
+                  is_whole ? &cause : nullptr);
     // The pattern of a fault shows better before shrinking.
     if (failures.symptom.kind == FailureKind::kMismatch &&
         std::ranges::contains(cause.members, size_t{0})) {
@@ -169,7 +200,7 @@ std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
                                      failures.recreate(failures.group.cases[0].index),
                                      failures.group.first.outcome));
     }
-    findings.push_back({std::move(*finding), cause.conditions});
+    findings.push_back({std::move(*finding), Diagnosis{{}, {}, cause.conditions, cause.alternatives}.forms()});
   }
   if (unconfirmed.empty()) return findings;
   findings.push_back(triage_rest(failures, unconfirmed, tester, settings));

@@ -8,8 +8,8 @@ namespace litecheck::harness {
 
 struct TriagedFinding {
   Finding finding;
-  // The same as the finding has in words.
-  cases::Conditions conditions{};
+  // Its conditions, once with each alternative.
+  std::vector<cases::Conditions> forms = {cases::Conditions{}};
   // Whether its case has failed again in a fresh process.
   bool is_confirmed = true;
 };

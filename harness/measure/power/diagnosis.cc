@@ -10,6 +10,8 @@
 #include "model/text.h"
 #include "oracle/workload.h"
 #include "harness/measure/power/pairs.h"
+#include "harness/triage/diagnosis.h"
+#include "harness/triage/common_causes.h"
 
 namespace litecheck::harness::power {
 
@@ -60,14 +62,11 @@ Result<Diagnosis> diagnose(const std::vector<const Fault*>& faults, const cases:
   const Result<Report> report = check({{{series}, cases}}, settings, [] {});
   LITECHECK_TRY(report);
   LITECHECK_REQUIRE(report->errors.empty(), "{}", report->errors.lines().front());
-  Diagnosis diagnosis{.input_values = {}, .conditions = {}, .kinds = {}, .causes = ranked_causes(*report).size()};
+  Diagnosis diagnosis{.input_values = {}, .forms = {}, .kinds = {}, .causes = group_by_cause(report->findings).size()};
   for (const Finding& finding : report->findings) {
  diagnosis.kinds.push_back(finding.kind);
     diagnosis.input_values.push_back(finding.input_values);
-    diagnosis.conditions.push_back(
-        cases::parse_conditions(joined(finding.conditions, " and "),
-                                cases::example_spec(series.op, series.type))
-            .value());
+    diagnosis.forms.push_back(finding.diagnosis->forms());
   }
   return diagnosis;
 }

@@ -6,6 +6,7 @@
 #include "cases/spec/condition.h"
 #include "harness/measure/power/fault.h"
 #include "harness/judge/verdict.h"
+#include <ranges>
 
 // What a whole campaign says about a planted fault, and whether that is true.
 namespace litecheck::harness::power {
@@ -13,9 +14,13 @@ namespace litecheck::harness::power {
 struct Diagnosis {
   // For each finding.
   std::vector<size_t> input_values;
-  std::vector<cases::Conditions> conditions;
+  std::vector<std::vector<cases::Conditions>> forms;
   std::vector<FailureKind> kinds;
   size_t causes = 0;
+
+  [[nodiscard]] std::vector<cases::Conditions> all_forms() const {
+    return {std::from_range, forms | std::views::join};
+  }
 };
 
 // Runs `check` on the series, against `program serve ID...` through the exec: protocol. There are

@@ -140,10 +140,10 @@ Result<std::vector<Diagnosis>> diagnose_each(const std::vector<const Fault*>& fa
   for (const auto& [series, campaign] : std::views::zip(all, campaigns)) {
     Result<Diagnosis> one = campaign.get();
     LITECHECK_TRY(one);
-    for (size_t i = 0; options.prints_conditions && i < one->conditions.size(); ++i) {
+    for (size_t i = 0; options.prints_conditions && i < one->forms.size(); ++i) {
       std::print(stderr, "{} seed {}: {} of {} values, only when {}\n",
                  joined(faults | std::views::transform(&Fault::id), " and "), series.seed,
-                 kind_name(one->kinds[i]), one->input_values[i], cases::to_text(one->conditions[i]));
+                 kind_name(one->kinds[i]), one->input_values[i], joined(one->forms[i] | std::views::transform([](const auto& form) { return cases::to_text(form); }), ", or "));
     }
     diagnoses.push_back(std::move(*one));
   }
@@ -158,12 +158,12 @@ Status add_diagnoses(const std::vector<cases::Series>& failing, const Options& o
     for (const size_t values : diagnosis.input_values)
       row.reproducers.push_back(static_cast<double>(values));
     ++row.campaigns;
-    row.single_findings += diagnosis.conditions.size() == 1;
+    row.single_findings += diagnosis.forms.size() == 1;
     row.single_causes += diagnosis.causes == 1;
     // An invalid case has no parameters.
     if (!fault.unchecked.empty()) continue;
     ++row.judged_conditions;
-    row.true_conditions += are_true(diagnosis.conditions, fault, series, options.cases);
+    row.true_conditions += are_true(diagnosis.all_forms(), fault, series, options.cases);
   }
   return {};
 }

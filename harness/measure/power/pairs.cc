@@ -29,9 +29,13 @@ Outcome run_both(const Fault& first, const Fault& second, const Subgraph& graph)
   };
   const Outcome plain = run_planted(*std::ranges::find_if(catalog().plain, is_for_op), graph);
   Outcome own = run_planted(first, graph);
-  if (own.kind != Outcome::Kind::kDone || own.shapes != plain.shapes) return own;
   Outcome other = run_planted(second, graph);
-  if (other.kind != Outcome::Kind::kDone || other.shapes != plain.shapes) return other;
+  // Only wrong values can be mixed.
+  const auto has_only_values = [&](const Outcome& one) {
+    return one.kind == Outcome::Kind::kDone && one.shapes == plain.shapes && !one.moved;
+  };
+  if (!has_only_values(own)) return own;
+  if (!has_only_values(other)) return other;
 
   const size_t size = element_size(node.output().type);
   std::vector<uint8_t> bytes(std::from_range, own.outputs[0].bytes());

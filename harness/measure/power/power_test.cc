@@ -95,7 +95,7 @@ TEST(Power, ACampaignGivesASmallReproducerAndTheTrueConditions) {
   const cases::Series series = series_of(fault, 1)[0];
   const Diagnosis diagnosis = diagnose({&fault}, series, 300, LITECHECK_POWER).value();
   EXPECT_THAT(diagnosis.input_values, testing::ElementsAre(testing::Le(16)));
-  EXPECT_TRUE(are_true(diagnosis.conditions, fault, series, 300));
+  EXPECT_TRUE(are_true(diagnosis.all_forms(), fault, series, 300));
   // Too wide, and too narrow.
   EXPECT_FALSE(are_true({cases::Conditions{}}, fault, series, 300));
   EXPECT_FALSE(are_true({}, fault, series, 300));

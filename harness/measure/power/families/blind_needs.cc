@@ -9,7 +9,7 @@ namespace litecheck::harness::power {
 std::string_view blind_needs(std::string_view id) {
   // The others need only particular values, which no parameter names.
   static const std::map<std::string_view, std::string_view> kNeeds{
-    {"B01", "rescales = true"},
+    {"B01", "multiplier = 1"},
     {"B02", "elements > 4 and elements % 4 != 0"},
     {"B07", "largest_input > 8192"},
     {"B10", "approximate = true"},
@@ -37,8 +37,8 @@ std::string_view blind_needs(std::string_view id) {
     {"B51", "negative_axis = true"},
     {"B52", "rank > 3"},
     {"B53", "named_axes > 1"},
-    {"B54", "block > 1"},
-    {"B55", "block > 2"},
+    {"B54", "block_size > 1"},
+    {"B55", "block_size > 2"},
     {"B61", "rank = 0"},
     {"B64", "block_axes > 1"},
     {"B68", "regular = true"},
@@ -46,7 +46,7 @@ std::string_view blind_needs(std::string_view id) {
     {"B71", "filters_per_unit > 1 and bias = present"},
     {"B72", "clips_cell = true"},
     {"B73", "invocations > 1"},
-    {"B74", "rows > 1 and asymmetric_inputs = false"},
+    {"B74", "all_rows > 1 and asymmetric_inputs = false"},
     {"B75", "depth % 2 != 0 and output_channels > 1"},
   };
   const auto found = kNeeds.find(id);

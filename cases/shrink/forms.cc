@@ -1,0 +1,130 @@
+#include "cases/shrink/forms.h"
+
+namespace litecheck::cases {
+namespace {
+
+constexpr size_t kMaxAlternatives = 4;
+
+// Zero points and scales only decide which values occur.
+bool is_about_values(const Condition& condition) {
+  const Parameter& parameter = *condition.parameter;
+  return parameter.use == Use::kData || parameter.kind == Parameter::Kind::kReal ||
+         parameter.kind == Parameter::Kind::kZeroPoint || parameter.name == "rescales";
+}
+
+// One layout of a tensor can be reached through any of these.
+bool is_about_layout(const Condition& condition) {
+  constexpr std::array<std::string_view, 5> kFamilies{"rank", "size", "rows", "axes", "broadcast"};
+  return std::ranges::contains(kFamilies, condition.parameter->family);
+}
+
+Conditions beyond(Conditions own, const Conditions& other) {
+  std::erase_if(own, [&](const Condition& one) { return std::ranges::contains(other, one); });
+  return own;
+}
+
+// Whether it needs no option, but values that the conditions name or that they fail to predict.
+bool turns_on_values(const TestedHypothesis& tested, const FailureSample& sample) {
+  const Conditions& conditions = tested.conditions();
+  const auto is_general = [](const Condition& one) {
+    return !is_requirement(one) || is_about_values(one) || is_about_layout(one);
+  };
+  const auto is_of_data = [](const Condition& one) { return one.parameter->use == Use::kData; };
+  return std::ranges::all_of(conditions, is_general) &&
+         (std::ranges::any_of(conditions, is_of_data) ||
+          count_meeting(conditions, tested.drawn_cases(sample)).failure_rate() < 0.5);
+}
+
+// Whether they share a need and otherwise differ in one respect, or both need only large inputs.
+bool differ_in_one_respect(const Conditions& first, const Conditions& second) {
+  const auto needs_large_inputs = [](const Conditions& conditions) {
+    return conditions.size() == 1 && conditions[0].parameter->family == "largest_input" && !conditions[0].holds_for(0);
+  };
+  if (needs_large_inputs(first) && needs_large_inputs(second)) return true;
+  Conditions differing = beyond(first, second);
+  const Conditions others = beyond(second, first);
+  const auto parameter = &Condition::parameter;
+  const bool share_a_size = std::ranges::any_of(differing, [&](const Condition& one) {
+    return one.parameter->kind == Parameter::Kind::kCount && std::ranges::contains(others, one.parameter, parameter);
+  });
+  if (differing.size() == first.size() && !share_a_size) return false;
+  differing.append_range(others);
+  return std::ranges::all_of(differing, is_about_values) ||
+         std::ranges::all_of(differing, is_about_layout);
+}
+
+// The same need of the other operand, or on the other axis.
+bool mirror_each_other(const Conditions& first, const Conditions& second) {
+  const auto without_sides = [](const Conditions& conditions) {
+    std::string text = to_text(conditions);
+    for (const std::string_view side : {"left_", "right_", "_h ", "_w "}) {
+      for (size_t at = text.find(side); at != std::string::npos; at = text.find(side)) text.erase(at, side.size());
+    }
+    return text;
+  };
+  return !first.empty() && without_sides(first) == without_sides(second);
+}
+
+// A gross fault lands close now and then, so it takes several subtle failures to tell.
+bool differ_in_form(const TestedHypothesis& first, const TestedHypothesis& second) {
+  const TestedHypothesis& subtle = first.hypothesis.is_gross ? second : first;
+  const TestedHypothesis& gross = first.hypothesis.is_gross ? first : second;
+  return gross.hypothesis.is_gross != subtle.hypothesis.is_gross && subtle.members.size() >= 8;
+}
+
+bool covers_most_of(const TestedHypothesis& outer, const TestedHypothesis& inner,
+                    const FailureSample& sample) {
+  const CampaignCases drawn = inner.drawn_cases(sample);
+  return count_meeting(outer.conditions(), drawn).failing >=
+         0.75 * static_cast<double>(drawn.failing.size());
+}
+
+}  // namespace
+
+bool are_forms_of_one_fault(const TestedHypothesis& first, const TestedHypothesis& second,
+                            const FailureSample& sample) {
+  if (sample.symptom_names_a_place || mirror_each_other(first.conditions(), second.conditions())) return true;
+  if (covers_most_of(first, second, sample) && covers_most_of(second, first, sample)) return true;
+  return differ_in_one_respect(first.conditions(), second.conditions()) ||
+         (turns_on_values(first, sample) && turns_on_values(second, sample) && !differ_in_form(first, second));
+}
+
+TestedHypothesis joined_forms(const std::vector<const TestedHypothesis*>& forms) {
+  const TestedHypothesis* smallest = std::ranges::min(forms, {}, [](const TestedHypothesis* form) {
+    return std::pair(input_values(form->hypothesis.smallest.trial.graph), ~form->members.size());
+  });
+  TestedHypothesis joint = *smallest;
+  for (const TestedHypothesis* form : forms) {
+    if (form == smallest) continue;
+    joint.hypothesis.evidence.add(form->hypothesis.evidence);
+    joint.members.append_range(form->members);
+    joint.fresh_failing.append_range(form->fresh_failing);
+    joint.fresh_passing.append_range(form->fresh_passing);
+  }
+  std::ranges::sort(joint.members);
+  return joint;
+}
+
+std::vector<Conditions> alternatives_of(const std::vector<const TestedHypothesis*>& forms,
+                                        const TestedHypothesis& joint, const FailureSample& sample) {
+  std::vector<Conditions> alternatives;
+  for (const TestedHypothesis* form : forms) {
+    Conditions own = beyond(form->conditions(), joint.conditions());
+    // A rare form suggests that there are others, which another seed would meet.
+    if (form->is_thin || own.empty()) return {};
+    if (!std::ranges::contains(alternatives, own)) alternatives.push_back(std::move(own));
+  }
+  const CampaignCases inside = joint.drawn_cases(sample).meeting(joint.conditions());
+  const auto meets_none = [&](const Spec* spec) {
+    return std::ranges::none_of(alternatives, [&](const auto& one) { return all_hold(one, *spec); });
+  };
+  const Counts cut{static_cast<double>(std::ranges::count_if(inside.failing, meets_none)),
+                   static_cast<double>(std::ranges::count_if(inside.passing, meets_none))};
+  const Counts all = count_meeting({}, inside);
+  const bool tell_more = cut.failing == 0 && cut.total() >= 0.1 * all.total() &&
+                         support(all - cut, cut) >= kClearSupport;
+  if (!tell_more || alternatives.size() > kMaxAlternatives) return {};
+  return alternatives;
+}
+
+}  // namespace litecheck::cases
