@@ -11,9 +11,10 @@ constexpr uint64_t kUnsteeredDraws = 3;
 // Turns in a row that may come no nearer, before the next draw.
 constexpr int kMaxStalls = 24;
 constexpr double kWorkOfAnyBuild = 2000;
-// A turn can multiply two long axes. Such a build costs this much, and ends the draw's steering, so
-// that a search survives a few.
-constexpr double kWorkOfAGiant = 5e6;
+// A turn can multiply two long axes. Such a giant ends the steering of its draw, and is charged no
+// more than a part of the budget, so that a search survives a few.
+constexpr double kWorkOfAGiant = 5e5;
+constexpr double kLargestCharge = 5e6;
 // Layouts allocate and multiply by their counts before anything checks a size.
 constexpr double kLargestKnobCount = 1 << 17;
 
@@ -151,7 +152,7 @@ class Steering {
         static_cast<double>(input_values(trial->graph)) +
         static_cast<double>(node.output().count()) * (inferred ? 1 + inferred->terms / 8 : 1);
     // A large case that was drawn so is no part of the search.
-    if (draws_ >= kUnsteeredDraws) budget_.work -= std::min(work, kWorkOfAGiant);
+    if (draws_ >= kUnsteeredDraws) budget_.work -= std::min(work, kLargestCharge);
     Spec described = describe(*trial);
     const bool is_unwanted = !fits(trial->graph, series_.max_bytes) ||
                              (!oracle::has_one_answer(trial->expectation.tier) &&

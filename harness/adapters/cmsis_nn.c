@@ -56,7 +56,8 @@ static const litecheck_named_kernel kKernels[] = {
     CONV_CALL(DEPTHWISE_CONV_2D, INT4, arm_depthwise_conv_s4_opt, PLAIN_DEPTHWISE " and batch = 1"),
     CONV_CALL(DEPTHWISE_CONV_2D, INT16, arm_depthwise_conv_wrapper_s16, ANY),
     CONV_CALL(DEPTHWISE_CONV_2D, INT16, arm_depthwise_conv_s16, ANY),
-    CONV_CALL(DEPTHWISE_CONV_2D, INT16, arm_depthwise_conv_fast_s16, PLAIN_DEPTHWISE),
+    CONV_CALL(DEPTHWISE_CONV_2D, INT16, arm_depthwise_conv_fast_s16,
+              PLAIN_DEPTHWISE " and taps <= 511"),
 
     CALL_WITH(transpose_conv_scratch, TRANSPOSE_CONV, INT8, arm_transpose_conv_wrapper_s8, ANY),
     /* The size of its scratch is that for the function which the wrapper would pick. */
