@@ -10,6 +10,8 @@ struct GraphLimits {
   std::set<OpCode> ops{};
   std::set<DataType> types{};
   oracle::Criteria criteria{};
+  // Whether the target has the memory for it.
+  std::function<bool(const Case&)> fits{};
 };
 
 // Grows a graph on small whole numbers and scales that are powers of two, so that little is ever

@@ -190,6 +190,7 @@ void invoke_again(Case& test, GraphBuilder& graph, std::optional<size_t> resized
 }
 
 Result<oracle::GraphTrial> trial_with_answer(Case test, const GraphLimits& limits) {
+  LITECHECK_REQUIRE(!limits.fits || limits.fits(test), "it is too large");
   Result<oracle::GraphTrial> made = oracle::make_graph_trial(std::move(test), limits.criteria);
   LITECHECK_REQUIRE(made && oracle::has_one_answer(made->trial.expectation.tier) &&
                         made->sharpness.judged > 0 && !made->trial.expectation.given,
@@ -239,7 +240,8 @@ Result<oracle::GraphTrial> draw_graph(Choices& choices, const GraphLimits& limit
     const DataType type = types[choices.below(static_cast<uint32_t>(types.size()))];
     if (Result<oracle::GraphTrial> made = draw_once(choices, limits, type)) return made;
   }
-  return fail("no graph of two operators could be made of those ops and types");
+  return fail("no graph of two operators could be made of those ops and types{}",
+              limits.fits ? ", within the target's memory" : "");
 }
 
 Result<oracle::GraphTrial> generate_graph(uint64_t seed, uint64_t index,

@@ -53,8 +53,10 @@ const char* invoke(const litecheck_request* request) {
   if (interpreter->Invoke() != kTfLiteOk) return "";
   for (size_t i = 0; i < interpreter->outputs_size(); ++i) {
     const TfLiteTensor& output = *interpreter->output(i);
-    request->add_output(request, output.dims->data, static_cast<size_t>(output.dims->size),
-                        output.data.raw, output.bytes);
+    // On a microcontroller int32_t may be long, and these are int.
+    static_assert(sizeof output.dims->data[0] == sizeof(int32_t), "extents have 32 bits");
+    request->add_output(request, reinterpret_cast<const int32_t*>(output.dims->data),
+                        static_cast<size_t>(output.dims->size), output.data.raw, output.bytes);
   }
   return nullptr;
 }

@@ -169,6 +169,7 @@ class Campaign {
 
   // Leaves out what a kernel library cannot be asked, and sizes cases for a device.
   Status suit_target(const Declaration& declaration) {
+    for (Cell& cell : cells_) cell.series.max_bytes = max_case_bytes(declaration);
     if (!declaration.is_kernel_level()) return {};
     const size_t undeclared = std::erase_if(cells_, [&](const Cell& cell) {
       return !declaration.covers(cell.series.op, cell.series.type);
@@ -190,10 +191,7 @@ class Campaign {
     constexpr std::string_view kOnlyValid = "a kernel gets only valid calls, and no malformed case";
     LITECHECK_REQUIRE(valid_tiers > 0, "nothing to check: {}", kOnlyValid);
     if (asked.contains(oracle::Tier::kMalformed)) report_.remarks.add(std::string(kOnlyValid));
-    for (Cell& cell : cells_) {
-      cell.series.tiers = tiers;
-      cell.series.max_bytes = max_case_bytes(declaration);
-    }
+    for (Cell& cell : cells_) cell.series.tiers = tiers;
     return {};
   }
 

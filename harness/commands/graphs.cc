@@ -10,6 +10,7 @@
 #include "harness/commands/summary.h"
 #include "harness/support/interrupt.h"
 #include "harness/support/progress.h"
+#include "harness/targets/device_runtime.h"
 #include "harness/triage/graph_triage.h"
 
 namespace litecheck::harness {
@@ -81,6 +82,8 @@ class GraphCampaign {
                         "nothing to check: the target runs kernels, and no graphs");
       return {};
     }
+    if (const Declaration& device = testers_[0].declaration(); device.runtime)
+      limits_.fits = std::bind_back(has_room_for, device);
     uint64_t done = 0;
     for (uint64_t size = kFirstRound;
          done < count_ && !is_over() && (done == 0 || !settings_.is_out_of_time());
@@ -129,7 +132,7 @@ class GraphCampaign {
     const uint64_t index = plan_.remainder + position * plan_.shards;
     Result<oracle::GraphTrial> graph = plan_.pieces
                                            ? plan_.pieces->piece(index)
-                                           : cases::generate_graph(plan_.seed, index, plan_.limits);
+                                           : cases::generate_graph(plan_.seed, index, limits_);
     std::optional<TestResult> result;
     if (graph && !is_bound_to_break(*graph)) result = test_graph(*graph, tester);
     const std::scoped_lock lock(mutex_);
@@ -198,6 +201,7 @@ class GraphCampaign {
   }
 
   const GraphPlan& plan_;
+  cases::GraphLimits limits_ = plan_.limits;
   const RunSettings& settings_;
   Report& report_;
   std::deque<Tester> testers_;

@@ -13,6 +13,7 @@ set_target_properties(litecheck_target PROPERTIES EXPORT_NAME target)
 add_library(litecheck::sdk ALIAS litecheck_sdk)
 add_executable(litecheck::litecheck ALIAS litecheck)
 include(cmake/LitecheckFunctions.cmake)
+set_property(GLOBAL PROPERTY LITECHECK_DEVICE_DIR ${PROJECT_SOURCE_DIR}/harness/device)
 
 if(LITECHECK_INSTALL)
   include(package.cmake)

@@ -9,6 +9,7 @@ namespace {
 
 // The first blob of a reply to hello that means something.
 constexpr std::string_view kDeviceMark = "litecheck device";
+constexpr std::string_view kDeviceRuntimeMark = "litecheck device runtime";
 constexpr std::string_view kWorkerMark = "litecheck worker";
 constexpr std::string_view kUnfitMark = "litecheck unfit";
 
@@ -64,13 +65,28 @@ Result<Declaration> with_kernels(Declaration declaration, const Buffer& blob) {
   return checked(std::move(declaration));
 }
 
+Result<Declaration> read_runtime(const Frame& reply) {
+  const auto words = reply.blobs[1].as<uint32_t>();
+  const auto arenas = reply.blobs[2].as<uint32_t>();
+  LITECHECK_REQUIRE(words.size() == 3 && arenas.size() == 3, "its reply to hello is garbled");
+  LITECHECK_REQUIRE(
+      words[1] >= uint64_t{arenas[0]} + kLeastDeviceBytes,
+      "it declares {} bytes of memory, and a small model's arena takes {}; give it {}", words[1],
+      arenas[0], uint64_t{2} * arenas[0] + uint64_t{4} * kLeastDeviceBytes);
+  return Declaration{.host = Declaration::Host::kDevice,
+                     .memory_bytes = words[1],
+                     .runtime = DeclaredRuntime{words[2] != 0, {arenas[0], arenas[1], arenas[2]}}};
+}
+
 Result<Declaration> read_device(const Frame& reply) {
   const auto words = reply.blobs[1].as<uint32_t>();
   LITECHECK_REQUIRE(words.size() >= 2, "its reply to hello is garbled");
   LITECHECK_TRY(check_version(words[0]));
   LITECHECK_REQUIRE(words[1] >= kLeastDeviceBytes, "it declares {} bytes of memory; give it {}",
                     words[1], 2 * kLeastDeviceBytes);
-  LITECHECK_REQUIRE(!reply.blobs[2].empty(), "it lists no kernels, and a board runs only those");
+  if (as_text(reply.blobs[0].bytes()) == kDeviceRuntimeMark) return read_runtime(reply);
+  LITECHECK_REQUIRE(!reply.blobs[2].empty(),
+                    "it lists no kernels; a whole runtime needs this version's litecheck_device.c");
   return with_kernels({.host = Declaration::Host::kDevice, .memory_bytes = words[1]},
                       reply.blobs[2]);
 }
@@ -114,7 +130,7 @@ Result<Declaration> read_declaration(const Frame& reply) {
   if (reply.tag != kDoneTag || reply.blobs.size() != 3) return Declaration{};
   const std::string_view mark = as_text(reply.blobs[0].bytes());
   const std::string text = printable_line(as_text(reply.blobs[1].bytes()));
-  if (mark == kDeviceMark) return read_device(reply);
+  if (mark == kDeviceMark || mark == kDeviceRuntimeMark) return read_device(reply);
   if (mark == kUnfitMark) return fail("{}", text);
   if (mark != kWorkerMark) return Declaration{};
   LITECHECK_REQUIRE(text == kVersion, "it runs on litecheck {}, and this is {}; build it again",

@@ -22,6 +22,13 @@ struct DeclaredKernel {
   }
 };
 
+// A whole runtime on a device.
+struct DeclaredRuntime {
+  bool runs_again;
+  // What it wants for a small model, for one with larger tensors, and for one with more of them.
+  std::array<uint32_t, 3> sample_arenas;
+};
+
 // What a target says of itself. Most say nothing, and are sent models.
 struct Declaration {
   enum class Host : uint8_t {
@@ -33,6 +40,7 @@ struct Declaration {
   std::vector<DeclaredKernel> kernels{};
   // Of a device.
   uint32_t memory_bytes = 0;
+  std::optional<DeclaredRuntime> runtime{};
 
   [[nodiscard]] bool is_kernel_level() const { return !kernels.empty(); }
   [[nodiscard]] std::string_view level() const { return is_kernel_level() ? "kernel" : "model"; }

@@ -1,40 +1,13 @@
 #include "harness/targets/device.h"
 
+#include "harness/targets/device_image.h"
+#include "harness/targets/device_runtime.h"
 #include "harness/targets/kernel_call.h"
 
 namespace litecheck::harness {
 namespace {
 
 constexpr uint32_t kNoBuffer = UINT32_MAX;
-
-// The plots lie one after another.
-class Image final : public Memory {
- public:
-  explicit Image(size_t capacity) : capacity_(capacity) {}
-
-  bool lend(std::span<Plot> plots) override {
-    size_t size = 0;
-    for (const Plot& plot : plots) size += plot.room;
-    if (size > capacity_) return false;
-    bytes_.resize(size);
-    uint8_t* next = bytes_.data();
-    for (Plot& plot : plots) {
-      if (plot.room > 0) plot.base = std::exchange(next, next + plot.room);
-    }
-    return true;
-  }
-
-  // Each costs time on the line.
-  [[nodiscard]] size_t bytes_for_a_fence() const override {
-    return std::clamp<size_t>(capacity_ / 128, 1, 512);
-  }
-
-  std::span<uint8_t> bytes() { return bytes_; }
-
- private:
-  size_t capacity_;
-  std::vector<uint8_t> bytes_;
-};
 
 class Device final : public KernelLibrary {
  public:
@@ -99,7 +72,22 @@ uint64_t max_case_bytes(const Declaration& declaration) {
   // Eight plots, each with two guards and its rounding.
   constexpr uint64_t kGuardBytes = 8 * 3 * BufferLayout::kAtEnd;
   if (declaration.host != Declaration::Host::kDevice) return UINT64_MAX;
+  if (declaration.runtime) return max_runtime_case_bytes(declaration);
   return (declaration.memory_bytes - kGuardBytes) / 2;
+}
+
+std::optional<std::string> advice_on_emulator(std::string_view log) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kPackages{
+      {{"qemu-system-arm", "qemu-system-arm"},
+       {"qemu-system-riscv32", "qemu-system-misc"},
+       {"socat", "socat"}}};
+  for (const auto& [program, package] : kPackages) {
+    for (const std::string_view complaint : {"not found", "command not found"}) {
+      if (log.contains(std::format("{}: {}", program, complaint)))
+        return std::format("install it with `apt-get install {}`", package);
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace litecheck::harness

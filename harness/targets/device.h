@@ -15,4 +15,7 @@ Outcome run_on_device(const Subgraph& graph, const BufferLayout& layout,
 // The most that a case's tensors may take, leaving room for guards, channel arrays and scratch.
 uint64_t max_case_bytes(const Declaration& declaration);
 
+// What to install, if the log is that of a shell that lacks a program which reaches a board.
+std::optional<std::string> advice_on_emulator(std::string_view log);
+
 }  // namespace litecheck::harness

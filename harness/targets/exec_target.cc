@@ -1,7 +1,7 @@
 #include "harness/targets/exec_target.h"
 
 #include "harness/support/interrupt.h"
-#include "harness/targets/device.h"
+#include "harness/targets/device_runtime.h"
 #include "model/log_text.h"
 #include "model/text.h"
 
@@ -32,7 +32,7 @@ Status ExecTarget::start() {
 
   const auto failure = [&](std::string_view cause) {
     return fail("the target '{}' did not start: {}; {}", printable_line(choice_.name), cause,
-                choice_.advice);
+                advice_on_emulator(cause).value_or(choice_.advice));
   };
   Result<std::unique_ptr<ChildProcess>> child = ChildProcess::start(choice_.command);
   if (!child) return failure(printable_line(child.error()));
@@ -71,16 +71,20 @@ Outcome ExecTarget::request_run(const Subgraph& graph, const RunOptions& options
   const Seconds timeout = options.timeout.value_or(choice_.timeout);
   if (declaration_.is_kernel_level() && !graph.later_feeds.empty())
     return {.kind = Kind::kNotTried, .detail = "a kernel is called once, and keeps no state"};
-  if (declaration_.host == Declaration::Host::kDevice) {
-    return run_on_device(graph, *options.layout, declaration_, [&](const Frame& request) {
-      return exchange(request, timeout, kSpareReplyBytes + declaration_.memory_bytes);
-    });
-  }
+  const auto ask_device = [&](const Frame& request) {
+    return exchange(request, timeout, kSpareReplyBytes + declaration_.memory_bytes);
+  };
+  if (declaration_.host == Declaration::Host::kDevice && !declaration_.runtime)
+    return run_on_device(graph, *options.layout, declaration_, ask_device);
   // A kernel never sees a file: it gets what litecheck has read.
   Frame request = run_request(graph, declaration_.is_kernel_level() ? Buffer{} : options.file);
   // Room for a wrong shape, but a length that is noise should not be waited for.
   uint64_t max_reply_bytes = kSpareReplyBytes + 8 * options.output_bytes;
   for (const int32_t index : graph.outputs) max_reply_bytes += 8 * graph.tensor(index).byte_size();
+  if (declaration_.runtime) {
+    return run_on_device_runtime(graph, request, max_reply_bytes, *options.layout, declaration_,
+                                 ask_device);
+  }
   const auto ask = [&](const Frame& frame, size_t invocations) {
     std::expected<Frame, Outcome> reply =
         exchange(frame, timeout * invocations, max_reply_bytes * invocations);

@@ -4,18 +4,12 @@
 
 #include "harness/targets/code_coverage.h"
 #include "harness/targets/kernel_call.h"
+#include "harness/targets/runtime_call.h"
 #include "harness/targets/serve.h"
-#include "model/reader.h"
 #include "model/text.h"
-#include "model/walker.h"
 
 namespace litecheck::harness {
 namespace {
-
-constexpr size_t kRuntimeAlignment = 16;
-// What a runtime is told of a model whose tensors cannot be added up.
-constexpr size_t kUnknownTensorBytes = 1 << 16;
-constexpr size_t kUnknownTensorCount = 64;
 
 Outcome outcome_of(const char* reason) {
   if (reason == nullptr) return {Outcome::Kind::kDone};
@@ -59,19 +53,8 @@ void add_output(const litecheck_request* request, const int32_t* shape, size_t r
 
 size_t arena_bytes(const litecheck_target& target, ByteSpan file, const Subgraph* graph) {
   if (target.arena_bytes == nullptr) return 0;
-  if (graph == nullptr) return target.arena_bytes(kUnknownTensorBytes, kUnknownTensorCount);
-  size_t bytes = 0;
-  size_t count = 0;
-  const auto add = [&](const Subgraph& one) {
-    for (const Tensor& tensor : one.tensors) bytes += tensor.byte_size();
-    count += one.tensors.size();
-  };
-  add(*graph);
-  if (std::ranges::any_of(graph->operators, is_control, &Operator::code)) {
-    if (const Result<ModelFile> read = read_model(file))
-      std::ranges::for_each(read->model.subgraphs | std::views::drop(1), add);
-  }
-  return target.arena_bytes(bytes, count);
+  const TensorTotals totals = tensor_totals(file, graph);
+  return target.arena_bytes(totals.bytes, totals.count);
 }
 
 }  // namespace
@@ -128,17 +111,9 @@ Outcome Plugin::run(ByteSpan file, std::span<const Buffer> inputs, const BufferL
 Outcome Plugin::run_runtime(ByteSpan file, std::span<const Buffer> inputs, const Subgraph* graph,
                             const BufferLayout& layout) const {
   const auto later = graph == nullptr ? std::span<const std::vector<Feed>>{} : graph->later_feeds;
-  if (!later.empty() && run_again_ == nullptr)
-    return {.kind = Outcome::Kind::kNotTried, .detail = "it does not define litecheck_run_again"};
+  if (!later.empty() && run_again_ == nullptr) return cannot_run_again();
   const size_t arena_size = arena_bytes(*target_, file, graph);
-  std::vector<Piece> pieces{Piece::input("model", BufferLayout::kOutput, file, kRuntimeAlignment),
-                            Piece::scratch("arena", arena_size, kRuntimeAlignment)};
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    const size_t element =
-        graph == nullptr ? 8 : element_size(graph->tensor(graph->inputs[i]).type);
-    pieces.push_back(Piece::input("input", BufferLayout::input_slot(i), inputs[i].bytes(),
-                                  std::max<size_t>(element, 1)));
-  }
+  const std::vector<Piece> pieces = runtime_pieces(file, arena_size, inputs, graph);
   std::vector<litecheck_bytes> placed(inputs.size());
   const auto call = [&](std::span<uint8_t* const> at) {
     for (size_t i = 0; i < inputs.size(); ++i) placed[i] = {at[2 + i], inputs[i].size()};

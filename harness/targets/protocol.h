@@ -25,6 +25,9 @@ inline constexpr uint32_t kHelloTag = 1;
 inline constexpr uint32_t kScratchTag = 2;
 inline constexpr uint32_t kCallTag = 3;
 inline constexpr uint32_t kAgainTag = 4;
+// For a device that has declared a runtime. litecheck_device.c describes them.
+inline constexpr uint32_t kArenaTag = 0x10;
+inline constexpr uint32_t kImageRunTag = 0x11;
 // Spoken only between litecheck and its own workers: a batch of generated cases; and a run followed
 // by a blob for each `again` request, encoded, then by the number of those and a layout.
 inline constexpr uint32_t kBatchTag = 0x100;
@@ -34,6 +37,8 @@ inline constexpr uint32_t kDoneTag = 0;
 inline constexpr uint32_t kRefusedTag = 1;
 // As done, but the delegate or kernel set under test handed the model to other kernels.
 inline constexpr uint32_t kFellBackTag = 2;
+// From a device that has run out of memory, with the bytes that the outputs take.
+inline constexpr uint32_t kNoRoomTag = 0x10;
 // From litecheck's own workers: two encoded replies, with aligned buffers and with moved ones.
 inline constexpr uint32_t kMovedTag = 0x200;
 // From the same: this plus an Outcome::Kind that only a worker can see, and its detail.

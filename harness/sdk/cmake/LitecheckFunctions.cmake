@@ -1,5 +1,6 @@
 # The calls that put a plug-in under test. docs/plugins.md describes them.
 include_guard(GLOBAL)
+include(${CMAKE_CURRENT_LIST_DIR}/LitecheckBoards.cmake)
 
 function(_litecheck_require_plugin plugin unknown_arguments)
   if(unknown_arguments)
@@ -30,7 +31,11 @@ function(litecheck_add_tests plugin)
   target_link_options(${plugin}_runner PRIVATE $<TARGET_PROPERTY:${plugin},LINK_OPTIONS>
     "$<FILTER:$<TARGET_PROPERTY:${plugin},LINK_LIBRARIES>,INCLUDE,^-fsanitize>")
   add_dependencies(${plugin}_runner ${plugin} litecheck::litecheck)
+  _litecheck_register_tests(${plugin} $<TARGET_FILE:${plugin}_runner>)
+endfunction()
 
+# For a program that speaks the exec: protocol, with the caller's arg_CASES, arg_KNOWN and arg_ARGS.
+function(_litecheck_register_tests name runner)
   if(arg_CASES)
     list(APPEND arg_ARGS --cases ${arg_CASES})
   endif()
@@ -39,11 +44,11 @@ function(litecheck_add_tests plugin)
     list(APPEND arg_ARGS --known ${arg_KNOWN})
   endif()
   # What the plug-in declares is known only once it is built, so CTest asks when it starts.
-  set(script ${CMAKE_CURRENT_BINARY_DIR}/${plugin}_tests)
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/${name}_tests)
   file(GENERATE OUTPUT ${script}$<CONFIG>.cmake CONTENT "
-set(name [==[${plugin}]==])
+set(name [==[${name}]==])
 set(litecheck [==[$<TARGET_FILE:litecheck::litecheck>]==])
-set(runner [==[$<TARGET_FILE:${plugin}_runner>]==])
+set(runner [==[${runner}]==])
 set(options [==[${arg_ARGS}]==])
 include([==[${CMAKE_CURRENT_FUNCTION_LIST_DIR}/discover_tests.cmake]==])
 ")
@@ -83,13 +88,13 @@ function(_litecheck_collect_libraries target found)
   set(${found} ${${found}} PARENT_SCOPE)
 endfunction()
 
-# Compiles the target's sources again, as it does but with `flags`, into the object library `copy`.
-function(_litecheck_instrument target copy flags)
+# Sets `result` to the target's own source files, as whole paths.
+function(_litecheck_sources_of target result)
   get_target_property(folder ${target} SOURCE_DIR)
   get_target_property(build_folder ${target} BINARY_DIR)
-  get_target_property(sources ${target} SOURCES)
-  add_library(${copy} OBJECT)
+  get_property(sources TARGET ${target} PROPERTY SOURCES)
   list(FILTER sources EXCLUDE REGEX "^\\$<TARGET_OBJECTS:")
+  set(paths "")
   foreach(source IN LISTS sources)
     if(NOT source MATCHES "^\\$<" AND NOT IS_ABSOLUTE ${source})
       if(EXISTS ${folder}/${source})
@@ -98,6 +103,16 @@ function(_litecheck_instrument target copy flags)
         set(source ${build_folder}/${source})
       endif()
     endif()
+    list(APPEND paths ${source})
+  endforeach()
+  set(${result} "${paths}" PARENT_SCOPE)
+endfunction()
+
+# Compiles the target's sources again, as it does but with `flags`, into the object library `copy`.
+function(_litecheck_instrument target copy flags)
+  add_library(${copy} OBJECT)
+  _litecheck_sources_of(${target} sources)
+  foreach(source IN LISTS sources)
     target_sources(${copy} PRIVATE ${source})
     foreach(property COMPILE_DEFINITIONS COMPILE_FLAGS COMPILE_OPTIONS INCLUDE_DIRECTORIES)
       get_property(value SOURCE ${source} TARGET_DIRECTORY ${target} PROPERTY ${property})

@@ -65,6 +65,7 @@ expect 0 'RELU.float32 .* Passed' ctest --test-dir planted -R '^planted'
 expect 0 'testsuite' cat planted/planted.RELU.float32.xml
 expect failure 'unwritten' env PLANTED_FAULT=drops-tail ctest --test-dir planted -R '^planted' --output-on-failure
 expect 0 'runtime.RELU.int8 .* Passed' ctest --test-dir planted -R '^runtime.RELU\.(int8|float32)'
+expect 0 'runtime.rv32imac.RELU.int8 .* Passed' ctest --test-dir planted -R '^runtime.rv32imac'
 expect 0 'Skipped' ctest --test-dir planted -R '^runtime.ADD.int8'
 
 # fuzz FAULT FUZZER STATUS PATTERN RUNS

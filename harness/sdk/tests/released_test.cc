@@ -62,6 +62,19 @@ TEST_F(Released, TheStarterPluginRunsTheDocumentedCommands) {
   must_run("gcc bug.c -lm -o bug && ./bug");
 }
 
+TEST_F(Released, FirmwareServesThisHost) {
+  if (!take_from_git("docs/starter harness/device kernels/include")) GTEST_SKIP() << kNoHistory;
+  must_run(
+      "arm-none-eabi-gcc -O2 -mcpu=cortex-m4 -mfloat-abi=hard -nostartfiles --specs=nosys.specs "
+      "-I kernels/include -T harness/device/qemu_board.ld harness/device/*.c "
+      "docs/starter/plugin.c -o board.elf");
+  const CliResult result = litecheck(
+      "check --cases 100 --jobs 1 --target 'exec:qemu-system-arm -M mps2-an386 -display none "
+      "-serial none -monitor none -semihosting -kernel board.elf'");
+  EXPECT_EQ(result.status, 0) << result.out << result.errors;
+  EXPECT_EQ(result.report["checked"], 100);
+}
+
 TEST_F(Released, TheCorpusRuns) {
   if (!take_from_git("corpus")) GTEST_SKIP() << kNoHistory;
   const CliResult result = shell("litecheck-fuzz repro corpus");

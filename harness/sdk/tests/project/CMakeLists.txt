@@ -23,6 +23,7 @@ target_compile_options(runtime PRIVATE -fsanitize=address)
 target_link_options(runtime PRIVATE -fsanitize=address)
 litecheck_add_tests(runtime CASES 100 ARGS --seed 7)
 litecheck_add_fuzzers(runtime RUNTIME CORRUPT_STRUCTURE)
+litecheck_add_board_tests(runtime CORE rv32imac CASES 20 ARGS --ops RELU --types int8)
 
 file(GENERATE OUTPUT matcher.cc CONTENT "#include <litecheck/gtest.h>
 TEST(Installed, Matcher) { EXPECT_THAT(std::string(), litecheck::IsAllowedOutputOf(std::string())); }\n")
