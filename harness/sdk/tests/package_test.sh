@@ -67,6 +67,7 @@ expect failure 'unwritten' env PLANTED_FAULT=drops-tail ctest --test-dir planted
 expect 0 'named.RELU.float32.relu_any .* Passed' ctest --test-dir planted -R relu_any
 expect failure 'named.RELU.float32.relu_x16 .*Failed' ctest --test-dir planted -R relu_x16
 expect 0 'runtime.RELU.int8 .* Passed' ctest --test-dir planted -R '^runtime.RELU\.(int8|float32)'
+expect 0 'runtime.rv32imac.RELU.int8 .* Passed' ctest --test-dir planted -R '^runtime.rv32imac'
 expect 0 'Skipped' ctest --test-dir planted -R '^runtime.ADD.int8'
 
 # fuzz FAULT FUZZER STATUS PATTERN RUNS
