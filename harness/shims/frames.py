@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 MAGIC = b"LCK1"
-RUN, AGAIN = 0, 4
+RUN, HELLO, AGAIN = 0, 1, 4
 DONE, REFUSED, FELL_BACK = 0, 1, 2
 HEADER = struct.Struct("<4sII")
 LENGTH = struct.Struct("<I")
@@ -58,13 +58,19 @@ def answer(
     return FELL_BACK if isinstance(outputs, FellBack) else DONE, reply
 
 
-def serve(run: Runner, again: Repeater | None = None) -> None:
+def serve(
+    run: Runner, again: Repeater | None = None, adapter: Callable[[], str] | None = None
+) -> None:
     """Answers requests with `run(model, inputs)` and `again(feeds)` until standard input ends."""
     with open(0, "rb") as requests, open(os.dup(1), "wb") as replies:
         os.dup2(2, 1)  # What the runtime prints must not land inside a frame.
         while header := requests.read(HEADER.size):
             _, tag, count = HEADER.unpack(header)
-            tag, blobs = answer(run, again, tag, [read_blob(requests) for _ in range(count)])
+            blobs = [read_blob(requests) for _ in range(count)]
+            if tag == HELLO and adapter is not None:
+                tag, blobs = DONE, [b"litecheck adapter", adapter().encode()]
+            else:
+                tag, blobs = answer(run, again, tag, blobs)
             replies.write(HEADER.pack(MAGIC, tag, len(blobs)))
             for blob in blobs:
                 replies.write(LENGTH.pack(len(blob)) + blob)
