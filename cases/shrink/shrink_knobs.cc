@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "cases/shrink/digits.h"
 #include "cases/shrink/shrink.h"
@@ -78,6 +79,7 @@ class KnobShrinker {
 
   DescribedTrial run() && {
     attempt(Spec(best_.spec.op(), best_.spec.type(), best_.spec.criteria()));
+    leap();
     // Cheap rounds first: most of the way can be gone with the values that failed.
     while (turn_each_knob()) {
     }
@@ -106,12 +108,22 @@ class KnobShrinker {
     return knobs;
   }
 
-  bool turn(const Parameter& knob) {
-    Spec knobs = best_.spec;
-    return std::ranges::any_of(simpler_values(knob, knobs.get(knob)), [&](double value) {
-      knobs.set(knob, value);
-      return attempt(knobs);
+  // Longest steps first, in case the runs are cut short: each knob all the way, or nearly.
+  void leap() {
+    std::vector<const Parameter*> knobs = turned_knobs();
+    std::ranges::stable_sort(knobs, std::greater{}, [&](const Parameter* knob) {
+      return knob->kind == Parameter::Kind::kCount ? cost(*knob, best_.spec.get(*knob)) : 0;
     });
+    for (const Parameter* knob : knobs) turn(*knob, /*most_values=*/2);
+  }
+
+  bool turn(const Parameter& knob, ptrdiff_t most_values = PTRDIFF_MAX) {
+    Spec knobs = best_.spec;
+    return std::ranges::any_of(
+        simpler_values(knob, knobs.get(knob)) | std::views::take(most_values), [&](double value) {
+          knobs.set(knob, value);
+          return attempt(knobs);
+        });
   }
 
   bool turn_each_knob() {

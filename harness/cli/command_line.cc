@@ -72,10 +72,10 @@ void add_kernel_options(CLI::App& command, CommandLine& line) {
 
 void add_target_options(CLI::App& command, CommandLine& line) {
   add_kernel_options(command, line);
-  command.add_option("--timeout", line.timeout, "For one case")
+  command
+      .add_option("--timeout", line.timeout, "For one case; 10 by default, and 60 on litert:gpu")
       ->check(seconds())
-      ->type_name("SECONDS")
-      ->capture_default_str();
+      ->type_name("SECONDS");
   command
       .add_option("--startup-timeout", line.startup_timeout, "For the target to start, and to end")
       ->check(seconds())
@@ -106,6 +106,12 @@ void add_run_options(CLI::App& command, CommandLine& line,
   command.add_option("--out", line.out, out_help)->type_name("DIR");
   CLI::Option* no_shrink = command.add_flag("--no-shrink", line.skips_shrinking,
                                             "Report failing cases as they are, without conditions");
+  command
+      .add_option("--shrink-time", line.shrink_time,
+                  "For shrinking one failure; by default 30 on a slow target, else no limit")
+      ->check(seconds())
+      ->excludes(no_shrink)
+      ->type_name("SECONDS");
   add_criteria_options(command, line);
   add_allow_unchecked(command, line);
   command.add_flag("--fail-on-refusal", line.refusals_fail,

@@ -17,13 +17,15 @@ struct CommandLine {
   std::string target = "reference";
   kernels::Rounding rounding = kernels::Rounding::kDouble;
   Limits limits;
-  double timeout = 10;
+  // Each target has its own default.
+  std::optional<double> timeout;
   double startup_timeout = 60;
   bool refusals_fail = false;
   bool allows_unchecked = false;
   bool skips_shrinking = false;
   bool is_verbose = false;
   std::optional<double> time;
+  std::optional<double> shrink_time;
   size_t jobs = 1;
   oracle::Criteria criteria;
   std::optional<std::string> match;

@@ -33,14 +33,18 @@ Result<Report> run_check(const CommandLine& line, const RunSettings& settings) {
   const uint64_t seed = plan->selection.series[0].seed;
   const Result<GraphPlan> graphs = graph_plan(line, settings, seed);
   LITECHECK_TRY(graphs);
-  // The last quarter of the time is the graphs'.
+  // The last part of the time is the graphs'.
   RunSettings for_cases = settings;
-  if (settings.time && graphs->count > 0) *for_cases.time *= 0.75;
+  RunSettings for_graphs = settings;
+  if (line.graphs) for_graphs.time_if_slow.reset();
+  if (graphs->count > 0 && (for_graphs.time || for_graphs.time_if_slow))
+    for_cases.share_of_time = settings.time ? 0.75 : 0.85;
   Result<Report> report = check(*plan, for_cases, [&] {
     const std::string amount =
         line.time && !line.cases
             ? std::format("{:g} s of cases", *line.time)
-            : std::format("{} cases for each op and type", plan->selection.cases);
+            : std::format("{}{} cases for each op and type", settings.is_fitted() ? "up to " : "",
+                          plan->selection.cases);
     print(stdout, std::format("litecheck: {} on {}, seed {}{}\n\n", amount,
                               printable_line(settings.target.name), seed,
                               plan->shard.count > 1 ? ", shard " + line.shard : ""));
@@ -48,7 +52,7 @@ Result<Report> run_check(const CommandLine& line, const RunSettings& settings) {
   LITECHECK_TRY(report);
   note_selection(plan->selection, *report);
   if (graphs->count == 0 || is_interrupted() || !report->errors.empty()) return report;
-  if (const Status ran = check_graphs(*graphs, settings, *report); !ran)
+  if (const Status ran = check_graphs(*graphs, for_graphs, *report); !ran)
     report->errors.add(ran.error());
   return report;
 }

@@ -13,6 +13,8 @@ namespace litecheck::harness {
 namespace {
 
 constexpr uint64_t kMaxCases = 1'000'000'000'000;
+// With the last case and the report, it ends within five minutes.
+constexpr Seconds kTimeOfAFittedRun{270};
 
 Result<uint64_t> parse_seed(std::string_view text) {
   if (lower_case(text) == "random") return std::random_device{}();
@@ -87,6 +89,21 @@ Result<OpCode> graph_op(std::string_view name) {
   return code && is_control(*code) ? *code : cases::supported_op(name);
 }
 
+void set_timeouts(const CommandLine& line, TargetChoice& target) {
+  if (line.timeout) target.timeout = Seconds{*line.timeout};
+  target.startup_timeout = Seconds{line.startup_timeout};
+}
+
+// Only generated cases are alike enough in size to tell a slow target by.
+void set_pace(const CommandLine& line, RunSettings& settings) {
+  const bool is_check = line.command == "check";
+  const bool generates = is_check || (line.command == "graphs" && line.model.empty());
+  if (generates || settings.target.speed == Speed::kSlow)
+    settings.pace = std::make_shared<Pace>(settings.target.speed);
+  if (generates && !line.time && !(is_check ? line.cases : line.graphs))
+    settings.time_if_slow = kTimeOfAFittedRun;
+}
+
 Status hold_to(const std::string& name, const CommandLine& line, RunSettings& settings) {
   settings.rule = oracle::parse_rule(name);
   LITECHECK_REQUIRE(settings.rule || line.command != "export",
@@ -102,8 +119,7 @@ Status hold_to(const std::string& name, const CommandLine& line, RunSettings& se
   LITECHECK_REQUIRE(settings.target.origin != kRecorded && peer->origin != kRecorded,
                     "--match needs targets that run, which 'recorded' does not");
   if (!settings.rule) {
-    peer->timeout = settings.target.timeout;
-    peer->startup_timeout = settings.target.startup_timeout;
+    set_timeouts(line, *peer);
     settings.peer = std::move(*peer);
   } else {
     settings.criteria.tolerance =
@@ -175,8 +191,9 @@ std::vector<std::string> options_for(const oracle::Criteria& criteria) {
 Result<RunSettings> run_settings(const CommandLine& line) {
   Result<TargetChoice> target = choose_target(line.target, line.rounding, line.limits);
   LITECHECK_TRY(target);
-  target->timeout = Seconds{line.timeout};
-  target->startup_timeout = Seconds{line.startup_timeout};
+  set_timeouts(line, *target);
+  if (line.criteria.is_half_precision && target->half_precision_argument)
+    target->command.push_back(*target->half_precision_argument);
 
   const bool is_built_in = target->origin == TargetChoice::Origin::kBuiltIn;
   const bool rounds_once = line.rounding == kernels::Rounding::kSingle;
@@ -200,6 +217,8 @@ Result<RunSettings> run_settings(const CommandLine& line) {
   settings.where = std::move(*where);
   settings.shrinks = !line.skips_shrinking;
   if (line.time) settings.time = Seconds{*line.time};
+  if (line.shrink_time) settings.shrink_time = Seconds{*line.shrink_time};
+  set_pace(line, settings);
   settings.replay_options = options_for(line.criteria);
   if (line.limits.tensor_bytes != Limits{}.tensor_bytes)
     settings.replay_options.push_back(
@@ -207,9 +226,7 @@ Result<RunSettings> run_settings(const CommandLine& line) {
   if (rounds_once) settings.replay_options.emplace_back("--rounding=single");
   if (line.match) settings.replay_options.push_back("--match=" + *line.match);
   if (line.refusals_fail) settings.replay_options.emplace_back("--fail-on-refusal");
-  if (line.timeout != CommandLine{}.timeout) {
-    settings.replay_options.push_back(std::format("--timeout={}", line.timeout));
-  }
+  if (line.timeout) settings.replay_options.push_back(std::format("--timeout={}", *line.timeout));
   return settings;
 }
 
@@ -235,8 +252,7 @@ Result<ModelPlan> model_plan(const CommandLine& line) {
   LITECHECK_REQUIRE(peer, "--against: {}", peer.error());
   LITECHECK_REQUIRE(peer->origin != TargetChoice::Origin::kRecorded && *line.against != line.target,
                     "--against needs a runtime that runs, other than the target");
-  peer->timeout = Seconds{line.timeout};
-  peer->startup_timeout = Seconds{line.startup_timeout};
+  set_timeouts(line, *peer);
   plan.against = std::move(*peer);
   return plan;
 }

@@ -6,9 +6,10 @@
 
 #include "harness/commands/aimed_cases.h"
 #include "harness/commands/batch.h"
+#include "harness/commands/commentary.h"
 #include "harness/commands/summary.h"
+#include "harness/commands/turns.h"
 #include "harness/support/interrupt.h"
-#include "harness/support/progress.h"
 #include "harness/targets/device.h"
 #include "harness/triage/diagnosis.h"
 #include "harness/triage/triage.h"
@@ -16,9 +17,8 @@
 namespace litecheck::harness {
 namespace {
 
-constexpr uint64_t kBatchSize = 500;
-// Under --time the first batches have 2, 4, 8 ... cases, so that every op soon has had a turn.
-constexpr uint64_t kShortBatches = 8;
+// A target that runs next to none of these first cases is taken to be fast.
+constexpr uint64_t kMaxOpeningCases = 100;
 // How often conditions are tried, as long as that changes them.
 constexpr int kMaxAimedRounds = 3;
 // A target that refuses so many well-formed cases in a row is taken to lack the op and type.
@@ -89,12 +89,16 @@ class Campaign {
         shard_(plan.shard),
         settings_(settings),
         tries_conditions_(plan.tries_conditions),
-        short_batches_(settings.time ? kShortBatches : 0),
+
         cases_per_cell_((plan.selection.cases + shard_.count - 1 - shard_.remainder) /
                         shard_.count),
-        batches_per_cell_(short_batches_ + (cases_per_cell_ + kBatchSize - 1) / kBatchSize) {
+        commentary_(settings) {
     for (const cases::Series& series : plan.selection.series) cells_.push_back({series});
-    const uint64_t jobs = std::clamp<uint64_t>(batches_per_cell_ * cells_.size(), 1, plan.jobs);
+    const bool has_short_turns = settings.time || settings.pace->is_slow();
+    const uint64_t turns = has_short_turns
+                               ? cases_per_cell_
+                               : (cases_per_cell_ + Turns::kBatchSize - 1) / Turns::kBatchSize;
+    const uint64_t jobs = std::clamp<uint64_t>(turns * cells_.size(), 1, plan.jobs);
     while (testers_.size() < jobs) testers_.emplace_back(settings);
   }
 
@@ -103,7 +107,7 @@ class Campaign {
     if (!is_interrupted()) LITECHECK_TRY(suit_target(testers_[0].declaration()));
     on_start();
     for (int round = 1;; ++round) {
-      run_round();
+      run_round(/*is_first=*/round == 1);
       find_causes();
       if (round == kMaxRounds || is_cut_short()) break;
       if (std::ranges::count_if(cells_, [](Cell& cell) { return cell.resume(); }) == 0) break;
@@ -146,12 +150,6 @@ class Campaign {
   [[nodiscard]] bool expects_values() const {
     const oracle::TierSet tiers = selection_.series[0].tiers;
     return tiers.contains(oracle::Tier::kTypical) || tiers.contains(oracle::Tier::kEdge);
-  }
-
-  // Of a cell, in one round.
-  [[nodiscard]] uint64_t cases_before(uint64_t batch) const {
-    const uint64_t short_ones = std::min(batch, short_batches_);
-    return (uint64_t{2} << short_ones) - 2 + (batch - short_ones) * kBatchSize;
   }
 
   [[nodiscard]] bool is_cut_short() const { return is_interrupted() || !report_.errors.empty(); }
@@ -204,65 +202,121 @@ class Campaign {
     });
   }
 
-  // A batch of every cell, then the next, so that an interrupted run has covered them evenly.
-  void run_round() {
-    in_parallel(batches_per_cell_ * cells_.size(), [&](uint64_t task, Tester& tester) {
-      return run_task(cells_[task % cells_.size()], task / cells_.size(), tester);
+  void run_round(bool is_first) {
+    Turns turns(settings_);
+    for (const Cell& cell : cells_)
+      turns.add(cell.series, cell.stopped ? 0 : cases_per_cell_ - cell.cases_done());
+    if (is_first) take_pace(turns);
+    in_parallel(testers_.size(), [&](uint64_t job, Tester&) {
+      while (const std::optional<Turns::Turn> turn = next_turn(turns))
+        run_turn(*turn, turns, testers_[job]);
+      return true;
     });
     for (Cell& cell : cells_) cell.end_round();
     stop_targets();
   }
 
-  bool run_task(Cell& cell, uint64_t number, Tester& tester) {
-    const auto start_of = [&](const Cell& one) { return one.cases_done() + cases_before(number); };
-    {
-      const std::scoped_lock lock(mutex_);
-      const auto is_over = [&](const Cell& one) {
-        return one.stopped || start_of(one) >= cases_per_cell_;
-      };
-      if (is_cut_short() || !settings_.has_time_for_cases(so_far_.failed > 0)) return false;
-      if (is_over(cell)) return !std::ranges::all_of(cells_, is_over);
+  // One case at a time, so that which cases these are depends neither on the clock nor on the jobs.
+  void take_pace(Turns& turns) {
+    size_t cell = 0;
+    for (uint64_t i = 0; i < kMaxOpeningCases && !settings_.pace->is_known() && may_go_on(); ++i) {
+      const uint64_t checked = so_far_.checked;
+      if (const std::optional<Turns::Turn> turn = turns.one_case_of(cell))
+        run_turn(*turn, turns, testers_[0]);
+      if (so_far_.checked == checked) cell = (cell + 1) % cells_.size();
     }
-    const Batch batch{cell.series, shard_.remainder + start_of(cell) * shard_.count, shard_.count,
-                      std::min(cases_before(number + 1) - cases_before(number),
-                               cases_per_cell_ - start_of(cell))};
+    settings_.pace->settle();
+    commentary_.introduce(std::format("--cases {}", selection_.cases));
+    is_introduced_ = true;
+    for (const Cell& one : cells_) show_failures(one);
+  }
+
+  [[nodiscard]] bool may_go_on() const {
+    return !is_cut_short() && settings_.has_time_for_cases(so_far_.failed > 0);
+  }
+
+  std::optional<Turns::Turn> next_turn(Turns& turns) {
+    const std::scoped_lock lock(mutex_);
+    return may_go_on() ? turns.next() : std::nullopt;
+  }
+
+  void run_turn(const Turns::Turn& turn, Turns& turns, Tester& tester) {
+    Cell& cell = cells_[turn.series];
+    const Batch batch{cell.series,
+                      shard_.remainder + (cell.cases_done() + turn.first) * shard_.count,
+                      shard_.count, turn.count};
+    const auto start = std::chrono::steady_clock::now();
     Result<Results> result = run_batch(batch, cell.avoided, tester, settings_);
 
     const std::scoped_lock lock(mutex_);
+    turns.charge(turn, std::chrono::steady_clock::now() - start);
     if (!tester.fatal_error().empty()) report_.errors.add(tester.fatal_error());
-    if (!result) {
+    if (result) {
+      so_far_ += result->tally;
+      cell.book(turn.number, std::move(*result));
+    } else {
       cell.stopped = result.error();
-      return true;
     }
-    so_far_ += result->tally;
-    cell.book(number, std::move(*result));
-    const std::string of_all =
-        settings_.time ? "" : std::format(" of {}", cases_per_cell_ * cells_.size());
-    progress_.show(
-        std::format("{}{} cases run, {} failing", so_far_.cases, of_all, so_far_.failed));
-    return true;
+    if (cell.stopped) turns.close(turn.series);
+    if (is_introduced_) show_failures(cell);
+    const uint64_t all = cases_per_cell_ * cells_.size();
+    commentary_.show_progress(
+        std::format("{}{} cases run, {} failing", so_far_.cases,
+                    settings_.time_limit() ? "" : std::format(" of {}", all), so_far_.failed),
+        static_cast<double>(so_far_.cases) / static_cast<double>(all));
+  }
+
+  void show_failures(const Cell& cell) {
+    for (const FailureGroup& group : std::views::values(cell.round.results.failures))
+      commentary_.show_failure(cell.series.op, cell.series.type, group.first.judgement);
   }
 
   void find_causes() {
-    std::vector<std::pair<FailureSet, Triaged*>> work;
+    // The first of each op and kind go first: the others are often the same fault in another type.
+    std::vector<std::pair<FailureSet, Triaged*>> firsts;
+    std::vector<std::pair<FailureSet, Triaged*>> others;
+    std::set<std::pair<OpCode, FailureKind>> seen;
     for (Cell& cell : cells_) {
       const Tally& tally = cell.results.tally;
       for (const auto& [symptom, group] : cell.results.failures) {
         Triaged& result = cell.triaged[symptom];
         if (std::exchange(result.failures, group.cases.size()) == group.cases.size()) continue;
-        work.emplace_back(
-            FailureSet{symptom, group, cell.results.passes,
-                       [this, &cell](uint64_t index) { return recreate(cell, index); },
-                       cell.series.tiers,
-                       /*nothing_passed=*/tally.checked == 0 && group.cases.size() == tally.cases},
-            &result);
+        (seen.emplace(cell.series.op, symptom.kind).second ? firsts : others)
+            .emplace_back(
+                FailureSet{
+                    symptom, group, cell.results.passes,
+                    [this, &cell](uint64_t index) { return recreate(cell, index); },
+                    cell.series.tiers,
+                    /*nothing_passed=*/tally.checked == 0 && group.cases.size() == tally.cases},
+                &result);
       }
     }
-    in_parallel(work.size(), [&](uint64_t task, Tester& tester) {
-      progress_.show(std::format("shrinking failure {} of {}", task + 1, work.size()));
-      work[task].second->findings = triage(work[task].first, tester, settings_);
+    const size_t all = firsts.size() + others.size();
+    in_parallel(all, [&](uint64_t task, Tester& tester) {
+      commentary_.show_progress(std::format("shrinking failure {} of {}", task + 1, all));
+      const size_t firsts_left = firsts.size() - std::min(task, firsts.size());
+      const auto& [failures, result] =
+          firsts_left > 0 ? firsts[task] : others[task - firsts.size()];
+      result->findings =
+          triage(failures, tester, with_share_of_time(firsts_left, all - task - firsts_left));
+      for (const TriagedFinding& triaged : result->findings) {
+        if (triaged.is_shrunk) commentary_.show_shrunk(triaged.finding);
+      }
       return true;
     });
+  }
+
+  // On a slow target, the failures that wait to be shrunk share the time that is left.
+  [[nodiscard]] RunSettings with_share_of_time(size_t firsts, size_t others) const {
+    constexpr double kWeightOfOthers = 0.2;
+    RunSettings settings = settings_;
+    const std::optional<Seconds> left = settings.time_left(settings.share_of_time);
+    if (!left || !settings.pace->is_slow()) return settings;
+    const double waiting =
+        static_cast<double>(firsts) + kWeightOfOthers * static_cast<double>(others);
+    settings.shrink_time = std::min(*left * static_cast<double>(testers_.size()) / waiting,
+                                    settings.shrink_limit().value_or(*left));
+    return settings;
   }
 
   void try_conditions() {
@@ -271,7 +325,8 @@ class Campaign {
       for (const auto& [symptom, result] : cell.triaged) {
         for (const TriagedFinding& triaged : result.findings) {
           if (!is_explained(triaged.finding)) continue;
-          progress_.show(std::format("trying the conditions of {}", op_name(cell.series.op)));
+          commentary_.show_progress(
+              std::format("trying the conditions of {}", op_name(cell.series.op)));
           cell.results.append(cell.aimed.run_around(triaged, cell.series, tester, settings_));
         }
       }
@@ -334,13 +389,27 @@ class Campaign {
     }
   }
 
+  void note_fitted_size() {
+    std::vector<uint64_t> sizes;
+    for (const Cell& cell : cells_) {
+      if (!cell.stopped) sizes.push_back(std::min(cell.cases_done(), cases_per_cell_));
+    }
+    if (sizes.empty() || std::ranges::min(sizes) == cases_per_cell_) return;
+    const auto [least, most] = std::ranges::minmax(sizes);
+    report_.remarks.add(
+        std::format("fitted to a slow target: each op and type had {} to {} cases, of {}; --cases "
+                    "{} repeats them all",
+                    least, most, cases_per_cell_, most * shard_.count));
+  }
+
   void note_gaps() {
     std::vector<CellName> unreached;
     for (const Cell& cell : cells_) {
       if (cell.cases_done() == 0 && !cell.stopped)
         unreached.emplace_back(cell.series.op, cell.series.type);
     }
-    if (settings_.time && !is_cut_short() && cases_per_cell_ > 0 && !unreached.empty())
+    if (settings_.is_fitted() && !is_cut_short()) note_fitted_size();
+    if (settings_.time_limit() && !is_cut_short() && cases_per_cell_ > 0 && !unreached.empty())
       report_.not_checked.add("--time ran out before the turn of " + cells_text(unreached, 4));
     // Refusing the cases that have no answer is no evidence, if it refuses all others too.
     const auto has_values = [](const Tally& tally) {
@@ -362,11 +431,10 @@ class Campaign {
   Shard shard_;
   const RunSettings& settings_;
   bool tries_conditions_;
-  uint64_t short_batches_;
   uint64_t cases_per_cell_;
-  uint64_t batches_per_cell_;
   std::deque<Tester> testers_;
-  Progress progress_;
+  Commentary commentary_;
+  bool is_introduced_ = false;
 
   std::mutex mutex_;
   std::vector<Cell> cells_;

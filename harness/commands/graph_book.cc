@@ -63,6 +63,7 @@ std::optional<Finding> GraphBook::diagnose(const oracle::GraphTrial& graph,
     }
     if (!layers.empty()) return ++counts_.tally.known, std::nullopt;
     failure = shrink_failure(std::move(failure), *tester, settings_);
+    remark = failure.remark;
     if (!failure.has_failed_again) {
       // A known failure that reads stale memory need not show when its operator runs alone.
       const std::vector<Trial> all = layers_of(graph, settings_);

@@ -6,10 +6,10 @@
 
 #include "cases/generate/build.h"
 #include "cases/graphs/graph_generator.h"
+#include "harness/commands/commentary.h"
 #include "harness/commands/graph_book.h"
 #include "harness/commands/summary.h"
 #include "harness/support/interrupt.h"
-#include "harness/support/progress.h"
 #include "harness/triage/graph_triage.h"
 
 namespace litecheck::harness {
@@ -68,6 +68,7 @@ class GraphCampaign {
       : plan_(plan),
         settings_(settings),
         report_(report),
+        commentary_(settings),
         book_(settings),
         count_((plan.count + plan.shards - 1 - plan.remainder) / plan.shards) {
     while (testers_.size() < std::clamp<uint64_t>(count_ / kFirstRound, 1, plan.jobs))
@@ -84,11 +85,8 @@ class GraphCampaign {
     uint64_t done = 0;
     for (uint64_t size = kFirstRound;
          done < count_ && !is_over() && (done == 0 || !settings_.is_out_of_time());
-         size = std::min(2 * size, kLargestRound)) {
-      const uint64_t end = std::min(done + size, count_);
-      run_round(std::exchange(done, end), end);
-      progress_.show(
-          std::format("{} of {} graphs run, {} failing", done, count_, book_.tally().failed));
+         size = settings_.pace->is_slow() ? kFirstRound : std::min(2 * size, kLargestRound)) {
+      done = run_round(done, std::min(done + size, count_));
     }
     for (Finding& finding : findings_) add_finding(report_, std::move(finding), settings_);
     for (Tester& tester : testers_) close_target(report_, tester, settings_);
@@ -138,11 +136,20 @@ class GraphCampaign {
     book_.tally().skipped += graph && !result;
     if (!result || result->outcome.kind == Outcome::Kind::kNotRun) return;
     book_.count(*graph, *result);
+    commentary_.show_progress(
+        std::format("{} of {} graphs run, {} failing", position + 1, count_, book_.tally().failed),
+        static_cast<double>(position + 1) / static_cast<double>(count_));
     if (book_.is_failure(*result))
       failures.emplace(position, Failure{std::move(*graph), std::move(*result)});
   }
 
-  void run_round(uint64_t first, uint64_t end) {
+  // A fast target ends its round, so that it has run some graphs however late it is.
+  [[nodiscard]] bool must_end_round() const {
+    return is_interrupted() || (settings_.pace->is_slow() && settings_.is_out_of_time());
+  }
+
+  // Returns how far it got.
+  uint64_t run_round(uint64_t first, uint64_t end) {
     std::map<uint64_t, Failure> failures;
     std::atomic<uint64_t> next = first;
     {
@@ -150,12 +157,19 @@ class GraphCampaign {
       jobs.reserve(testers_.size());
       for (Tester& tester : testers_) {
         jobs.emplace_back([&] {
-          for (uint64_t position = next++; position < end && !is_interrupted(); position = next++)
+          while (!must_end_round()) {
+            const uint64_t position = next++;
+            if (position >= end) break;
             run_one(position, tester, failures);
+          }
         });
       }
     }
+    settings_.pace->settle();
+    if (first == 0 && report_.cells.empty())
+      commentary_.introduce(std::format("--graphs {}", plan_.count));
     for (const auto& [graph, result] : std::views::values(failures)) look_into(graph, result);
+    return std::min(next.load(), end);
   }
 
   Finding* listed_like(const Finding& finding) {
@@ -179,15 +193,21 @@ class GraphCampaign {
     if (takes_target_down(finding->kind))
       breakdowns_ += same != nullptr && is_of_one_op(*finding) ? 1U : 4U;
     hangs_ += finding->kind == FailureKind::kTimeout;
-    if (same == nullptr) return findings_.push_back(std::move(*finding));
-    merge(std::move(*finding), *same);
+    if (same != nullptr) return merge(std::move(*finding), *same);
+    commentary_.show_finding(*finding);
+    findings_.push_back(std::move(*finding));
   }
 
   void note_gaps(uint64_t done) {
     const Tally& tally = book_.tally();
-    if (done < count_ && !is_interrupted())
+    if (done < count_ && !is_over() && settings_.is_fitted()) {
+      report_.remarks.add(std::format(
+          "fitted to a slow target: {} graphs were run, of {}{}", done, count_,
+          done == 0 ? "" : std::format("; --graphs {} repeats them", done * plan_.shards)));
+    } else if (done < count_ && !is_interrupted()) {
       report_.remarks.add(std::format("graphs were stopped after {} of {}, as {}", done, count_,
                                       is_over() ? "too many had failed" : "--time ran out"));
+    }
     if (plan_.pieces && unmade_ > 0)
       report_.not_checked.add(std::format(
           "{} of {} pieces, as the oracle could hold none of their values closely", unmade_, done));
@@ -201,7 +221,7 @@ class GraphCampaign {
   const RunSettings& settings_;
   Report& report_;
   std::deque<Tester> testers_;
-  Progress progress_;
+  Commentary commentary_;
   std::mutex mutex_;
   GraphBook book_;
   uint64_t count_;

@@ -42,6 +42,7 @@ void add_finding(Report& report, Finding finding, const RunSettings& settings) {
 void close_target(Report& report, Tester& tester, const RunSettings& settings) {
   tester.stop();
   report.level = tester.declaration().level();
+  if (report.adapter.empty()) report.adapter = tester.declaration().adapter;
   if (!tester.fatal_error().empty()) report.errors.add(tester.fatal_error());
   for (const auto& [what, detail] : tester.peer_breakdowns()) {
     report.not_checked.add(std::format("--match: {} went down ({}): {}",

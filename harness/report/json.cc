@@ -125,6 +125,7 @@ Json list_of(const std::vector<Item>& items, Json (*convert)(const Item&)) {
 
 std::string to_json(const Report& report) {
   Json json{{"command", report.command}, {"target", report.target}, {"level", report.level}};
+  if (!report.adapter.empty()) json["adapter"] = report.adapter;
   if (report.match) json["match"] = *report.match;
   if (!report.criteria.empty()) json["criteria"] = report.criteria;
   if (report.seed) json["seed"] = *report.seed;

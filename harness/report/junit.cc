@@ -35,6 +35,7 @@ std::string to_junit(const Report& report) {
       std::format("litecheck {} {}, {} level", report.command, report.target, report.level),
       report.seed, report.seconds};
   suite.notes = report.remarks.lines();
+  if (!report.adapter.empty()) suite.notes.push_back("on " + report.adapter);
   for (const CellReport& cell : report.cells) add_tests(suite, cell, report.findings);
   for (const LayerReport& layer : report.layers) {
     if (!layer.is_unchecked()) continue;

@@ -141,6 +141,8 @@ struct Report {
 
   // "model", or "kernel" where litecheck's Prepare stood in for the target's.
   std::string level = "model";
+  // The GPU that the target named, if any.
+  std::string adapter;
   // What --match held it to.
   std::optional<std::string> match;
   // The options that changed what counts as right.

@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <format>
 
+#include "harness/support/console.h"
+
 namespace litecheck::harness {
 namespace {
 
@@ -16,6 +18,14 @@ Progress::Progress() : is_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 Progress::~Progress() {
   if (has_drawn_) std::fputs(kClearLine, stderr);
+  if (has_printed_) print(stdout, "\n");
+}
+
+void Progress::print_line(std::string_view text) {
+  const std::scoped_lock lock(mutex_);
+  if (has_drawn_) std::fputs(kClearLine, stderr);
+  has_printed_ = true;
+  print(stdout, std::format("{}\n", text));
 }
 
 void Progress::show(std::string_view text) {

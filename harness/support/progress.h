@@ -16,11 +16,14 @@ class Progress {
   ~Progress();
 
   void show(std::string_view text);
+  // On standard output, where it stays.
+  void print_line(std::string_view text);
 
  private:
   std::mutex mutex_;
   bool is_terminal_;
   bool has_drawn_ = false;
+  bool has_printed_ = false;
   std::chrono::steady_clock::time_point last_shown_ = std::chrono::steady_clock::now();
 };
 

@@ -10,6 +10,7 @@ namespace {
 // The first blob of a reply to hello that means something.
 constexpr std::string_view kDeviceMark = "litecheck device";
 constexpr std::string_view kWorkerMark = "litecheck worker";
+constexpr std::string_view kAdapterMark = "litecheck adapter";
 constexpr std::string_view kUnfitMark = "litecheck unfit";
 
 // Workers exchange plain structs, so both ends must be of one version.
@@ -111,6 +112,8 @@ Frame hello_reply(const Result<Declaration>& declaration) {
 }
 
 Result<Declaration> read_declaration(const Frame& reply) {
+  if (reply.blobs.size() == 2 && as_text(reply.blobs[0].bytes()) == kAdapterMark)
+    return Declaration{.adapter = printable_line(as_text(reply.blobs[1].bytes()))};
   if (reply.tag != kDoneTag || reply.blobs.size() != 3) return Declaration{};
   const std::string_view mark = as_text(reply.blobs[0].bytes());
   const std::string text = printable_line(as_text(reply.blobs[1].bytes()));

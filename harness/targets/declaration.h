@@ -33,6 +33,8 @@ struct Declaration {
   std::vector<DeclaredKernel> kernels{};
   // Of a device.
   uint32_t memory_bytes = 0;
+  // The GPU or other accelerator that it runs on, if it names one.
+  std::string adapter{};
 
   [[nodiscard]] bool is_kernel_level() const { return !kernels.empty(); }
   [[nodiscard]] std::string_view level() const { return is_kernel_level() ? "kernel" : "model"; }

@@ -27,6 +27,7 @@ class ExecTarget {
 
   // Starts the process and greets it, unless it is running. The reason says what to do about it.
   Status start();
+  [[nodiscard]] bool is_up() const { return child_ != nullptr; }
 
   // What it said of itself when it last started.
   [[nodiscard]] const Declaration& declaration() const { return declaration_; }

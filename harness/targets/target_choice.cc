@@ -16,6 +16,7 @@ namespace fs = std::filesystem;
 constexpr const char* kThisProgram = "/proc/self/exe";
 
 constexpr std::string_view kExec = "exec:";
+constexpr std::string_view kGpu = "litert:gpu";
 
 struct Shim {
   std::string_view target;
@@ -26,6 +27,7 @@ constexpr std::array kShims{
     Shim{"litert:ref", "litert.py", "BUILTIN_REF"},
     Shim{"litert:builtin", "litert.py", "BUILTIN_WITHOUT_DEFAULT_DELEGATES"},
     Shim{"litert:xnnpack", "litert.py", "BUILTIN"},
+    Shim{kGpu, "litert_gpu.py", ""},
     Shim{"tflm", "tflm.py", ""},
 };
 
@@ -42,10 +44,18 @@ TargetChoice shim_target(const Shim& shim) {
   TargetChoice choice{
       .name = std::string(shim.target),
       .command = {python, shims / shim.script},
-      .advice = std::format("install the runtimes with `python3 -m venv V && V/bin/pip install "
+      .advice = std::format("if a module is missing, install the runtimes with "
+                            "`python3 -m venv V && V/bin/pip install "
                             "--no-deps -r {}`, and set LITECHECK_PYTHON=V/bin/python",
                             shell_word(shims / "requirements.txt"))};
   if (!shim.argument.empty()) choice.command.emplace_back(shim.argument);
+  if (shim.target == kGpu) {
+    // It compiles shaders for each model: seconds of work for one op, and more for a network.
+    choice.timeout = Seconds{60};
+    choice.speed = Speed::kSlow;
+    choice.own_type = DataType::FLOAT32;
+    choice.half_precision_argument = "float16";
+  }
   return choice;
 }
 
@@ -103,7 +113,8 @@ Result<TargetChoice> choose_target(const std::string& name, kernels::Rounding ro
                         .command = {"/bin/sh", "-c", command},
                         .advice =
                             "check that the command runs from this folder and answers the "
-                            "hello frame (docs/targets.md)"};
+                            "hello frame (docs/targets.md)",
+                        .speed = Speed::kUnknown};
   }
   std::vector<std::string_view> names;
   for (const kernels::KernelSet& set : kernels::kernel_sets()) names.push_back(set.name);

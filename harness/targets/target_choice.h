@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/support/seconds.h"
+#include "harness/support/pace.h"
 #include "kernels/interpreter.h"
 #include "model/outcome.h"
 
@@ -21,6 +21,11 @@ struct TargetChoice {
   Seconds timeout{10};
   // Also for it to end, after its input has.
   Seconds startup_timeout{60};
+  Speed speed = Speed::kFast;
+  // The type that it computes all others in, if there is one.
+  std::optional<DataType> own_type{};
+  // What the command takes to compute in half precision, if it can be asked to.
+  std::optional<std::string> half_precision_argument{};
 };
 
 // The words of the name that may be files which it runs.

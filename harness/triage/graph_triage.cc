@@ -1,6 +1,7 @@
 #include "harness/triage/graph_triage.h"
 
 #include "harness/support/interrupt.h"
+#include "harness/triage/shrink_budget.h"
 #include "harness/triage/trace.h"
 #include "model/writer.h"
 
@@ -55,8 +56,11 @@ std::vector<LayerFailure> failing_layers(const oracle::GraphTrial& graph, const 
 GraphFailure shrink_failure(GraphFailure failure, Tester& tester, const RunSettings& settings) {
   Symptom symptom = failure.result.judgement.symptom;
   int budget = kMaxRuns;
+  ShrinkBudget time(settings);
+  time.open_reserve();
   const auto fails = [&](const Case& test) {
-    if (--budget < 0 || is_interrupted()) return false;
+    if (--budget < 0 || is_interrupted() || (failure.has_failed_again && !time.allows_a_run()))
+      return false;
     Result<oracle::GraphTrial> graph =
         oracle::make_graph_trial(test, settings.criteria, {.tensors = settings.limits});
     if (!graph || !oracle::has_one_answer(graph->trial.expectation.tier)) return false;
@@ -82,6 +86,7 @@ GraphFailure shrink_failure(GraphFailure failure, Tester& tester, const RunSetti
     cases::shrink_graph(first, {.fails = fails, .trace = [&](const Case& test) {
                                   return trace(test, settings.limits);
                                 }});
+  if (time.has_run_out()) failure.remark = time.remark();
   return failure;
 }
 

@@ -23,6 +23,8 @@ struct GraphFailure {
   oracle::GraphTrial graph;
   TestResult result;
   bool has_failed_again = false;
+  // Says so if shrinking was cut short.
+  std::string remark{};
 };
 // The smallest graph that fails in the same way, while none of its operators does alone.
 GraphFailure shrink_failure(GraphFailure failure, Tester& tester, const RunSettings& settings);

@@ -19,16 +19,31 @@ TestResult test_variant(const Trial& trial, const FailureSet& failures, Tester& 
   return tester.test(trial, {.timeout = timeout});
 }
 
-Prober::Prober(const FailureSet& failures, Tester& tester, const RunSettings& settings)
-    : failures_(failures), tester_(tester), settings_(settings), timeout_(settings.target.timeout) {
+Prober::Prober(const FailureSet& failures, Tester& tester, const RunSettings& settings,
+               ShrinkBudget& budget)
+    : failures_(failures),
+      tester_(tester),
+      settings_(settings),
+      budget_(budget),
+      timeout_(settings.target.timeout) {
   // Shrinking a hang would take all day at the full timeout. The result is confirmed at that.
   if (is_about_hangs())
     timeout_ = std::min(timeout_, std::max({timeout_ / 20, Seconds{0.2}, 3 * time_to_pass()}));
 }
 
 cases::VariantResult Prober::operator()(const Trial& trial) {
+  for (const auto& [graph, answer] : answers_) {
+    if (graph == trial.graph) return answer;
+  }
+  const cases::VariantResult answer = run(trial);
+  if (settings_.pace->is_slow() && answer != cases::VariantResult::kUnknown)
+    answers_.emplace_back(trial.graph, answer);
+  return answer;
+}
+
+cases::VariantResult Prober::run(const Trial& trial) {
   using enum cases::VariantResult;
-  if (restarts_ >= kMaxRestarts || timeouts_ >= kMaxTimeouts || settings_.is_out_of_time() ||
+  if (restarts_ >= kMaxRestarts || timeouts_ >= kMaxTimeouts || !budget_.allows_a_run() ||
       !is_worth_running(trial))
     return kUnknown;
   const TestResult result = test_variant(trial, failures_, tester_, timeout_);

@@ -2,6 +2,7 @@
 
 #include "cases/shrink/causes.h"
 #include "harness/triage/failure_set.h"
+#include "harness/triage/shrink_budget.h"
 #include "harness/triage/tester.h"
 
 namespace litecheck::harness {
@@ -14,11 +15,13 @@ TestResult test_variant(const Trial& trial, const FailureSet& failures, Tester& 
 // Runs variants, within an allowance, and says whether they fail with the set's symptom.
 class Prober {
  public:
-  Prober(const FailureSet& failures, Tester& tester, const RunSettings& settings);
+  Prober(const FailureSet& failures, Tester& tester, const RunSettings& settings,
+         ShrinkBudget& budget);
 
   cases::VariantResult operator()(const Trial& trial);
 
  private:
+  cases::VariantResult run(const Trial& trial);
   Seconds time_to_pass();
   [[nodiscard]] bool is_about_hangs() const {
     return failures_.symptom.kind == FailureKind::kTimeout;
@@ -28,6 +31,9 @@ class Prober {
   const FailureSet& failures_;
   Tester& tester_;
   const RunSettings& settings_;
+  ShrinkBudget& budget_;
+  // A slow target is not asked the same thing twice.
+  std::vector<std::pair<Subgraph, cases::VariantResult>> answers_;
   Seconds timeout_;
   int restarts_ = 0;
   int timeouts_ = 0;

@@ -1,5 +1,6 @@
 #include "harness/triage/results.h"
 
+#include "cases/generate/build.h"
 #include "harness/triage/error_size.h"
 
 namespace litecheck::harness {
@@ -64,7 +65,8 @@ Results::Booking Results::book(uint64_t index, const Trial& trial, const TestRes
   ++(is_known ? tally.known : tally.failed);
   if (is_known) return Booking::kKnownFailure;
   group_for(failures, symptom, result)
-      .cases.push_back({index, trial.expectation.tier, judgement.is_gross, error});
+      .cases.push_back({index, trial.expectation.tier, judgement.is_gross, error,
+                        cases::input_values(trial.graph)});
   return Booking::kNewFailure;
 }
 

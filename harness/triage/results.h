@@ -15,6 +15,7 @@ struct FailedCase {
   oracle::Tier tier;
   bool is_gross;
   ErrorSize error;
+  size_t input_values = 0;
 };
 
 // The failures that share a symptom.

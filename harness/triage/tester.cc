@@ -36,7 +36,12 @@ TestResult Tester::test(const Trial& trial, const RunOptions& options) {
   RunOptions sized = options;
   for (const oracle::ExpectedOutput& output : trial.expectation.outputs)
     sized.output_bytes += output.exact.size() * value_size(output.type);
+  const bool was_up = target_.is_up();
+  const auto start = std::chrono::steady_clock::now();
   Outcome outcome = target_.run(trial.graph, sized);
+  // A case that it turned down, or that waited for its process, says nothing of its pace.
+  if (outcome.kind == Outcome::Kind::kDone && !outcome.fell_back && was_up)
+    settings_.pace->note(std::chrono::steady_clock::now() - start);
   Judgement judgement = judge(trial, outcome);
   TestResult result{std::move(outcome), std::move(judgement)};
   if (settings_.rule) match_rule(*settings_.rule, trial, result);

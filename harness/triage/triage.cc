@@ -35,9 +35,20 @@ TestResult simplify_layout(const Trial& trial, const Symptom& symptom, TestResul
   return result;
 }
 
+// Values are shrunk last, which a budget that has run out does not get to.
+void shrink_values_late(cases::Cause& cause, Prober& prober) {
+  if (!cause.smallest) return;
+  const bool is_gross = prober(*cause.smallest) == cases::VariantResult::kFailsGrossly;
+  const auto still_fails = [&](const cases::DescribedTrial& variant) {
+    return cases::all_hold(cause.conditions, variant.spec) &&
+           cases::is_failure(prober(variant.trial), is_gross);
+  };
+  cause.smallest = cases::shrink_values(cases::DescribedTrial(*cause.smallest), still_fails).trial;
+}
+
 // Invalid cases have no parameters to shrink, so they come back as one cause without a case.
 std::vector<cases::Cause> causes_of(const FailureSet& failures, Tester& tester,
-                                    const RunSettings& settings) {
+                                    const RunSettings& settings, ShrinkBudget& budget) {
   const std::vector<FailedCase>& failed = failures.group.cases;
   if (!settings.shrinks || settings.is_out_of_time()) {
     cases::Cause all;
@@ -46,14 +57,19 @@ std::vector<cases::Cause> causes_of(const FailureSet& failures, Tester& tester,
   }
   std::vector<size_t> valid;
   cases::Cause invalid;
-  Prober prober(failures, tester, settings);
+  Prober prober(failures, tester, settings, budget);
   cases::FailureSample sample{
       .failures = {},
       .passes = {},
       .recreate = [&](size_t i) { return failures.recreate(failed[valid[i]].index); },
       .run = std::ref(prober),
       .nothing_passed = failures.nothing_passed};
-  for (size_t i = 0; i < failed.size(); ++i) {
+  auto order = std::views::iota(size_t{0}, failed.size()) | std::ranges::to<std::vector>();
+  // To start from the smallest is a long step that takes no run.
+  if (settings.shrink_limit()) {
+    std::ranges::stable_sort(order, {}, [&](size_t i) { return failed[i].input_values; });
+  }
+  for (const size_t i : order) {
     const Trial trial = failures.recreate(failed[i].index);
     if (trial.expectation.is_valid()) {
       valid.push_back(i);
@@ -71,7 +87,9 @@ std::vector<cases::Cause> causes_of(const FailureSet& failures, Tester& tester,
 
   std::vector<cases::Cause> causes;
   if (!valid.empty()) causes = cases::find_causes(sample);
+  budget.open_reserve();
   for (cases::Cause& cause : causes) {
+    if (budget.has_run_out()) shrink_values_late(cause, prober);
     for (size_t& member : cause.members) member = valid[member];
   }
   if (!invalid.members.empty()) causes.push_back(std::move(invalid));
@@ -147,7 +165,8 @@ std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
                                    const RunSettings& settings) {
   std::vector<TriagedFinding> findings;
   std::vector<size_t> unconfirmed;
-  for (const cases::Cause& cause : causes_of(failures, tester, settings)) {
+  ShrinkBudget budget(settings);
+  for (const cases::Cause& cause : causes_of(failures, tester, settings, budget)) {
     std::optional<Finding> finding;
     if (cause.smallest)
       finding = confirm(*cause.smallest, failures, tester, settings.target.timeout);
@@ -157,9 +176,8 @@ std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
     }
     for (const cases::Condition& condition : cause.conditions)
       finding->conditions.push_back(cases::to_text(condition));
-    const bool is_whole = !settings.is_out_of_time();
-    if (!is_whole)
-      finding->remark = "--time ran out as it was shrunk, so it may need more than this";
+    const bool is_whole = !budget.has_run_out();
+    if (!is_whole) finding->remark = budget.remark();
     count_members(*finding, failures, cause.members,
                   is_whole ? std::optional(cause.conditions) : std::nullopt);
     // The pattern of a fault shows better before shrinking.
@@ -169,7 +187,8 @@ std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
                                      failures.recreate(failures.group.cases[0].index),
                                      failures.group.first.outcome));
     }
-    findings.push_back({std::move(*finding), cause.conditions});
+    findings.push_back(
+        {.finding = std::move(*finding), .conditions = cause.conditions, .is_shrunk = true});
   }
   if (unconfirmed.empty()) return findings;
   findings.push_back(triage_rest(failures, unconfirmed, tester, settings));

@@ -12,6 +12,7 @@ struct TriagedFinding {
   cases::Conditions conditions{};
   // Whether its case has failed again in a fresh process.
   bool is_confirmed = true;
+  bool is_shrunk = false;
 };
 
 // One finding for each cause, with a shrunk case that has failed again in a fresh process. After

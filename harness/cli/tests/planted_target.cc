@@ -105,6 +105,7 @@ void misbehave_once(Outcome& outcome) {
 Outcome run(Subgraph graph, const Faults& faults) {
   static int calls = 0;
   ++calls;
+  if (faults.contains("slow")) usleep(12'000);
   if (faults.contains("chatter")) {
     write_now("LCK not a frame\nLC");
     std::fputs(std::string(100'000, '.').c_str(), stderr);
