@@ -218,6 +218,8 @@ class Campaign {
 
   // One case at a time, so that which cases these are depends neither on the clock nor on the jobs.
   void take_pace(Turns& turns) {
+    // A worker runs whole batches, whose cases are not timed.
+    if (testers_[0].declaration().host == Declaration::Host::kPluginWorker) settings_.pace->settle();
     size_t cell = 0;
     for (uint64_t i = 0; i < kMaxOpeningCases && !settings_.pace->is_known() && may_go_on(); ++i) {
       const uint64_t checked = so_far_.checked;
