@@ -36,7 +36,9 @@ std::string cell_name(OpCode op, DataType type) { return op_name(op) + ' ' + typ
 
 // From the start of a sanitizer's report if there is one, else the end.
 std::string log_excerpt(std::string_view log) {
-  const std::vector<std::string_view> lines = split_lines(trimmed(log));
+  std::vector<std::string_view> lines = split_lines(trimmed(log));
+  // What Abseil logs for information, as the GPU delegate does for every model.
+  std::erase_if(lines, [](std::string_view line) { return line.starts_with("I0000 "); });
   const auto report = std::ranges::find_if(lines, [](std::string_view line) {
     return line.contains("Sanitizer:") || line.contains("runtime error:");
   });

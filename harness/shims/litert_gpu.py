@@ -88,4 +88,4 @@ class Runtime:
 
 
 wheel = Runtime()
-serve(wheel.run, wheel.again, adapter=wheel.adapter)
+serve(wheel.run, wheel.again, forks=True, adapter=wheel.adapter)

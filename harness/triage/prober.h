@@ -2,8 +2,8 @@
 
 #include "cases/shrink/causes.h"
 #include "harness/triage/failure_set.h"
-#include "harness/triage/shrink_budget.h"
 #include "harness/triage/tester.h"
+#include "harness/triage/shrink_budget.h"
 
 namespace litecheck::harness {
 
@@ -15,12 +15,26 @@ TestResult test_variant(const Trial& trial, const FailureSet& failures, Tester& 
 // Runs variants, within an allowance, and says whether they fail with the set's symptom.
 class Prober {
  public:
-  Prober(const FailureSet& failures, Tester& tester, const RunSettings& settings,
-         ShrinkBudget& budget);
+  Prober(const FailureSet& failures, Tester& tester, const RunSettings& settings);
 
   cases::VariantResult operator()(const Trial& trial);
 
+ // Whether a further variant would not be run.
+  [[nodiscard]] bool is_spent();
+  ShrinkBudget& budget() { return budget_; }
+  // Whether an error that the judge found gross also stands out among those of this set.
+  [[nodiscard]] bool is_gross(bool is_gross_alone, const ErrorSize& error) const {
+    return is_gross_alone && (!plateau_ || error.amount() > *plateau_);
+  }
+  // Of a variant that has failed.
+  [[nodiscard]] ErrorSize error_of(const cases::Spec& spec) const;
+
  private:
+  struct Error {
+    cases::Spec spec;
+    ErrorSize size;
+  };
+
   cases::VariantResult run(const Trial& trial);
   Seconds time_to_pass();
   [[nodiscard]] bool is_about_hangs() const {
@@ -31,10 +45,12 @@ class Prober {
   const FailureSet& failures_;
   Tester& tester_;
   const RunSettings& settings_;
-  ShrinkBudget& budget_;
+  ShrinkBudget budget_{settings_};
   // A slow target is not asked the same thing twice.
   std::vector<std::pair<Subgraph, cases::VariantResult>> answers_;
   Seconds timeout_;
+  std::optional<double> plateau_;
+  std::vector<Error> errors_;
   int restarts_ = 0;
   int timeouts_ = 0;
 };
