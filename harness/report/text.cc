@@ -36,7 +36,9 @@ std::string cell_name(OpCode op, DataType type) { return op_name(op) + ' ' + typ
 
 // From the start of a sanitizer's report if there is one, else the end.
 std::string log_excerpt(std::string_view log) {
-  const std::vector<std::string_view> lines = split_lines(trimmed(log));
+  std::vector<std::string_view> lines = split_lines(trimmed(log));
+  // What Abseil logs for information, as the GPU delegate does for every model.
+  std::erase_if(lines, [](std::string_view line) { return line.starts_with("I0000 "); });
   const auto report = std::ranges::find_if(lines, [](std::string_view line) {
     return line.contains("Sanitizer:") || line.contains("runtime error:");
   });
@@ -401,6 +403,7 @@ std::string summary_text(const Report& report) {
   if (total.known > 0) text += std::format(", {} known failures", total.known);
   if (total.skipped > 0)
     text += std::format(", {} skipped as bound to crash or hang", total.skipped);
+  if (!report.adapter.empty()) text += ", on " + report.adapter;
   text += std::format(", at {} level, in {:.1f} s", report.level, report.seconds);
   if (report.seed) text += std::format(", seed {}", *report.seed);
   return text + '\n';

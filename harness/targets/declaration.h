@@ -49,6 +49,8 @@ struct Declaration {
   std::optional<DeclaredRuntime> runtime{};
   // One for each kernel, or none.
   std::vector<KernelLabel> labels{};
+  // The GPU or other accelerator that it runs on, if it names one.
+  std::string adapter{};
 
   [[nodiscard]] bool is_kernel_level() const { return !kernels.empty(); }
   [[nodiscard]] std::string_view level() const { return is_kernel_level() ? "kernel" : "model"; }

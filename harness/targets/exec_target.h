@@ -27,6 +27,7 @@ class ExecTarget {
 
   // Starts the process and greets it, unless it is running. The reason says what to do about it.
   Status start();
+  [[nodiscard]] bool is_up() const { return child_ != nullptr; }
 
   // Starts it if need be. A failure to do so is the fatal error.
   bool is_running();
