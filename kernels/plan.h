@@ -2,7 +2,6 @@
 
 #include <litecheck/target.h>
 
-
 #include <vector>
 
 #include "kernels/kernel.h"

@@ -1,12 +1,12 @@
 #include <vector>
 
 #include "kernels/half_kernel.h"
+#include "kernels/narrow_weights.h"
 #include "kernels/plan.h"
 #include "kernels_families.h"
 #include "model/half_ops.h"
 #include "model/sparse.h"
 #include "model/storage.h"
-#include "kernels/narrow_weights.h"
 
 namespace litecheck::kernels {
 namespace {
@@ -87,7 +87,8 @@ Result<Plan> plan_node(const Node& node, Rounding rounding) {
   LITECHECK_REQUIRE(!is_hybrid(data, *second), "{} has no kernel-level call in hybrid",
                     op_name(node.code()));
   LITECHECK_TRY(kernel->prepare(node, rounding));
-  Result<Plan> plan = kernel->plan(only_node(with_wide_weights(node, /*is_on_floats=*/false)), rounding);
+  Result<Plan> plan =
+      kernel->plan(only_node(with_wide_weights(node, /*is_on_floats=*/false)), rounding);
   if (plan) plan->params.second.type = LITECHECK_INT4;
   return plan;
 }

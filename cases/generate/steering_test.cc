@@ -38,7 +38,8 @@ TEST(Steering, SurvivesAGiantOnItsWay) {
   const Series series{1, OpCode::CONCATENATION, DataType::INT8};
   const Conditions conditions =
       parse_conditions("axes_after = 1 and rank <= 4 and elements <= 65535",
-                       example_spec(series.op, series.type)).value();
+                       example_spec(series.op, series.type))
+          .value();
   for (uint64_t index = 40; index < 80; ++index)
     EXPECT_TRUE(generate_meeting(series, index, conditions)) << index;
 }

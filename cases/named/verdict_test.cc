@@ -213,8 +213,6 @@ TEST_P(NamedCase, OutputsMayHaveAnotherTypeThanInputs) {
                  {coded(INT16, {1, 1}, {-1000})});
 }
 
-
-
 TEST_P(NamedCase, ABiasMayBeARow) {
   const Tensor bias = real({1, 2}, {10, 20});
   expect_outputs({FULLY_CONNECTED}, {real({1, 1}, {2}), real({2, 1}, {1, 3}), bias},

@@ -73,7 +73,9 @@ void add_kernel_options(CLI::App& command, CommandLine& line) {
 void add_target_options(CLI::App& command, CommandLine& line) {
   add_kernel_options(command, line);
   command.add_option("--kernel", line.kernels, "Only these of a plug-in's named kernels")
-      ->delimiter(',')->allow_extra_args(false)->type_name("NAMES");
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("NAMES");
   command
       .add_option("--timeout", line.timeout, "For one case; 10 by default, and 60 on litert:gpu")
       ->check(seconds())
@@ -257,7 +259,11 @@ void add_export(CLI::App& app, CommandLine& line) {
   command.add_option("--out", line.out, "The C file")->required()->type_name("FILE");
   command.add_option("--embed", line.embed, "A plug-in's source, to go at the end of it")
       ->type_name("FILE");
-  command.add_option("--target", line.target, "A plug-in or a board whose named kernels it is for: their preconditions choose the cases")->type_name("TARGET");
+  command
+      .add_option("--target", line.target,
+                  "A plug-in or a board whose named kernels it is for: their preconditions choose "
+                  "the cases")
+      ->type_name("TARGET");
   command.add_option("--level", line.level, "Which kind of plug-in it tests; both by default")
       ->transform(CLI::IsMember({"kernel", "model", "both"}, CLI::ignore_case));
   add_case_options(command, line, "For each op and type; 10 by default");

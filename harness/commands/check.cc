@@ -4,16 +4,14 @@
 #include <deque>
 #include <thread>
 
-
 #include "harness/commands/batch.h"
 #include "harness/commands/commentary.h"
+#include "harness/commands/named_kernels.h"
 #include "harness/commands/summary.h"
 #include "harness/commands/turns.h"
 #include "harness/support/interrupt.h"
 #include "harness/targets/device.h"
-
 #include "harness/triage/triage.h"
-#include "harness/commands/named_kernels.h"
 
 namespace litecheck::harness {
 namespace {
@@ -44,7 +42,6 @@ struct Cell {
   std::map<Symptom, Triaged> triaged{};
   std::vector<cases::Conditions> avoided{};
   std::optional<std::string> stopped{};
-  
 
   struct Round {
     Results results;
@@ -73,8 +70,7 @@ struct Cell {
     std::vector<cases::Conditions> conditions;
     for (const auto& [symptom, result] : triaged) {
       if (!takes_target_down(symptom.kind)) continue;
-      for (const TriagedFinding& finding : result.findings)
-        conditions.append_range(finding.forms);
+      for (const TriagedFinding& finding : result.findings) conditions.append_range(finding.forms);
     }
     const bool can_avoid = std::ranges::none_of(conditions, &cases::Conditions::empty);
     if (!stopped || !can_avoid || conditions == avoided) return false;
@@ -90,7 +86,6 @@ class Campaign {
       : selection_(plan.selection),
         shard_(plan.shard),
         settings_(settings),
-        
 
         cases_per_cell_((plan.selection.cases + shard_.count - 1 - shard_.remainder) /
                         shard_.count),
@@ -118,7 +113,7 @@ class Campaign {
     for (Cell& cell : cells_) {
       if (cell.cases_done() >= cases_per_cell_) cell.stopped.reset();
     }
-    
+
     if (!expects_values()) discount_blanket_refusals();
     for (Cell& cell : cells_) summarize(cell);
     stop_targets();
@@ -166,8 +161,12 @@ class Campaign {
 
   // Leaves out what a kernel library cannot be asked, and sizes cases for a device.
   Status suit_target(const Declaration& declaration) {
+    if (declaration.is_kernel_level()) LITECHECK_TRY(suit_kernels(declaration));
     for (Cell& cell : cells_) cell.series.max_bytes = max_case_bytes(declaration);
-    if (!declaration.is_kernel_level()) return {};
+    return {};
+  }
+
+  Status suit_kernels(const Declaration& declaration) {
     const size_t undeclared = std::erase_if(cells_, [&](const Cell& cell) {
       return !declaration.covers(cell.series.op, cell.series.type);
     });
@@ -222,7 +221,8 @@ class Campaign {
   // One case at a time, so that which cases these are depends neither on the clock nor on the jobs.
   void take_pace(Turns& turns) {
     // A worker runs whole batches, whose cases are not timed.
-    if (testers_[0].declaration().host == Declaration::Host::kPluginWorker) settings_.pace->settle();
+    if (testers_[0].declaration().host == Declaration::Host::kPluginWorker)
+      settings_.pace->settle();
     size_t cell = 0;
     for (uint64_t i = 0; i < kMaxOpeningCases && !settings_.pace->is_known() && may_go_on(); ++i) {
       const uint64_t checked = so_far_.checked;
@@ -273,7 +273,7 @@ class Campaign {
 
   void show_failures(const Cell& cell) {
     for (const FailureGroup& group : std::views::values(cell.round.results.failures))
-      commentary_.show_failure(cell.series.op, cell.series.type, group.first.judgement);
+      commentary_.show_failure(cell.series.op, cell.series.type, group.first);
   }
 
   void find_causes() {
@@ -292,7 +292,8 @@ class Campaign {
                     symptom, group, cell.results.passes,
                     [this, &cell](uint64_t index) { return recreate(cell, index); },
                     cell.series.tiers,
-                    /*nothing_passed=*/tally.checked == 0 && group.cases.size() == tally.cases, cell.series},
+                    /*nothing_passed=*/tally.checked == 0 && group.cases.size() == tally.cases,
+                    cell.series},
                 &result, cell.settings.get());
       }
     }
@@ -302,8 +303,8 @@ class Campaign {
       const size_t firsts_left = firsts.size() - std::min(task, firsts.size());
       const auto& [failures, result, settings] =
           firsts_left > 0 ? firsts[task] : others[task - firsts.size()];
-      result->findings =
-          triage(failures, tester, with_share_of_time(*settings, firsts_left, all - task - firsts_left));
+      result->findings = triage(
+          failures, tester, with_share_of_time(*settings, firsts_left, all - task - firsts_left));
       for (const TriagedFinding& triaged : result->findings) {
         if (triaged.is_shrunk) commentary_.show_shrunk(triaged.finding);
       }
@@ -312,7 +313,8 @@ class Campaign {
   }
 
   // On a slow target, the failures that wait to be shrunk share the time that is left.
-  [[nodiscard]] RunSettings with_share_of_time(RunSettings settings, size_t firsts, size_t others) const {
+  [[nodiscard]] RunSettings with_share_of_time(RunSettings settings, size_t firsts,
+                                               size_t others) const {
     constexpr double kWeightOfOthers = 0.2;
     const std::optional<Seconds> left = settings.time_left(settings.share_of_time);
     if (!left || !settings.pace->is_slow()) return settings;
@@ -322,8 +324,6 @@ class Campaign {
                                     settings.shrink_limit().value_or(*left));
     return settings;
   }
-
-  
 
   bool runs_a_well_formed_case(cases::Series series, const RunSettings& settings, Tester& tester) {
     const KernelPin pin(tester.target(), settings.kernel);
@@ -371,9 +371,10 @@ class Campaign {
     }
     report_.cells.back().stopped = cell.stopped.value_or("");
     if (cell.results.unmade > 0) {
-      report_.remarks.add(std::format("{}: {} searches for a case that meets {} found none",
-       subject_name(cell.series.op, cell.series.type, cell.settings->kernel), cell.results.unmade,
-       cell.settings->kernel.empty() ? "--where" : "its conditions"));
+      report_.remarks.add(std::format(
+          "{}: {} searches for a case that meets {} found none",
+          subject_name(cell.series.op, cell.series.type, cell.settings->kernel),
+          cell.results.unmade, cell.settings->kernel.empty() ? "--where" : "its conditions"));
     }
     book_kernel(report_, cell.settings->kernel);
     for (auto& [symptom, result] : cell.triaged) {
@@ -423,7 +424,7 @@ class Campaign {
   const Selection& selection_;
   Shard shard_;
   const RunSettings& settings_;
-  
+
   uint64_t cases_per_cell_;
   std::deque<Tester> testers_;
   Commentary commentary_;

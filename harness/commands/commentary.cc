@@ -1,5 +1,6 @@
 #include "harness/commands/commentary.h"
 
+#include "harness/report/report.h"
 #include "model/text.h"
 
 namespace litecheck::harness {
@@ -39,29 +40,31 @@ void Commentary::show_progress(std::string text, double done) {
   progress_.show(text);
 }
 
-void Commentary::show_failure(OpCode op, DataType type, const Judgement& judgement) {
-  show_once("found", op, type, judgement.symptom.kind, judgement.detail);
+void Commentary::show_failure(OpCode op, DataType type, const TestResult& result) {
+  show_once("found", op, type, result.outcome.kernel, result.judgement.symptom.kind,
+            result.judgement.detail);
 }
 
 void Commentary::show_finding(const Finding& finding) {
   const std::string where =
       finding.ops.size() > 1 ? std::format("in a graph of {} operators, ", finding.ops.size()) : "";
-  show_once("found", finding.op, finding.type, finding.kind, where + finding.detail);
+  show_once("found", finding.op, finding.type, finding.kernel, finding.kind,
+            where + finding.detail);
 }
 
 void Commentary::show_shrunk(const Finding& finding) {
   std::string text = std::format("to {} input values", finding.input_values);
 
   if (!finding.conditions.empty()) text += ", only when " + joined(finding.conditions, " and ");
-  show_once("shrunk", finding.op, finding.type, finding.kind, text);
+  show_once("shrunk", finding.op, finding.type, finding.kernel, finding.kind, text);
 }
 
-void Commentary::show_once(std::string_view label, OpCode op, DataType type, FailureKind kind,
-                           std::string_view text) {
+void Commentary::show_once(std::string_view label, OpCode op, DataType type,
+                           const std::string& kernel, FailureKind kind, std::string_view text) {
   if (!settings_.pace->is_slow()) return;
   const std::scoped_lock lock(mutex_);
-  if (!shown_.emplace(label, op, kind).second) return;
-  progress_.print_line(std::format("{:<8} {} {} {}: {}", label, op_name(op), type_name(type),
+  if (!shown_.emplace(label, op, kernel, kind).second) return;
+  progress_.print_line(std::format("{:<8} {} {}: {}", label, subject_name(op, type, kernel),
                                    kind_name(kind), printable_line(text)));
 }
 

@@ -19,19 +19,19 @@ class Commentary {
 
   // Adds the time left, which without a limit is estimated from the share that is `done`.
   void show_progress(std::string text, double done = 0);
-  void show_failure(OpCode op, DataType type, const Judgement& judgement);
+  void show_failure(OpCode op, DataType type, const TestResult& result);
   void show_finding(const Finding& finding);
   void show_shrunk(const Finding& finding);
 
  private:
-  void show_once(std::string_view label, OpCode op, DataType type, FailureKind kind,
-                 std::string_view text);
+  void show_once(std::string_view label, OpCode op, DataType type, const std::string& kernel,
+                 FailureKind kind, std::string_view text);
 
   const RunSettings& settings_;
   Progress progress_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::mutex mutex_;
-  std::set<std::tuple<std::string_view, OpCode, FailureKind>> shown_;
+  std::set<std::tuple<std::string_view, OpCode, std::string, FailureKind>> shown_;
 };
 
 }  // namespace litecheck::harness

@@ -2,12 +2,12 @@
 
 #include "harness/commands/batch.h"
 #include "harness/commands/case_loader.h"
+#include "harness/commands/named_kernels.h"
 #include "harness/judge/match.h"
 #include "harness/support/console.h"
 #include "model/case_outputs.h"
 #include "model/file_io.h"
 #include "model/text.h"
-#include "harness/commands/named_kernels.h"
 
 namespace litecheck::harness {
 namespace {
@@ -39,8 +39,8 @@ Status add_file(const std::filesystem::path& path, LoadedCase loaded, const Expo
                    .file = loaded.deviations.empty() && !loaded.is_graph ? Buffer{} : loaded.file});
 }
 
-Status add_generated(const ExportPlan& plan, const RunSettings& settings, const KernelRoster& roster, CProgram& test,
-                     Notes& left_out) {
+Status add_generated(const ExportPlan& plan, const RunSettings& settings,
+                     const KernelRoster& roster, CProgram& test, Notes& left_out) {
   std::set<std::pair<OpCode, DataType>> exported;
   std::set<std::pair<OpCode, DataType>> matched;
   const Selection& selection = plan.selection;
@@ -68,8 +68,10 @@ Status add_generated(const ExportPlan& plan, const RunSettings& settings, const 
         trial->expectation = std::move(*exact);
         matched.emplace(series.op, series.type);
       }
-      LITECHECK_TRY(test.add(std::format("{} case {} of seed {}", subject_name(series.op, series.type, own->kernel), index, series.seed),
-                             *trial, layout_for(trial->graph), {.group = group_of(series)}));
+      LITECHECK_TRY(test.add(
+          std::format("{} case {} of seed {}", subject_name(series.op, series.type, own->kernel),
+                      index, series.seed),
+          *trial, layout_for(trial->graph), {.group = group_of(series)}));
     }
   }
   note_uncovered(

@@ -2,13 +2,13 @@
 
 #include "cases/spec/weights_spec.h"
 #include "harness/commands/batch.h"
+#include "harness/commands/named_kernels.h"
 #include "harness/commands/rule_fit.h"
 #include "harness/commands/session.h"
 #include "harness/support/progress.h"
 #include "harness/targets/device.h"
 #include "harness/triage/error_size.h"
 #include "harness/triage/findings.h"
-#include "harness/commands/named_kernels.h"
 
 namespace litecheck::harness {
 namespace {
@@ -73,7 +73,9 @@ Result<Report> name_rounding(const Selection& selection, const RunSettings& sett
   for (auto [series, own] : *subjects) {
     if (!oracle::requantizes(series.op, series.type)) continue;
     if (names.contains({series.op, series.type})) {
-      session.report().remarks.add(std::format("only the first kernel of each op and type is named; for {}, give --kernel", own->kernel));
+      session.report().remarks.add(
+          std::format("only the first kernel of each op and type is named; for {}, give --kernel",
+                      own->kernel));
       continue;
     }
     const KernelPin pin(session.tester().target(), own->kernel);

@@ -95,7 +95,8 @@ std::optional<WorkerRun> run_in_worker(ExecTarget& worker, const Batch& batch, S
   };
   Outcome outcome = worker.call({kBatchTag,
                                  {Buffer::copy_of(std::array{BatchRequest{batch, timeout}}),
-                                  Buffer::copy_of(memory->address()), Buffer::copy_of(std::string_view(worker.chosen_kernel()))}},
+                                  Buffer::copy_of(memory->address()),
+                                  Buffer::copy_of(std::string_view(worker.chosen_kernel()))}},
                                 kMaxBatchReplyBytes, has_progressed, read);
   if (!state.has_started && outcome.kind == Outcome::Kind::kRefused) return std::nullopt;
 

@@ -85,7 +85,8 @@ bool is_listed(const Finding& finding, const KnownFailures& known) {
   return finding.diagnosis &&
          std::ranges::all_of(finding.diagnosis->samples, [&](const cases::Spec& spec) {
            return std::ranges::any_of(known, [&](const KnownFailure& entry) {
-             return entry.is_about(finding.kernel) && entry.excuses(spec, finding.kind, finding.error.amount());
+             return entry.is_about(finding.kernel) &&
+                    entry.excuses(spec, finding.kind, finding.error.amount());
            });
          });
 }
@@ -96,7 +97,8 @@ void join_entries(std::vector<NewEntry>& entries, std::vector<Name> NewEntry::* 
                   std::vector<Other> NewEntry::* other_list) {
   const auto rest = [&](const NewEntry& entry) {
     return std::tuple(entry.*other_list, entry.kind, entry.conditions, entry.max_error, entry.cause,
-                      entry.pattern, entry.example->kernel, entry.max_error && is_float(entry.types[0]));
+                      entry.pattern, entry.example->kernel,
+                      entry.max_error && is_float(entry.types[0]));
   };
   std::vector<NewEntry> kept;
   for (NewEntry& entry : entries) {
@@ -138,7 +140,8 @@ void add_graph_entries(const Finding& finding, size_t cause, KnownFailures& know
 }
 
 std::string finding_name(const Finding& finding) {
-  return std::format("{} {}", subject_name(finding.op, finding.type, finding.kernel), kind_name(finding.kind));
+  return std::format("{} {}", subject_name(finding.op, finding.type, finding.kernel),
+                     kind_name(finding.kind));
 }
 
 std::vector<NewEntry> new_entries(KnownFailures known, const RunSettings& settings,
@@ -150,21 +153,23 @@ std::vector<NewEntry> new_entries(KnownFailures known, const RunSettings& settin
       if (finding.graphs) add_graph_entries(finding, static_cast<size_t>(number), known, entries);
       if (is_listed(finding, known)) continue;
       for (const KnownFailure& entry : entries_for(finding, settings)) {
-      known.push_back(entry);
-      if (!finding.kernel.empty()) known.back().kernels = {finding.kernel};
-      entries.push_back({{finding.op},
-                         {finding.type},
-                         finding.kind,
-                         cases::to_text(entry.conditions),
-                         entry.max_error,
-                         static_cast<size_t>(number),
-                         &finding});
-      if (entry.conditions.empty() && !entry.max_error &&
-          2 * finding.count < cases_of(report, finding)) {
-        report.remarks.add(std::format(
-            "--write-known: the entry for {} has no conditions, though most cases pass; narrow it",
-            finding_name(finding)));
-      }}
+        known.push_back(entry);
+        if (!finding.kernel.empty()) known.back().kernels = {finding.kernel};
+        entries.push_back({{finding.op},
+                           {finding.type},
+                           finding.kind,
+                           cases::to_text(entry.conditions),
+                           entry.max_error,
+                           static_cast<size_t>(number),
+                           &finding});
+        if (entry.conditions.empty() && !entry.max_error &&
+            2 * finding.count < cases_of(report, finding)) {
+          report.remarks.add(
+              std::format("--write-known: the entry for {} has no conditions, though most cases "
+                          "pass; narrow it",
+                          finding_name(finding)));
+        }
+      }
     }
   }
   for (const Finding& finding : report.findings) {
@@ -199,7 +204,8 @@ std::string entry_text(const NewEntry& entry) {
   std::string text = std::format("\n[[known]]\nop = {}\ntype = {}\nkind = \"{}\"\n",
                                  toml_names(entry.ops, op_name), toml_names(entry.types, type_name),
                                  kind_name(entry.kind));
-  if (!entry.example->kernel.empty()) text += std::format("kernel = \"{}\"\n", entry.example->kernel);
+  if (!entry.example->kernel.empty())
+    text += std::format("kernel = \"{}\"\n", entry.example->kernel);
   if (!entry.conditions.empty()) text += std::format("conditions = \"{}\"\n", entry.conditions);
   if (!entry.pattern.empty()) text += std::format("pattern = \"{}\"\n", entry.pattern);
   if (entry.max_error) text += std::format("max_error = {}\n", *entry.max_error);

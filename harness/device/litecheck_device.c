@@ -80,7 +80,8 @@ static const litecheck_named_kernel* named_kernels(void) {
 }
 
 static const litecheck_kernel* kernel_at(size_t index) {
-  return named_kernels() != NULL ? &named_kernels()[index].kernel : &litecheck_plugin.kernels[index];
+  return named_kernels() != NULL ? &named_kernels()[index].kernel
+                                 : &litecheck_plugin.kernels[index];
 }
 
 /* Text 2i is the name of kernel i, and the next its preconditions. */

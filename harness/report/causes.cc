@@ -44,7 +44,8 @@ CauseReport cause_of(const Report& report, std::vector<size_t> members) {
     cause.tier = std::min(cause.tier, finding.tier);
     cause.count += finding.count;
     if (finding.kind == FailureKind::kMismatch) cause.error |= finding.error;
-    if (cells.emplace(finding.op, finding.type, finding.kernel).second) cause.out_of += cases_of(report, finding);
+    if (cells.emplace(finding.op, finding.type, finding.kernel).second)
+      cause.out_of += cases_of(report, finding);
   }
   cause.out_of = std::max(cause.out_of, cause.count);
   return cause;

@@ -45,7 +45,8 @@ struct StoredReport {
 
   [[nodiscard]] StoredCell cell(const StoredCellName& name) const {
     // Only `check` counts each kernel's cases.
-    const bool counts_kernels = std::ranges::any_of(cells, [](const auto& one) { return !one.first[2].empty(); });
+    const bool counts_kernels =
+        std::ranges::any_of(cells, [](const auto& one) { return !one.first[2].empty(); });
     const auto found = cells.find(counts_kernels ? name : whole_of(name));
     return found == cells.end() ? StoredCell{} : found->second;
   }
@@ -57,7 +58,8 @@ StoredReport stored_report(const nlohmann::json& json) {
     return printable_line(value.get<std::string>());
   };
   const auto cell_of = [&](const nlohmann::json& item) {
-    return StoredCellName{text(item.at("op")), text(item.at("type")), printable_line(item.value("kernel", ""))};
+    return StoredCellName{text(item.at("op")), text(item.at("type")),
+                          printable_line(item.value("kernel", ""))};
   };
   const auto list = [&](const char* key) -> const nlohmann::json::array_t& {
     return json.at(key).get_ref<const nlohmann::json::array_t&>();
@@ -143,7 +145,9 @@ class ReportComparison {
       add(fate_of(finding), finding, only_when(finding));
     for (const auto& [name, cell] : later_.cells) {
       if (cell.cases > 0 && cell.verdicts == 0 && earlier_.cell(name).verdicts > 0) {
-        diff_.differences.push_back({Difference::Kind::kLost, name[0], name[1], "", (name[2].empty() ? "it" : name[2]) + " had cases judged, and now has none"});
+        diff_.differences.push_back(
+            {Difference::Kind::kLost, name[0], name[1], "",
+             (name[2].empty() ? "it" : name[2]) + " had cases judged, and now has none"});
       }
     }
     std::ranges::stable_sort(diff_.differences, {}, &Difference::kind);
@@ -200,7 +204,8 @@ class ReportComparison {
 
   [[nodiscard]] Difference::Kind fate_of(const StoredFinding& gone) const {
     const StoredCell cell = later_.cell(gone.cell);
-    if (later_.cell(whole_of(gone.cell)).known_kinds.contains(gone.kind)) return Difference::Kind::kKnown;
+    if (later_.cell(whole_of(gone.cell)).known_kinds.contains(gone.kind))
+      return Difference::Kind::kKnown;
     return cell.verdicts > 0 && later_.doubt.empty() ? Difference::Kind::kFixed
                                                      : Difference::Kind::kUnchecked;
   }

@@ -77,7 +77,8 @@ void add_cells(Element body, const Report& report) {
   }
   if (report.kernels.empty()) return;
   const Element kernels =
-      add_table(body, "Named kernels", "Each had cases that meet its preconditions.", {"op", "type", "kernel", "cases"});
+      add_table(body, "Named kernels", "Each had cases that meet its preconditions.",
+                {"op", "type", "kernel", "cases"});
   for (const CellReport& one : report.kernels) {
     const Element row = add(kernels, "tr");
     for (const std::string& text : {op_name(one.op), type_name(one.type), one.kernel})

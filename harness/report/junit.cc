@@ -37,7 +37,8 @@ std::string to_junit(const Report& report) {
       report.seed, report.seconds};
   suite.notes = report.remarks.lines();
   if (!report.adapter.empty()) suite.notes.push_back("on " + report.adapter);
-  for (const CellReport& cell : report.kernels.empty() ? report.cells : report.kernels) add_tests(suite, cell, report.findings);
+  for (const CellReport& cell : report.kernels.empty() ? report.cells : report.kernels)
+    add_tests(suite, cell, report.findings);
   for (const LayerReport& layer : report.layers) {
     if (!layer.is_unchecked()) continue;
     suite.tests.push_back({layer.op, std::format("layer {}", &layer - report.layers.data()),

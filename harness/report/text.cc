@@ -94,13 +94,14 @@ std::string kernel_table(const Report& report, Length length) {
   std::vector<std::string> rows;
   for (const CellReport& one : report.kernels) {
     if (!shows_all && one.tally.failed == 0 && one.tally.checked > 0) continue;
-    rows.push_back(std::format("kernel   {:<60} {:>13}\n", subject_name(one.op, one.type, one.kernel),
-                               cell_text(one.tally)));
+    rows.push_back(std::format("kernel   {:<60} {:>13}\n",
+                               subject_name(one.op, one.type, one.kernel), cell_text(one.tally)));
   }
   const std::string text = first_lines(rows, limit(length, kShownRows), "kernels");
   if (shows_all) return text;
-  return text + std::format("         {} of {} named kernels have no finding; --verbose lists all\n",
-                            report.kernels.size() - rows.size(), report.kernels.size());
+  return text +
+         std::format("         {} of {} named kernels have no finding; --verbose lists all\n",
+                     report.kernels.size() - rows.size(), report.kernels.size());
 }
 
 // What is left of a reason without its numbers, and the names of its own op and type.
@@ -363,8 +364,9 @@ std::string notes_text(const Report& report, Length length) {
   text += known_lines(report, length);
   for (const CellReport& cell : report.kernels.empty() ? report.cells : report.kernels) {
     if (cell.stopped.empty()) continue;
-    lines.push_back(std::format("stopped  {} after {} cases: {}\n", subject_name(cell.op, cell.type, cell.kernel),
-                                cell.tally.cases, cell.stopped));
+    lines.push_back(std::format("stopped  {} after {} cases: {}\n",
+                                subject_name(cell.op, cell.type, cell.kernel), cell.tally.cases,
+                                cell.stopped));
   }
   add_lines(kShownLines, "stopped");
   text += coverage_line(report);
@@ -414,11 +416,11 @@ std::string labelled(std::string_view label, std::string_view text) {
 }
 
 std::string to_text(const Finding& finding, uint64_t out_of) {
-  std::string text =
-      std::format("FAIL  {}   {}, {}   {}\n", subject_name(finding.op, finding.type, finding.kernel),
-                  kind_name(finding.kind), oracle::tier_name(finding.tier),
-                  finding.source.empty() ? std::format("{} of {} cases", finding.count, out_of)
-                                         : printable_line(finding.source));
+  std::string text = std::format(
+      "FAIL  {}   {}, {}   {}\n", subject_name(finding.op, finding.type, finding.kernel),
+      kind_name(finding.kind), oracle::tier_name(finding.tier),
+      finding.source.empty() ? std::format("{} of {} cases", finding.count, out_of)
+                             : printable_line(finding.source));
   if (!finding.conditions.empty()) {
     text += labelled("only when", joined(finding.conditions, " and "));
   }

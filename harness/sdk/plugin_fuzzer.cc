@@ -6,6 +6,7 @@
 #include "cases/generate/byte_choices.h"
 #include "cases/generate/features.h"
 #include "cases/generate/raw_quantization.h"
+#include "cases/generate/steering.h"
 #include "cases/graphs/mutator.h"
 #include "cmake/hosting.h"
 #include "harness/report/report.h"
@@ -13,10 +14,9 @@
 #include "harness/support/guarded_main.h"
 #include "harness/targets/plugin.h"
 #include "harness/triage/findings.h"
+#include "harness/triage/kernel_roster.h"
 #include "model/file_io.h"
 #include "model/text.h"
-#include "cases/generate/steering.h"
-#include "harness/triage/kernel_roster.h"
 
 namespace litecheck::harness {
 namespace {
@@ -30,8 +30,13 @@ std::string replay_target;
 
 class PluginFuzzer {
  public:
-  PluginFuzzer(Plugin plugin, KernelRoster roster, Mode mode, KnownFailures known, std::span<uint8_t> counters)
-      : plugin_(std::move(plugin)), roster_(std::move(roster)), mode_(mode), known_(std::move(known)), counters_(counters) {}
+  PluginFuzzer(Plugin plugin, KernelRoster roster, Mode mode, KnownFailures known,
+               std::span<uint8_t> counters)
+      : plugin_(std::move(plugin)),
+        roster_(std::move(roster)),
+        mode_(mode),
+        known_(std::move(known)),
+        counters_(counters) {}
 
   void run(ByteSpan input) {
     running_ = {};
@@ -53,10 +58,12 @@ class PluginFuzzer {
     const Buffer file = write_case(test);
     const std::string path = std::format("findings/fuzz-{:.8}.tflite", content_name(file.bytes()));
     const Status written = write_file_atomically(path, file.bytes());
-    std::print(stderr, "{}\n",
-               written
-                   ? std::format("To shrink the case: litecheck replay --target {}{}{} --out shrunk {}", shell_word(replay_target), kernel_.empty() ? "" : " --kernel=", kernel_, path)
-                   : std::format("litecheck: cannot write {}: {}", path, written.error()));
+    std::print(
+        stderr, "{}\n",
+        written ? std::format(
+                      "To shrink the case: litecheck replay --target {}{}{} --out shrunk {}",
+                      shell_word(replay_target), kernel_.empty() ? "" : " --kernel=", kernel_, path)
+                : std::format("litecheck: cannot write {}: {}", path, written.error()));
     running_.reset();
   }
 
@@ -117,8 +124,9 @@ class PluginFuzzer {
     Finding finding = finding_of(trial, {outcome, judgement});
     finding.source = "fuzzing";
     save_case();
-    report_failure(std::format("{}: {}", kind_name(kind), kernel_.empty() ? op_name(finding.op) : kernel_),
-                   to_text(finding, 1));
+    report_failure(
+        std::format("{}: {}", kind_name(kind), kernel_.empty() ? op_name(finding.op) : kernel_),
+        to_text(finding, 1));
   }
 
   // The fuzzer's input is then the reproducer itself.

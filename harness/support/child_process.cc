@@ -176,7 +176,8 @@ ChildProcess::Ending ChildProcess::Ending::of(int status) {
   // A shell reports its command's fatal signal as 128 plus the number.
   const int64_t signal = status < 0 ? -int64_t{status} : status - 128;
   if (signal > 0 && signal <= SIGSYS) {
-    return {false, std::format("was killed by signal {} ({})", signal, sigdescr_np(static_cast<int>(signal)))};
+    return {false, std::format("was killed by signal {} ({})", signal,
+                               sigdescr_np(static_cast<int>(signal)))};
   }
   return {status == 0, std::format("exited with status {}", status)};
 }

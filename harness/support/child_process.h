@@ -59,9 +59,9 @@ class ChildProcess {
     // "exited with status 3", or "was killed by signal 11 (Segmentation fault)".
     std::string text;
 
- // Of an exit status, or a signal negated.
- static Ending of(int status);
-};
+    // Of an exit status, or a signal negated.
+    static Ending of(int status);
+  };
   // Empty while it runs.
   [[nodiscard]] std::optional<Ending> ending() const;
 

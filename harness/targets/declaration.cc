@@ -1,10 +1,11 @@
 #include "harness/targets/declaration.h"
 
+#include <cstring>
+
 #include "kernels/plan.h"
 #include "model/file_io.h"
 #include "model/text.h"
 #include "model/weight_form.h"
-#include <cstring>
 
 namespace litecheck::harness {
 namespace {
@@ -187,7 +188,8 @@ Frame hello_reply(const Result<Declaration>& declaration) {
 Result<Declaration> read_declaration(const Frame& reply) {
   if (reply.blobs.size() == 2 && as_text(reply.blobs[0].bytes()) == kAdapterMark)
     return Declaration{.adapter = printable_line(as_text(reply.blobs[1].bytes()))};
-  if (reply.tag != kDoneTag || (reply.blobs.size() != 3 && reply.blobs.size() != 4)) return Declaration{};
+  if (reply.tag != kDoneTag || (reply.blobs.size() != 3 && reply.blobs.size() != 4))
+    return Declaration{};
   const std::string_view mark = as_text(reply.blobs[0].bytes());
   const std::string text = printable_line(as_text(reply.blobs[1].bytes()));
   if (mark == kDeviceMark || mark == kDeviceRuntimeMark) return read_device(reply);

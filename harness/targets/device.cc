@@ -9,8 +9,8 @@ namespace {
 
 constexpr uint32_t kNoBuffer = UINT32_MAX;
 
-// Leaves off the words at the end that a device fills in by itself. That saves time on the line, and
-// firmware from before a struct grew gets the size that it knows.
+// Leaves off the words at the end that a device fills in by itself. That saves time on the line,
+// and firmware from before a struct grew gets the size that it knows.
 Buffer without_tail(std::span<const uint32_t> words, uint32_t filler, size_t least) {
   while (words.size() > least && words.back() == filler) words = words.first(words.size() - 1);
   return Buffer::copy_of(std::vector(std::from_range, words));
@@ -31,8 +31,8 @@ class Device final : public KernelLibrary {
   std::expected<size_t, Outcome> scratch_bytes(size_t /*kernel*/,
                                                const kernels::Params& params) override {
     uint32_t size = 0;
-    Outcome outcome = ask({kScratchTag, {params_blob(params)}},
-                          {reinterpret_cast<uint8_t*>(&size), sizeof size});
+    Outcome outcome =
+        ask({kScratchTag, {params_blob(params)}}, {reinterpret_cast<uint8_t*>(&size), sizeof size});
     if (outcome.kind != Outcome::Kind::kDone) return std::unexpected(std::move(outcome));
     return size;
   }
@@ -45,10 +45,10 @@ class Device final : public KernelLibrary {
       offsets.push_back(buffer == nullptr ? kNoBuffer
                                           : static_cast<uint32_t>(buffer - bytes.data()));
     }
-    return ask(
-        {kCallTag,
-         {params_blob(params), without_tail(offsets, kNoBuffer, kernels::slot::kScratch + 1), Buffer::copy_of(bytes)}},
-        bytes);
+    return ask({kCallTag,
+                {params_blob(params), without_tail(offsets, kNoBuffer, kernels::slot::kScratch + 1),
+                 Buffer::copy_of(bytes)}},
+               bytes);
   }
 
  private:
@@ -75,7 +75,8 @@ class Device final : public KernelLibrary {
 }  // namespace
 
 Outcome run_on_device(const Subgraph& graph, const BufferLayout& layout,
-                      const Declaration& declaration, std::string_view kernel, const Exchange& exchange) {
+                      const Declaration& declaration, std::string_view kernel,
+                      const Exchange& exchange) {
   Device device(declaration.memory_bytes, exchange);
   return run_kernel(graph, layout, declaration, kernel, device);
 }

@@ -10,7 +10,8 @@ namespace litecheck::harness {
 using Exchange = std::function<std::expected<Frame, Outcome>(const Frame&)>;
 
 Outcome run_on_device(const Subgraph& graph, const BufferLayout& layout,
-                      const Declaration& declaration, std::string_view kernel, const Exchange& exchange);
+                      const Declaration& declaration, std::string_view kernel,
+                      const Exchange& exchange);
 
 // The most that a case's tensors may take, leaving room for guards, channel arrays and scratch.
 uint64_t max_case_bytes(const Declaration& declaration);

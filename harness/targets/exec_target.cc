@@ -2,9 +2,9 @@
 
 #include "harness/support/interrupt.h"
 #include "harness/targets/device_runtime.h"
+#include "harness/targets/kernel_call.h"
 #include "model/log_text.h"
 #include "model/text.h"
-#include "harness/targets/kernel_call.h"
 
 namespace litecheck::harness {
 namespace {
@@ -41,9 +41,9 @@ Status ExecTarget::start() {
   reader_ = {};
   const auto reply = exchange(Frame{kHelloTag}, choice_.startup_timeout, kSpareReplyBytes);
   if (!reply) {
- child_.reset();
- return failure(reply.error().detail + last_words(reply.error().log));
-}
+    child_.reset();
+    return failure(reply.error().detail + last_words(reply.error().log));
+  }
   Result<Declaration> declaration = read_declaration(*reply);
   if (!declaration) {
     child_.reset();
@@ -79,7 +79,8 @@ Outcome ExecTarget::request_run(const Subgraph& graph, const RunOptions& options
   if (declaration_.host == Declaration::Host::kDevice && !declaration_.runtime)
     return run_on_device(graph, *options.layout, declaration_, kernel_, ask_device);
   // A kernel never sees a file: it gets what litecheck has read.
-  Frame request = run_request(graph, declaration_.is_kernel_level() ? write_with_known_shapes(graph) : options.file);
+  Frame request = run_request(
+      graph, declaration_.is_kernel_level() ? write_with_known_shapes(graph) : options.file);
   // Room for a wrong shape, but a length that is noise should not be waited for.
   uint64_t max_reply_bytes = kSpareReplyBytes + 8 * options.output_bytes;
   for (const int32_t index : graph.outputs) max_reply_bytes += 8 * graph.tensor(index).byte_size();
@@ -94,7 +95,8 @@ Outcome ExecTarget::request_run(const Subgraph& graph, const RunOptions& options
   };
   // A plug-in's memory is checked and moved between calls, so its state cannot wait for a request.
   if (options.layout)
-    return ask(placed_request(std::move(request), graph, *options.layout, kernel_), graph.invocation_count());
+    return ask(placed_request(std::move(request), graph, *options.layout, kernel_),
+               graph.invocation_count());
 
   Outcome outcome = ask(request, 1);
   for (size_t step = 1; step < graph.invocation_count() && outcome.kind == Kind::kDone; ++step) {
@@ -174,7 +176,7 @@ std::expected<Frame, Outcome> ExecTarget::exchange(const Frame& request, Seconds
       if (!unsent.empty())
         return give_up(Kind::kGarbled, "a reply came before the request was read");
       if ((*reply)->tag == kDiedTag) return death_reported_in(**reply);
- return std::move(**reply);
+      return std::move(**reply);
     }
     if (is_interrupted()) return give_up(Kind::kNotRun, "the run was interrupted");
     if (!child_->is_output_open() || (!moved && child_->ending())) {

@@ -66,7 +66,6 @@ class GuardedCall {
       return fault(Kind::kMemoryDependent,
                    "it refuses a call that it took before: " + third.detail);
     if (!repeats(first, third)) {
-      
       return find_unwritten(first, third, fill.outputs)
           .value_or(fault(Kind::kMemoryDependent,
                           "its results change from call to call: they depend on what scratch, the "
@@ -228,9 +227,9 @@ Piece Piece::input(const Node& node, size_t index) {
   if (!node.has_input(index)) return {};
   constexpr std::array<std::string_view, 3> kNames{"input", "second input", "third input"};
   const Tensor& tensor = node.input(index);
-  Piece piece = input(index < kNames.size() ? kNames[index] : "later input",
-               BufferLayout::input_slot(index), tensor.data.bytes(),
-               std::max<size_t>(litecheck::element_size(tensor.type), 1));
+  Piece piece =
+      input(index < kNames.size() ? kNames[index] : "later input", BufferLayout::input_slot(index),
+            tensor.data.bytes(), std::max<size_t>(litecheck::element_size(tensor.type), 1));
   const std::vector<int32_t>& fed = node.graph().inputs;
   if (const auto feed = std::ranges::find(fed, node.op().inputs[index]); feed != fed.end())
     piece.feed = feed - fed.begin();

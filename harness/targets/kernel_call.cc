@@ -48,7 +48,8 @@ Status check_sequence(const Subgraph& graph, const kernels::Kernel& row) {
                     "a kernel without state is called once");
   for (const std::vector<Feed>& feeds : graph.later_feeds) {
     for (const auto& [index, feed] : std::views::zip(graph.inputs, feeds))
-      LITECHECK_REQUIRE(feed.shape == graph.tensor(index).shape, "a kernel's input is never resized");
+      LITECHECK_REQUIRE(feed.shape == graph.tensor(index).shape,
+                        "a kernel's input is never resized");
   }
   return {};
 }

@@ -2,12 +2,13 @@
 
 #include <dlfcn.h>
 
+#include <cstring>
+
 #include "harness/targets/code_coverage.h"
 #include "harness/targets/kernel_call.h"
 #include "harness/targets/runtime_call.h"
 #include "harness/targets/serve.h"
 #include "model/text.h"
-#include <cstring>
 
 namespace litecheck::harness {
 namespace {
@@ -77,7 +78,8 @@ Result<Plugin> Plugin::load(const std::filesystem::path& path) {
   return plugin;
 }
 
-Outcome Plugin::run(const Subgraph& graph, const BufferLayout& layout, std::string_view kernel) const {
+Outcome Plugin::run(const Subgraph& graph, const BufferLayout& layout,
+                    std::string_view kernel) const {
   if (declaration_.is_kernel_level()) {
     LoadedKernels kernels(*target_);
     return run_kernel(graph, layout, declaration_, kernel, kernels);
@@ -88,7 +90,8 @@ Outcome Plugin::run(const Subgraph& graph, const BufferLayout& layout, std::stri
 }
 
 Outcome Plugin::run(ByteSpan file, std::span<const Buffer> inputs, const BufferLayout& layout,
-                    const Limits& limits, std::span<const Frame> agains, std::string_view kernel) const {
+                    const Limits& limits, std::span<const Frame> agains,
+                    std::string_view kernel) const {
   Result<Subgraph> graph = graph_with_inputs(file, inputs, limits);
   for (const Frame& again : agains) {
     Result<std::vector<Feed>> feeds =
@@ -136,8 +139,8 @@ Frame Plugin::answer(const Frame& request, const Limits& limits) const {
       request.tag == kRunTag ? PlacedRun{request.blobs, {}, {}} : read_placed_request(request);
   if (!asked) return refusal(asked.error());
   if (asked->blobs.empty()) return refusal("the request has no model");
-  return to_reply(
-      run(asked->blobs[0].bytes(), asked->blobs.subspan(1), asked->layout, limits, asked->agains, asked->kernel));
+  return to_reply(run(asked->blobs[0].bytes(), asked->blobs.subspan(1), asked->layout, limits,
+                      asked->agains, asked->kernel));
 }
 
 }  // namespace litecheck::harness

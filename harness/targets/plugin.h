@@ -17,7 +17,8 @@ class Plugin {
   [[nodiscard]] const Declaration& declaration() const { return declaration_; }
 
   // `kernel` is as for `run_kernel`.
-  [[nodiscard]] Outcome run(const Subgraph& graph, const BufferLayout& layout, std::string_view kernel = {}) const;
+  [[nodiscard]] Outcome run(const Subgraph& graph, const BufferLayout& layout,
+                            std::string_view kernel = {}) const;
   // A runtime gets the file as it is, whether or not litecheck can read it.
   [[nodiscard]] Outcome run(ByteSpan file, std::span<const Buffer> inputs,
                             const BufferLayout& layout, const Limits& limits,

@@ -154,7 +154,8 @@ Result<std::vector<Feed>> read_feeds(const Frame& again, const Subgraph& graph,
   return feeds;
 }
 
-Frame placed_request(Frame run, const Subgraph& graph, const BufferLayout& layout, std::string_view kernel) {
+Frame placed_request(Frame run, const Subgraph& graph, const BufferLayout& layout,
+                     std::string_view kernel) {
   run.tag = kPlacedRunTag;
   for (const std::vector<Feed>& feeds : graph.later_feeds)
     run.blobs.push_back(Buffer::copy_of(encode(again_request(feeds))));
@@ -171,9 +172,13 @@ Result<PlacedRun> read_placed_request(const Frame& request) {
                     kOwnUse);
   const uint64_t agains = blobs.rbegin()[1].as<uint64_t>()[0];
   const ByteSpan last = blobs.back().bytes();
-  const Result<BufferLayout> layout = parse_layout(last.first(std::min(last.size(), sizeof(BufferLayout))));
+  const Result<BufferLayout> layout =
+      parse_layout(last.first(std::min(last.size(), sizeof(BufferLayout))));
   LITECHECK_REQUIRE(layout && agains <= blobs.size() - 3, "{}", kOwnUse);
-  PlacedRun run{blobs.first(blobs.size() - 2 - agains), {}, *layout, as_text(last.subspan(sizeof(BufferLayout)))};
+  PlacedRun run{blobs.first(blobs.size() - 2 - agains),
+                {},
+                *layout,
+                as_text(last.subspan(sizeof(BufferLayout)))};
   for (const Buffer& blob : blobs.subspan(run.blobs.size(), agains)) {
     std::optional<Frame> again = decode(blob);
     LITECHECK_REQUIRE(again, "{}", kOwnUse);

@@ -85,7 +85,8 @@ Frame again_request(std::span<const Feed> feeds);
 Result<std::vector<Feed>> read_feeds(const Frame& again, const Subgraph& graph,
                                      const Limits& limits);
 // A run request for all of the subgraph's invocations at once, with the buffers' layout.
-Frame placed_request(Frame run, const Subgraph& graph, const BufferLayout& layout, std::string_view kernel);
+Frame placed_request(Frame run, const Subgraph& graph, const BufferLayout& layout,
+                     std::string_view kernel);
 struct PlacedRun {
   // The model, then its inputs.
   std::span<const Buffer> blobs;

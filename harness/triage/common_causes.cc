@@ -102,7 +102,8 @@ bool explain_one_fault(const Finding& a, const Finding& b) {
   if (is_other_harm_of(a, b) || is_other_harm_of(b, a)) return true;
   if (a.kind == b.kind && is_rounding_of_a_sum(a) && is_rounding_of_a_sum(b)) return true;
   const bool is_shared = share_a_parameter(a, b);
-  if ((a.op != b.op || a.kernel != b.kernel) && !(is_shared && have_one_symptom(a, b))) return false;
+  if ((a.op != b.op || a.kernel != b.kernel) && !(is_shared && have_one_symptom(a, b)))
+    return false;
   // One layer may hide most of an error that another shows.
   const bool may_differ_in_form =
       is_shared && (!a.source.empty() || a.error.is_small() == b.error.is_small());
@@ -115,7 +116,9 @@ bool share_a_cause(const Finding& earlier, const Finding& later) {
   if (names_its_cause(later) && have_one_symptom(earlier, later)) return true;
   if (lack_the_same_checks(earlier, later)) return true;
   if (is_explained(later)) return explain_one_fault(earlier, later);
-  if (!is_explained(earlier)) return earlier.op == later.op && earlier.kernel == later.kernel && have_one_symptom(earlier, later);
+  if (!is_explained(earlier))
+    return earlier.op == later.op && earlier.kernel == later.kernel &&
+           have_one_symptom(earlier, later);
   const bool is_alike = earlier.diagnosis->conditions->empty() ? have_one_symptom(earlier, later)
                                                                : earlier.kind == later.kind;
   return are_of_one_cell(earlier, later) && is_alike && accounts_for(earlier, later);

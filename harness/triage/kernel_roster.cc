@@ -26,9 +26,11 @@ Result<cases::Conditions> preconditions_of(const RosterEntry& entry) {
     return std::ranges::contains(*all, name,
                                  [](const cases::Condition& one) { return one.parameter->name; });
   };
-  if (!mentions("output_type")) add_if_known("output_type = " + type_name(entry.type), example, *all);
+  if (!mentions("output_type"))
+    add_if_known("output_type = " + type_name(entry.type), example, *all);
   if (is_int4)
-    add_if_known(mentions("input_type") ? "input_type != float32" : "input_type = int8", example, *all);
+    add_if_known(mentions("input_type") ? "input_type != float32" : "input_type = int8", example,
+                 *all);
   if (is_lstm) {
     for (const char* text : kPlainLstm) add_if_known(text, example, *all);
   }
@@ -50,14 +52,16 @@ bool RosterEntry::admits(const oracle::Trial& trial) const {
 Result<KernelRoster> roster_of(const Declaration& declaration,
                                std::span<const std::string> chosen) {
   for (const std::string& name : chosen) {
-    LITECHECK_REQUIRE(std::ranges::contains(declaration.labels, name, &KernelLabel::name),
-                      "--kernel: the target has none named '{}'; `litecheck list` shows what it has",
-                      printable_line(name));
+    LITECHECK_REQUIRE(
+        std::ranges::contains(declaration.labels, name, &KernelLabel::name),
+        "--kernel: the target has none named '{}'; `litecheck list` shows what it has",
+        printable_line(name));
   }
   KernelRoster roster;
   for (size_t i = 0; i < declaration.kernels.size(); ++i) {
     const auto& [name, when] = declaration.label(i);
-    RosterEntry entry{declaration.kernels[i].op, declaration.kernels[i].data_type(), name, when, {}};
+    RosterEntry entry{
+        declaration.kernels[i].op, declaration.kernels[i].data_type(), name, when, {}};
     Result<cases::Conditions> conditions = preconditions_of(entry);
     LITECHECK_REQUIRE(conditions, "the preconditions of the kernel {}: {}", name,
                       printable_line(conditions.error()));

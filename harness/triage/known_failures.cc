@@ -28,8 +28,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kMaxFiles = 256;
-constexpr std::array<std::string_view, 8> kKeys{"op", "type", "kernel", "kind",  "conditions",
-                                                "pattern", "max_error", "reason"};
+constexpr std::array<std::string_view, 8> kKeys{"op",         "type",    "kernel",    "kind",
+                                                "conditions", "pattern", "max_error", "reason"};
 
 constexpr std::string_view kHowToMatchAll =
     "to describe every case, leave `conditions` out or write `conditions = []`";
@@ -81,8 +81,10 @@ Result<Fields> read_fields(const toml::table& entry) {
     LITECHECK_REQUIRE(!fields.texts[name].empty() && !trimmed(fields.texts[name][0]).empty(),
                       "the entry needs `{} = \"...\"`", name);
   }
-  LITECHECK_REQUIRE(!seen.contains("kernel") || (!fields.texts["kernel"].empty() && !std::ranges::contains(fields.texts["kernel"], "")),
-                    "kernel needs a name; to describe all, leave it out");
+  LITECHECK_REQUIRE(
+      !seen.contains("kernel") ||
+          (!fields.texts["kernel"].empty() && !std::ranges::contains(fields.texts["kernel"], "")),
+      "kernel needs a name; to describe all, leave it out");
   LITECHECK_REQUIRE(fields.texts["reason"].size() == 1, "reason takes one value, not a list");
   return fields;
 }
@@ -193,7 +195,8 @@ Status add_entry(const toml::table& entry, KnownFailures& known) {
                          reason,
                          entry.source().begin.line,
                          {},
-                         *pattern, fields->texts["kernel"]});
+                         *pattern,
+                         fields->texts["kernel"]});
       }
     }
   }
@@ -242,7 +245,8 @@ bool is_excused(const KnownFailures& known, const oracle::Trial& trial, const Te
   const cases::Spec spec = cases::describe(trial);
   const double error = error_size(trial, result).amount();
   return std::ranges::any_of(known, [&](const KnownFailure& entry) {
-    return entry.is_about(result.outcome.kernel) && entry.excuses(spec, result.judgement.symptom.kind, error);
+    return entry.is_about(result.outcome.kernel) &&
+           entry.excuses(spec, result.judgement.symptom.kind, error);
   });
 }
 

@@ -37,7 +37,9 @@ bool credit_known(const KnownFailures& known, const oracle::Trial& trial, const 
   const cases::Spec spec = cases::describe(trial);
   bool is_known = false;
   for (size_t i = 0; i < known.size(); ++i) {
-    if (!known[i].is_about(result.outcome.kernel) || !known[i].excuses(spec, result.judgement.symptom.kind, error)) continue;
+    if (!known[i].is_about(result.outcome.kernel) ||
+        !known[i].excuses(spec, result.judgement.symptom.kind, error))
+      continue;
     is_known = true;
     ++hits[i];
   }
@@ -55,8 +57,7 @@ Results::Booking Results::book(uint64_t index, const Trial& trial, const TestRes
     return Booking::kNoFailure;
   const Symptom& symptom = judgement.symptom;
   const ErrorSize error = error_size(trial, result);
-  const bool is_known =
-      credit_known(settings.known, trial, result, error.amount(), known_hits);
+  const bool is_known = credit_known(settings.known, trial, result, error.amount(), known_hits);
   if (judgement.verdict == Verdict::kRefused) {
     add_refusal(refusals, symptom.signature, {judgement.detail, 1});
     if (!settings.refusals_fail || result.outcome.kind == Outcome::Kind::kNotTried)

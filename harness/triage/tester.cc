@@ -70,8 +70,9 @@ TestResult Tester::on_each_kernel(const Trial& trial, const std::function<TestRe
     if (!worst || gravity(trial, result) > gravity(trial, *worst)) worst = std::move(result);
   }
   if (worst) return std::move(*worst);
-  return without_a_call({.kind = Outcome::Kind::kNotTried,
-                         .detail = "no kernel has this op and type, and preconditions that it meets"});
+  return without_a_call(
+      {.kind = Outcome::Kind::kNotTried,
+       .detail = "no kernel has this op and type, and preconditions that it meets"});
 }
 
 TestResult Tester::test(const Trial& trial, const RunOptions& options) {

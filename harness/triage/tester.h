@@ -5,8 +5,8 @@
 
 #include "harness/judge/judge.h"
 #include "harness/targets/exec_target.h"
-#include "harness/triage/settings.h"
 #include "harness/triage/kernel_roster.h"
+#include "harness/triage/settings.h"
 
 namespace litecheck::harness {
 
@@ -21,7 +21,8 @@ struct FailedExit {
 class KernelPin {
  public:
   KernelPin(ExecTarget& target, const std::string& name)
-      : target_(target), before_(name.empty() ? target.chosen_kernel() : target.choose_kernel(name)) {}
+      : target_(target),
+        before_(name.empty() ? target.chosen_kernel() : target.choose_kernel(name)) {}
   KernelPin(const KernelPin&) = delete;
   KernelPin& operator=(const KernelPin&) = delete;
   ~KernelPin() { target_.choose_kernel(std::move(before_)); }

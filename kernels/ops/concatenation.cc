@@ -95,7 +95,8 @@ Result<Plan> plan_concatenation_call(const Node& node, Rounding /*rounding*/) {
                     "a kernel-level call joins at most {} inputs", LITECHECK_MAX_PARTS);
   const Shape& shape = node.output().shape;
   const size_t axis =
-      resolve_axis(node.options_or_defaults<schema::ConcatenationOptionsT>().axis, node.output()).value();
+      resolve_axis(node.options_or_defaults<schema::ConcatenationOptionsT>().axis, node.output())
+          .value();
   Plan plan = plan_one_input(node);
   plan.params.axis = static_cast<int32_t>(axis);
   plan.params.rows = saturate_to_int32(element_count(std::span(shape).first(axis)));
@@ -136,7 +137,8 @@ Result<Eval> prepare_pack(const Node& node, Rounding /*rounding*/) {
 std::vector<Kernel> rows() {
   constexpr OperandList kManyInputs{{kDataOperand}, OperandList::Repeats::kLastInput};
   return {
-      {OpCode::CONCATENATION, kManyInputs, kNumericTypes, prepare_concatenation, plan_concatenation_call},
+      {OpCode::CONCATENATION, kManyInputs, kNumericTypes, prepare_concatenation,
+       plan_concatenation_call},
       {OpCode::PACK, kManyInputs, kNumericTypes, prepare_pack},
   };
 }

@@ -1,11 +1,11 @@
 #include <cmath>
 #include <numeric>
 
+#include "kernels/activation_range.h"
 #include "kernels/operands.h"
+#include "kernels/plan.h"
 #include "kernels/recurrent.h"
 #include "model/recurrent_operands.h"
-#include "kernels/plan.h"
-#include "kernels/activation_range.h"
 
 // UNIDIRECTIONAL_SEQUENCE_LSTM, worked out in real numbers whatever the type. The integer form
 // rounds and saturates what the format gives a scale: each gate's sum, the cells, the hidden values
@@ -271,14 +271,16 @@ litecheck_clamp cell_clamp_of(const Tensor& cells, float limit) {
 Result<Plan> plan_lstm(const Node& node, Rounding /*rounding*/) {
   LITECHECK_TRY(check_lstm(node));
   const auto options = node.options_or_defaults<Options>();
-  LITECHECK_REQUIRE(Variant(node).is_plain() && options.fused_activation_function == Activation::TANH,
-                    "only the plain LSTM has a kernel-level call");
+  LITECHECK_REQUIRE(
+      Variant(node).is_plain() && options.fused_activation_function == Activation::TANH,
+      "only the plain LSTM has a kernel-level call");
   const Tensor& input = node.input(0);
   const Tensor& output = node.output();
   const Tensor& cells = node.input(kCellState);
   Plan plan{.params = params_of(node.code(), input, &node.input(input_weights(kForgetGate)),
                                 &node.input(bias(kForgetGate)), output),
-            .bindings = {{slot::kInput, 0}, {slot::kState, kOutputState}, {slot::kCellState, kCellState}}};
+            .bindings = {
+                {slot::kInput, 0}, {slot::kState, kOutputState}, {slot::kCellState, kCellState}}};
   Params& params = plan.params;
   params.clamp = activation_range(Activation::NONE, output).value();
   params.rows = input.shape[options.time_major ? 1 : 0];

@@ -1,8 +1,8 @@
 #include "kernels/gather.h"
 #include "kernels/index_operands.h"
 #include "kernels/operands.h"
-#include "model/complex.h"
 #include "kernels/plan.h"
+#include "model/complex.h"
 
 // Ops that pick each output element from the input, or pad it.
 namespace litecheck::kernels::rearrange_ops {
@@ -179,7 +179,8 @@ std::vector<Kernel> rows() {
       {OpCode::RESHAPE,
        {kDataOperand, {.role = Role::kIndices, .is_optional = true, .must_be_constant = true}},
        kNumericAndComplex,
-       prepare_reshape, plan_reshape},
+       prepare_reshape,
+       plan_reshape},
       {OpCode::TRANSPOSE, kDataAndIndices, kNumericAndComplex, prepare_transpose, plan_transpose},
       {OpCode::PAD, kPadOperands, kNumericTypes, prepare_pad, plan_pad},
       {OpCode::PADV2, kPadOperands, kNumericTypes, prepare_pad, plan_pad},

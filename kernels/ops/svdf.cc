@@ -2,9 +2,9 @@
 
 #include "kernels/activation_range.h"
 #include "kernels/operands.h"
+#include "kernels/plan.h"
 #include "kernels/recurrent.h"
 #include "model/recurrent_operands.h"
-#include "kernels/plan.h"
 
 namespace litecheck::kernels::svdf_ops {
 namespace {

@@ -22,7 +22,8 @@ class Gpu : public Cli {
   }
 };
 
-constexpr const char* kGpuKnown = " --known '" LITECHECK_SOURCE_DIR "/harness/known/litert-gpu.toml'";
+constexpr const char* kGpuKnown =
+    " --known '" LITECHECK_SOURCE_DIR "/harness/known/litert-gpu.toml'";
 
 TEST_F(Gpu, RunsCasesOfSeveralInputsAndOutputsAndNamesItsAdapter) {
   const CliResult result = on_gpu(
@@ -61,9 +62,9 @@ TEST_F(Gpu, DoesNotCountWhatTheDelegateDeclines) {
 }
 
 TEST_F(Gpu, ComputesInHalfPrecisionWhenAsked) {
-  EXPECT_THAT(shell("LITECHECK_PYTHON=echo litecheck check --target litert:gpu --precision float16")
-                  .errors,
-              HasSubstr("litert_gpu.py float16"));
+  EXPECT_THAT(
+      shell("LITECHECK_PYTHON=echo litecheck check --target litert:gpu --precision float16").errors,
+      HasSubstr("litert_gpu.py float16"));
 
   const Subgraph graph = cases::generate({1, OpCode::ABS, DataType::FLOAT32}, 0).value().graph;
   const auto gives_only_halves = [&](const TargetChoice& choice) {

@@ -88,10 +88,12 @@ std::string initializer(const litecheck_svdf& svdf) {
 }
 
 std::string initializer(const litecheck_lstm& lstm) {
-  const auto& [time_steps, is_time_major, gates, cell_scale, cell_clamp, forget, input, output] = lstm;
-  return std::format("{{{}, {},\n        {},\n        {}, {},\n        {}, {}, {}}}", time_steps, is_time_major,
-                     list_initializer<litecheck_gate_params>(gates), literal(cell_scale), initializer(cell_clamp),
-                     initializer(forget), initializer(input), initializer(output));
+  const auto& [time_steps, is_time_major, gates, cell_scale, cell_clamp, forget, input, output] =
+      lstm;
+  return std::format("{{{}, {},\n        {},\n        {}, {},\n        {}, {}, {}}}", time_steps,
+                     is_time_major, list_initializer<litecheck_gate_params>(gates),
+                     literal(cell_scale), initializer(cell_clamp), initializer(forget),
+                     initializer(input), initializer(output));
 }
 
 }  // namespace
@@ -128,7 +130,9 @@ std::string c_initializer(const litecheck_params& params) {
   // A binding of every field, so that a new one cannot be forgotten here.
   const auto& [op, input, second, bias, output, clamp, window, input_channels, output_channels,
                rows, depth, is_per_channel, factor, broadcast, multiplier, left_multiplier,
-               right_multiplier, input_shift, kernel_index, transposes_left, transposes_right, permutation, is_reduced, pad_before, pad_after, axis, part_count, parts, svdf, lstm] = params;
+               right_multiplier, input_shift, kernel_index, transposes_left, transposes_right,
+               permutation, is_reduced, pad_before, pad_after, axis, part_count, parts, svdf,
+               lstm] = params;
   std::string text = "{\n    .op = LITECHECK_" + op_name(static_cast<OpCode>(op));
   const auto add = [&]<typename T>(std::string_view name, const T& value) {
     const std::string written = initializer(value);
@@ -136,7 +140,8 @@ std::string c_initializer(const litecheck_params& params) {
   };
   const auto add_list = [&]<typename T>(std::string_view name, std::span<const T> items) {
     const std::string written = list_initializer(items);
-    if (written != std::format("{{{}}}", initializer(T{}))) text += std::format(",\n    .{} = {}", name, written);
+    if (written != std::format("{{{}}}", initializer(T{})))
+      text += std::format(",\n    .{} = {}", name, written);
   };
   add("input", input);
   add("second", second);
@@ -155,18 +160,18 @@ std::string c_initializer(const litecheck_params& params) {
   add("left_multiplier", left_multiplier);
   add("right_multiplier", right_multiplier);
   add("input_shift", input_shift);
-add("kernel_index", kernel_index);
-add("transposes_left", transposes_left);
-add("transposes_right", transposes_right);
-add_list("permutation", std::span<const int32_t>(permutation));
-add_list("is_reduced", std::span<const int32_t>(is_reduced));
-add_list("pad_before", std::span<const int32_t>(pad_before));
-add_list("pad_after", std::span<const int32_t>(pad_after));
-add("axis", axis);
-add("part_count", part_count);
-add_list("parts", std::span<const litecheck_part>(parts));
-add("svdf", svdf);
-add("lstm", lstm);
+  add("kernel_index", kernel_index);
+  add("transposes_left", transposes_left);
+  add("transposes_right", transposes_right);
+  add_list("permutation", std::span<const int32_t>(permutation));
+  add_list("is_reduced", std::span<const int32_t>(is_reduced));
+  add_list("pad_before", std::span<const int32_t>(pad_before));
+  add_list("pad_after", std::span<const int32_t>(pad_after));
+  add("axis", axis);
+  add("part_count", part_count);
+  add_list("parts", std::span<const litecheck_part>(parts));
+  add("svdf", svdf);
+  add("lstm", lstm);
 
   return text + '}';
 }

@@ -99,7 +99,8 @@ class CaseWriter {
     std::vector<std::string> items;
     for (const RosterEntry& kernel : roster) {
       if (kernel.when.empty() || !kernel.is_for(trial_)) continue;
-      std::string item = std::format("{{{}, {:d}}}", c_exact_string(kernel.when), kernel.admits(trial_));
+      std::string item =
+          std::format("{{{}, {:d}}}", c_exact_string(kernel.when), kernel.admits(trial_));
       if (!std::ranges::contains(items, item)) items.push_back(std::move(item));
     }
     list("preconditions", "precondition_count", "lct_precondition", items);
@@ -235,8 +236,6 @@ class CaseWriter {
   std::set<std::string> defined_;
 };
 
-
-
 // An editor may have left a byte order mark, which is legal only at the start of a file.
 std::string without_our_include(std::string_view source) {
   if (source.starts_with("\xEF\xBB\xBF")) source.remove_prefix(3);
@@ -301,7 +300,8 @@ std::string CProgram::source(std::string_view plugin_source) const {
 
   if (has_sequences_) cases += "\n#define LCT_HAS_SEQUENCES";
 
-  return std::format("{}{}{}{}\n{}{}", kIntroduction, kTargetHeaderText, kCaseTypesText, cases, kRunnerText,
+  return std::format("{}{}{}{}\n{}{}", kIntroduction, kTargetHeaderText, kCaseTypesText, cases,
+                     kRunnerText,
                      plugin_source.empty() ? "" : '\n' + without_our_include(plugin_source));
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cases/generate/build.h"
-#include "model/buffer_layout.h"
 #include "harness/triage/kernel_roster.h"
+#include "model/buffer_layout.h"
 
 namespace litecheck::harness {
 

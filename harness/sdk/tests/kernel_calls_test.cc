@@ -19,12 +19,12 @@ class KernelCalls : public PluginFixture {
 
   // Returns the --target option for it.
   std::string flash(std::string_view plugin, std::string_view flags = "") {
-    must_run(std::format(
-        "arm-none-eabi-gcc {} -O1 -mcpu=cortex-m4 -mfloat-abi=hard -nostartfiles "
-        "--specs=nosys.specs {} -T {} {} {} {} {} -lm -o board.elf",
-        kStrictC, include(), source("harness/device/qemu_board.ld"),
-        source("harness/device/qemu_board.c"), source("harness/device/litecheck_device.c"),
-        source(plugin), flags));
+    must_run(
+        std::format("arm-none-eabi-gcc {} -O1 -mcpu=cortex-m4 -mfloat-abi=hard -nostartfiles "
+                    "--specs=nosys.specs {} -T {} {} {} {} {} -lm -o board.elf",
+                    kStrictC, include(), source("harness/device/qemu_board.ld"),
+                    source("harness/device/qemu_board.c"),
+                    source("harness/device/litecheck_device.c"), source(plugin), flags));
     return " --target 'exec:exec qemu-system-arm -M mps2-an386 -display none -serial none "
            "-monitor none -semihosting -kernel board.elf' ";
   }
@@ -77,7 +77,9 @@ TEST_F(KernelCalls, FaultsInTheirNewOperandsAreFoundReplayedAndExported) {
     ASSERT_THAT(kinds(result), Contains(kind)) << result.out;
     const Json& finding = result.findings()[0];
     EXPECT_EQ(shell(finding["replay"]).status, 1);
-    EXPECT_EQ(run_export("--target plugin:plugin.so " + finding["reproducer"].get<std::string>()).status, 1);
+    EXPECT_EQ(
+        run_export("--target plugin:plugin.so " + finding["reproducer"].get<std::string>()).status,
+        1);
   }
 }
 
@@ -94,12 +96,14 @@ TEST_F(KernelCalls, AListWithoutNamesGetsTheNewCallsInTheirPlainForms) {
         {{LITECHECK_CONV_2D, LITECHECK_INT4, convolution}},
         {{LITECHECK_FULLY_CONNECTED, LITECHECK_UINT8, fully_connected}},
         {{LITECHECK_UNIDIRECTIONAL_SEQUENCE_LSTM, LITECHECK_INT8, lstm}}}};
-    LITECHECK_KERNELS(kPlain);)", kSource, kPlainKernels));
+    LITECHECK_KERNELS(kPlain);)",
+                                     kSource, kPlainKernels));
   must_run("gcc -DWITHOUT_LIST -shared -fPIC own.c -lm -o plugin.so " + include());
   const CliResult result = check("--cases 20 --ops CONV_2D,UNIDIRECTIONAL_SEQUENCE_LSTM");
   EXPECT_EQ(result.report["checked"], 40) << result.out;
   EXPECT_EQ(result.status, 0);
-  EXPECT_EQ(check("--cases 5 --ops FULLY_CONNECTED --where 'output_type = int16'").report["refused"], 5);
+  EXPECT_EQ(
+      check("--cases 5 --ops FULLY_CONNECTED --where 'output_type = int16'").report["refused"], 5);
 }
 
 class NamedKernels : public KernelCalls {};
@@ -115,7 +119,8 @@ TEST_F(NamedKernels, EachGetsCasesThatMeetItsPreconditions) {
   EXPECT_THAT(shell("cat report.xml").out, HasSubstr("float32 relu_x16"));
   EXPECT_EQ(shell("litecheck list --target plugin:plugin.so").out,
             "RELU float32 kernel relu_any\nRELU float32 kernel relu_x16\n");
-  EXPECT_THAT(kernels_of(check("--cases 5 --kernel relu_x16").report["kernels"]), ElementsAre("relu_x16"));
+  EXPECT_THAT(kernels_of(check("--cases 5 --kernel relu_x16").report["kernels"]),
+              ElementsAre("relu_x16"));
 }
 
 TEST_F(NamedKernels, AFindingNamesTheFunction) {
@@ -129,10 +134,13 @@ TEST_F(NamedKernels, AFindingNamesTheFunction) {
   EXPECT_THAT(finding["replay"].get<std::string>(), HasSubstr("--kernel=relu_x16"));
   EXPECT_EQ(shell(finding["replay"]).status, 1);
 
-  const std::string replay = "replay --target plugin:plugin.so " + finding["reproducer"].get<std::string>();
+  const std::string replay =
+      "replay --target plugin:plugin.so " + finding["reproducer"].get<std::string>();
   EXPECT_THAT(kernels_of(litecheck(replay).findings()), ElementsAre("relu_x16"));
   EXPECT_EQ(litecheck(replay + " --kernel relu_any").status, 0);
-  EXPECT_THAT(kernels_of(litecheck("check --jobs 1 --cases 5 --no-shrink" + flash(kNamedKernels, planting("leaks"))).findings()),
+  EXPECT_THAT(kernels_of(litecheck("check --jobs 1 --cases 5 --no-shrink" +
+                                   flash(kNamedKernels, planting("leaks")))
+                             .findings()),
               ElementsAre("relu_x16"));
 }
 
@@ -149,8 +157,10 @@ TEST_F(NamedKernels, AKnownFailureOfOneHidesNoneOfAnother) {
   const CliResult diff = shell("litecheck diff before.json after.json");
   EXPECT_EQ(diff.status, 1);
   EXPECT_THAT(diff.out, HasSubstr("relu_any"));
-  EXPECT_THAT(kernels_of(litecheck("replay --known known.toml --target plugin:plugin.so " + file).findings()),
-              ElementsAre("relu_any"));
+  EXPECT_THAT(
+      kernels_of(
+          litecheck("replay --known known.toml --target plugin:plugin.so " + file).findings()),
+      ElementsAre("relu_any"));
 }
 
 TEST_F(NamedKernels, OneThatNoCaseReachedIsNoPass) {
@@ -183,19 +193,20 @@ TEST_F(NamedKernels, AnExportedTestCallsThoseWhosePreconditionsItKnows) {
 }
 
 TEST_F(NamedKernels, BadNamesAndPreconditionsGetTheirReasons) {
-  for (const auto& [flag, reason] :
-       {std::pair{R"(-DFAST_WHEN="stride = 1")", "relu_x16: RELU float32 has no parameter 'stride'"},
-        {R"(-DFAST_WHEN="rank > 3 and rank < 2")", "no value of rank"},
-        {R"(-DFAST_NAME="two words")", "is no name"},
-        {"-DFAST_NAME=NULL", "is no name"},
-        {R"(-DFAST_NAME="relu_any")", "RELU float32 twice"}}) {
+  for (const auto& [flag, reason] : {std::pair{R"(-DFAST_WHEN="stride = 1")",
+                                               "relu_x16: RELU float32 has no parameter 'stride'"},
+                                     {R"(-DFAST_WHEN="rank > 3 and rank < 2")", "no value of rank"},
+                                     {R"(-DFAST_NAME="two words")", "is no name"},
+                                     {"-DFAST_NAME=NULL", "is no name"},
+                                     {R"(-DFAST_NAME="relu_any")", "RELU float32 twice"}}) {
     build(kNamedKernels, std::format("'{}'", flag));
     expect_usage_error("check --target plugin:plugin.so", reason);
   }
   build(kNamedKernels);
   expect_usage_error("check --target plugin:plugin.so --kernel relu", "none named 'relu'");
   expect_usage_error("check --kernel relu --ops RELU", "none named 'relu'");
-  expect_usage_error("check --target plugin:plugin.so --kernel relu_x16 --where 'rank = 3'", "leave no case");
+  expect_usage_error("check --target plugin:plugin.so --kernel relu_x16 --where 'rank = 3'",
+                     "leave no case");
 }
 
 }  // namespace

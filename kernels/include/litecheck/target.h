@@ -106,7 +106,8 @@ typedef struct litecheck_clamp {
 } litecheck_clamp;
 
 /* Tap t of output position p reads input position p * stride - pad_before + t * dilation. In
- * TRANSPOSE_CONV, tap t of input position p adds to that position of the output, if there is one. */
+ * TRANSPOSE_CONV, tap t of input position p adds to that position of the output, if there is one.
+ */
 typedef struct litecheck_axis {
   int32_t input;
   int32_t filter;
@@ -164,7 +165,8 @@ enum litecheck_gate {
   LITECHECK_OUTPUT_GATE = 3
 };
 
-/* The multipliers lead to steps of 2^-12, in which the two sums are added. The first has the bias. */
+/* The multipliers lead to steps of 2^-12, in which the two sums are added. The first has the bias.
+ */
 typedef struct litecheck_gate_params {
   float input_scale;
   float recurrent_scale;
@@ -363,9 +365,10 @@ extern LITECHECK_EXPORT const litecheck_target litecheck_plugin;
 #define LITECHECK_KERNELS(kernels)                                             \
   const litecheck_target litecheck_plugin = {LITECHECK_ABI_VERSION, (kernels), \
                                              sizeof(kernels) / sizeof((kernels)[0]), NULL, NULL}
-#define LITECHECK_NAMED_KERNELS(kernels) \
-  const litecheck_target litecheck_plugin = {LITECHECK_ABI_VERSION_NAMED, (const litecheck_kernel*)(const void*)&(kernels)[0].name, \
-                                             sizeof(kernels) / sizeof((kernels)[0]), NULL, NULL}
+#define LITECHECK_NAMED_KERNELS(kernels)                                                     \
+  const litecheck_target litecheck_plugin = {                                                \
+      LITECHECK_ABI_VERSION_NAMED, (const litecheck_kernel*)(const void*)&(kernels)[0].name, \
+      sizeof(kernels) / sizeof((kernels)[0]), NULL, NULL}
 #define LITECHECK_RUNTIME(run_model, arena_bytes)                                         \
   const litecheck_target litecheck_plugin = {LITECHECK_ABI_VERSION, NULL, 0, (run_model), \
                                              (arena_bytes)}

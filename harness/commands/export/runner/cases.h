@@ -47,7 +47,7 @@ enum {
   /* Two types that only whole runtimes are given. */
   LCT_FLOAT16 = 1,
   LCT_BOOL = 6,
-  
+
   LCT_GUARD = 64,
   LCT_FAR_GUARD = 512
 };
@@ -66,7 +66,8 @@ typedef struct lct_operand {
   uint8_t first_byte; /* Of a state. */
 } lct_operand;
 
-/* Whether a case meets the preconditions of some named kernel, as they were when it was exported. */
+/* Whether a case meets the preconditions of some named kernel, as they were when it was exported.
+ */
 typedef struct lct_precondition {
   const char* when;
   uint8_t holds;
@@ -81,7 +82,8 @@ typedef struct lct_case {
   uint32_t group;
   const lct_output* outputs;
   size_t output_count;
-  /* For a kernel; NULL where there is no such call. The operands are in the order of their slots. */
+  /* For a kernel; NULL where there is no such call. The operands are in the order of their slots.
+   */
   const litecheck_params* params;
   int32_t kernel_type;
   const lct_operand* operands;

@@ -119,8 +119,7 @@ static lct_verdict lct_judge(const lct_case* test, size_t index, const void* val
     const lct_element high = lct_read(type, output->high, i);
     if (lct_is_within(type, got, low, high)) continue;
     lct_start_line("FAIL", test);
-    LITECHECK_PRINTF(": output %lu element %lu", (unsigned long)index,
-                     (unsigned long)i);
+    LITECHECK_PRINTF(": output %lu element %lu", (unsigned long)index, (unsigned long)i);
     lct_print(": got ", type, got);
     lct_print(", allowed ", type, low);
     lct_print("..", type, high);

@@ -39,8 +39,8 @@ typedef struct lct_placement {
 } lct_placement;
 
 /* Gives each operand an address between guards. Returns 0 if they do not fit. */
-static int lct_place(const lct_case* test, const litecheck_params* p, const litecheck_kernel* kernel,
-                     int is_moved, lct_placement* placed) {
+static int lct_place(const lct_case* test, const litecheck_params* p,
+                     const litecheck_kernel* kernel, int is_moved, lct_placement* placed) {
   placed->is_in_place = kernel->in_place == LITECHECK_IN_PLACE_MUST ||
                         (kernel->in_place == LITECHECK_IN_PLACE_MAY && is_moved && test->in_place);
   const size_t output_size = (size_t)p->output.count * lct_element_size(p->output.type);
@@ -107,7 +107,8 @@ static const char* lct_kernel_damage(const lct_case* test, const lct_placement* 
   }
   for (size_t i = placed->is_in_place ? 1 : 0; i < test->operand_count; ++i) {
     const lct_operand* operand = &test->operands[i];
-    if (operand->data != NULL && memcmp(placed->at[i], lct_value(operand, step), operand->size) != 0)
+    if (operand->data != NULL &&
+        memcmp(placed->at[i], lct_value(operand, step), operand->size) != 0)
       return "it wrote to an input";
   }
   return NULL;

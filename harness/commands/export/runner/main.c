@@ -15,7 +15,9 @@ static lct_verdict lct_run_on(const lct_case* test, size_t kernel) {
     uint32_t first_digest = 0;
     for (size_t i = 0; i < sizeof kFills; ++i) {
       lct_digest = 1;
-      const lct_verdict verdict = kernel == LCT_RUNTIME ? lct_call_runtime(test, kFills[i]) : lct_call_kernel(test, kernel, is_moved, kFills[i]);
+      const lct_verdict verdict = kernel == LCT_RUNTIME
+                                      ? lct_call_runtime(test, kFills[i])
+                                      : lct_call_kernel(test, kernel, is_moved, kFills[i]);
       if (verdict == LCT_FAILED) return verdict;
       if (verdict == LCT_NOT_RUN) overall = verdict;
       if (i == 0) first_digest = lct_digest;
@@ -50,7 +52,8 @@ static lct_verdict lct_run(const lct_case* test) {
     if (overall != LCT_FAILED) overall = verdict;
   }
   lct_was_refused = 0;
-  return is_taken || !test->is_named ? overall : lct_refused(test, "the plug-in has nothing that takes it");
+  return is_taken || !test->is_named ? overall
+                                     : lct_refused(test, "the plug-in has nothing that takes it");
 }
 
 /* Names each kernel that was due a case and had none judged. Returns whether there is any. */
@@ -62,8 +65,9 @@ static int lct_report_missed_kernels(void) {
     if (entry.name == NULL || (fate & (LCT_WAS_DUE | LCT_WAS_JUDGED)) != LCT_WAS_DUE) continue;
     has_any = 1;
     LITECHECK_PRINTF("not run %s: %s\n", entry.name,
-                     fate & LCT_WAS_UNKNOWN ? "its preconditions are new to this test; export it with --target"
-                                            : "it took none of the cases");
+                     fate & LCT_WAS_UNKNOWN
+                         ? "its preconditions are new to this test; export it with --target"
+                         : "it took none of the cases");
   }
   return has_any;
 }
@@ -81,7 +85,8 @@ int LITECHECK_MAIN(void) {
   int has_values = 0, has_judged_values = 0, has_missed_a_file = 0;
   uint32_t last_group = 0, last_passed_group = 0;
   unsigned long missed_groups = 0;
-  if (litecheck_plugin.abi_version != LITECHECK_ABI_VERSION && litecheck_plugin.abi_version != LITECHECK_ABI_VERSION_NAMED) {
+  if (litecheck_plugin.abi_version != LITECHECK_ABI_VERSION &&
+      litecheck_plugin.abi_version != LITECHECK_ABI_VERSION_NAMED) {
     LITECHECK_PRINTF("the plug-in was built for another version of <litecheck/target.h>\n");
     return 2;
   }
