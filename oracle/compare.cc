@@ -54,11 +54,14 @@ std::string allowed_text(const ExpectedOutput& expected, size_t index) {
   if (is_exact(expected.type)) return "only " + element_text(expected.type, expected.bytes, index);
   const auto [low, high] = allowed_values(expected, index);
   if (std::isnan(low)) return "only NaN";
-  const auto limit_text = [&](double limit) {
-    return is_float(expected.type) ? std::format("{}", static_cast<float>(limit))
-                                   : std::format("{:.0f}", limit);
+  // A float is rounded inward, or a wrong value could be shown as the limit itself.
+  const auto limit_text = [&](double limit, float inward) {
+    if (!is_float(expected.type)) return std::format("{:.0f}", limit);
+    const auto nearest = static_cast<float>(limit);
+    const bool is_outside = inward > 0 ? nearest < limit : nearest > limit;
+    return std::format("{}", is_outside ? std::nextafter(nearest, inward) : nearest);
   };
-  return std::format("{}..{} (real value {:.9g})", limit_text(low), limit_text(high),
+  return std::format("{}..{} (real value {:.9g})", limit_text(low, INFINITY), limit_text(high, -INFINITY),
                      expected.exact[index]);
 }
 

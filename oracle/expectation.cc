@@ -30,7 +30,15 @@ void rate_tensor(const Tensor& tensor, bool is_bias, Standing& standing) {
   // Within this range a float32 product of two scales is still a normal number.
   for (const float scale : tensor.quantization.scales) {
     standing.extreme_if(scale < 0x1p-60F || scale > 0x1p60F, "a scale outside 2^-60..2^60");
+    standing.edge_if(scale < 0x1p-32F || scale > 0x1p8F, "a scale outside 2^-32..2^8");
   }
+}
+
+// Calibration fits both scales to real values, which one layer does not change so much.
+void rate_rescaling(const Tensor& input, const Tensor& output, Standing& standing) {
+  if (!input.is_quantized() || !output.is_quantized() || input.type != output.type) return;
+  const double ratio = double{input.scale()} / output.scale();
+  standing.edge_if(ratio < 0x1p-12 || ratio > 0x1p12, "scales over 2^12 apart");
 }
 
 bool is_all_finite(std::span<const float> values) {
@@ -65,6 +73,7 @@ class ExpectationBuilder {
       const Allowance allowance = rule_.allow(node_, i % node_.output_count());
       standing_.add(allowance.standing);
       rate_tensor(output, /*is_bias=*/false, standing_);
+ rate_rescaling(node_.input(0), output, standing_);
       expectation.outputs.push_back(expect_output(output, std::move(real[i]), allowance));
       expectation.saturated += count_saturated(expectation.outputs.back(), output, allowance);
     }

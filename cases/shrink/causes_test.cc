@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "cases/generate/generator.h"
+#include "model/file_io.h"
 
 namespace litecheck::cases {
 namespace {
@@ -13,16 +14,18 @@ using testing::UnorderedElementsAre;
 struct Fault {
   std::string conditions;
   VariantResult result = VariantResult::kFailsGrossly;
+  // It shows for one set of values in so many.
+  uint64_t rarity = 1;
 };
 
 // The conditions of each cause that is found for a target which has exactly these faults.
 std::vector<std::string> causes_for(OpCode op, const std::vector<Fault>& faults) {
   const Series series{1, op, DataType::INT8};
   const Spec example = describe(generate(series, 0).value());
-  std::vector<std::pair<Conditions, VariantResult>> rules;
+  std::vector<std::pair<Conditions, Fault>> rules;
   rules.reserve(faults.size());
   for (const Fault& fault : faults) {
-    rules.emplace_back(parse_conditions(fault.conditions, example).value(), fault.result);
+    rules.emplace_back(parse_conditions(fault.conditions, example).value(), fault);
   }
   std::vector<uint64_t> failed;
   std::vector<Spec> passes;
@@ -33,8 +36,9 @@ std::vector<std::string> causes_for(OpCode op, const std::vector<Fault>& faults)
       .run =
           [&](const Trial& trial) {
             const Spec spec = describe(trial);
-            for (const auto& [conditions, result] : rules) {
-              if (all_hold(conditions, spec)) return result;
+            const size_t luck = std::hash<std::string_view>{}(as_text(trial.node().input(0).data.bytes()));
+            for (const auto& [conditions, fault] : rules) {
+              if (all_hold(conditions, spec) && luck % fault.rarity == 0) return fault.result;
             }
             return VariantResult::kPasses;
           }};
@@ -55,6 +59,7 @@ std::vector<std::string> causes_for(OpCode op, const std::vector<Fault>& faults)
   size_t members = 0;
   for (const Cause& cause : find_causes(sample)) {
     texts.push_back(to_text(cause.conditions));
+ for (const Conditions& alternative : cause.alternatives) texts.back() += std::format("[{}]", to_text(alternative));
     members += cause.members.size();
     for (const size_t member : cause.members) {
       EXPECT_TRUE(all_hold(cause.conditions, sample.failures[member].spec));
@@ -92,6 +97,26 @@ TEST(Causes, AFaultOnEitherAxisIsOneCause) {
 TEST(Causes, AFaultWithSeveralSmallestFormsIsOneCause) {
   EXPECT_THAT(causes_for(OpCode::RELU6, {{"rescales = true"}}), ElementsAre("rescales = true"));
   EXPECT_THAT(causes_for(OpCode::DIV, {{"broadcast = true"}}), ElementsAre("broadcast = true"));
+}
+
+TEST(Causes, AFaultOfEitherOperandIsOneCauseWithAlternatives) {
+  EXPECT_THAT(causes_for(OpCode::SUB, {{"left_zero_point = -128"}, {"right_zero_point = -128"}}),
+              ElementsAre(testing::AllOf(testing::HasSubstr("[left_zero_point = -128]"),
+                                         testing::HasSubstr("[right_zero_point = -128]"))));
+}
+
+TEST(Causes, ABoundLiesWhereFailuresStop) {
+  for (const char* conditions : {"stride_h > 1 and channels < 17", "largest_result >= 1024", "terms > 24"})
+    EXPECT_THAT(causes_for(kDepthwise, {{conditions}}), ElementsAre(testing::AnyOf(conditions, "taps > 24")));
+}
+
+TEST(Causes, ARareFaultGetsNoConditionsThatChanceSuggests) {
+  EXPECT_THAT(causes_for(OpCode::MAX_POOL_2D, {{.conditions = "", .rarity = 40}}), ElementsAre(""));
+}
+
+TEST(Causes, ARareFaultDoesNotSwallowACertainOne) {
+  EXPECT_THAT(causes_for(OpCode::MAX_POOL_2D, {{"batch > 1"}, {.conditions = "", .rarity = 30}}),
+              UnorderedElementsAre("batch > 1", ""));
 }
 
 TEST(Causes, TwoFaultsAreTwoCauses) {

@@ -25,22 +25,16 @@ Conditions beyond(Conditions own, const Conditions& other) {
 
 // Whether it needs no option, but values that the conditions name or that they fail to predict.
 bool turns_on_values(const TestedHypothesis& tested, const FailureSample& sample) {
-  const Conditions& conditions = tested.conditions();
-  const auto is_general = [](const Condition& one) {
-    return !is_requirement(one) || is_about_values(one) || is_about_layout(one);
-  };
-  const auto is_of_data = [](const Condition& one) { return one.parameter->use == Use::kData; };
-  return std::ranges::all_of(conditions, is_general) &&
-         (std::ranges::any_of(conditions, is_of_data) ||
-          count_meeting(conditions, tested.drawn_cases(sample)).failure_rate() < 0.5);
+  Conditions needs = tested.conditions();
+  const bool names_values = std::ranges::contains(needs, Use::kData, [](const Condition& one) { return one.parameter->use; });
+  std::erase_if(needs, [](const Condition& one) { return !is_requirement(one) || is_about_layout(one); });
+  return needs.size() <= 1 && std::ranges::all_of(needs, is_about_values) &&
+         (names_values ||
+          count_meeting(tested.conditions(), tested.drawn_cases(sample)).failure_rate() < 0.5);
 }
 
-// Whether they share a need and otherwise differ in one respect, or both need only large inputs.
+// Whether they share a need and otherwise differ in one respect.
 bool differ_in_one_respect(const Conditions& first, const Conditions& second) {
-  const auto needs_large_inputs = [](const Conditions& conditions) {
-    return conditions.size() == 1 && conditions[0].parameter->family == "largest_input" && !conditions[0].holds_for(0);
-  };
-  if (needs_large_inputs(first) && needs_large_inputs(second)) return true;
   Conditions differing = beyond(first, second);
   const Conditions others = beyond(second, first);
   const auto parameter = &Condition::parameter;
@@ -49,8 +43,17 @@ bool differ_in_one_respect(const Conditions& first, const Conditions& second) {
   });
   if (differing.size() == first.size() && !share_a_size) return false;
   differing.append_range(others);
+  // An upper limit on a size is often only where the other form takes over.
+  std::erase_if(differing, [](const Condition& one) {
+    return one.parameter->kind == Parameter::Kind::kCount && one.relation == Condition::Relation::kLess;
+  });
   return std::ranges::all_of(differing, is_about_values) ||
          std::ranges::all_of(differing, is_about_layout);
+}
+
+// An infinity is one more of those.
+bool needs_only_large_inputs(const Conditions& conditions) {
+  return conditions.size() == 1 && conditions[0].parameter->family == "largest_input" && !conditions[0].holds_for(0);
 }
 
 // The same need of the other operand, or on the other axis.
@@ -66,10 +69,12 @@ bool mirror_each_other(const Conditions& first, const Conditions& second) {
 }
 
 // A gross fault lands close now and then, so it takes several subtle failures to tell.
-bool differ_in_form(const TestedHypothesis& first, const TestedHypothesis& second) {
-  const TestedHypothesis& subtle = first.hypothesis.is_gross ? second : first;
-  const TestedHypothesis& gross = first.hypothesis.is_gross ? first : second;
-  return gross.hypothesis.is_gross != subtle.hypothesis.is_gross && subtle.members.size() >= 8;
+bool differ_in_form(const TestedHypothesis& first, const TestedHypothesis& second, const FailureSample& sample) {
+  const auto is_subtle = [&](const TestedHypothesis& one) {
+    const auto gross = std::ranges::count_if(one.members, [&](size_t i) { return sample.failures[i].is_gross; });
+    return one.members.size() >= 8 && 20 * gross <= std::ssize(one.members);
+  };
+  return (is_subtle(first) && second.hypothesis.is_gross) || (is_subtle(second) && first.hypothesis.is_gross);
 }
 
 bool covers_most_of(const TestedHypothesis& outer, const TestedHypothesis& inner,
@@ -84,9 +89,11 @@ bool covers_most_of(const TestedHypothesis& outer, const TestedHypothesis& inner
 bool are_forms_of_one_fault(const TestedHypothesis& first, const TestedHypothesis& second,
                             const FailureSample& sample) {
   if (sample.symptom_names_a_place || mirror_each_other(first.conditions(), second.conditions())) return true;
+  if (needs_only_large_inputs(first.conditions()) && needs_only_large_inputs(second.conditions())) return true;
   if (covers_most_of(first, second, sample) && covers_most_of(second, first, sample)) return true;
-  return differ_in_one_respect(first.conditions(), second.conditions()) ||
-         (turns_on_values(first, sample) && turns_on_values(second, sample) && !differ_in_form(first, second));
+  return !differ_in_form(first, second, sample) &&
+         (differ_in_one_respect(first.conditions(), second.conditions()) ||
+          (turns_on_values(first, sample) && turns_on_values(second, sample)));
 }
 
 TestedHypothesis joined_forms(const std::vector<const TestedHypothesis*>& forms) {

@@ -24,10 +24,29 @@ bool is_too_general(const Conditions& joint, const Hypotheses& known) {
          gained.failure_rate() < covered.failure_rate() / 3;
 }
 
+// Whether nearly all cases of `inner` fail, and few of the other cases of `outer`.
+bool stands_out(const Hypothesis& inner, const Hypothesis& outer, const Hypotheses& known) {
+  Counts within;
+  Counts around;
+  const auto add = [&](const Spec& spec, Counts one) {
+    Counts& counts = inner.covers(spec) ? within : around;
+    if (inner.covers(spec) || outer.covers(spec)) counts = counts + one;
+  };
+  for (const FailingSpec& failure : known.sample.failures) add(failure.spec, {.failing = 1});
+  for (const Spec& spec : known.sample.passes) add(spec, {.passing = 1});
+  return !inner.explanation.requirements.empty() && within.failure_rate() >= 0.6 &&
+         around.total() >= 30 && 4 * around.failure_rate() < within.failure_rate();
+}
+
 bool are_one_cause(const Hypothesis& first, const Hypothesis& second, const Explanation& joint,
                    bool all_are_covered, const Hypotheses& known) {
   const Explanation& a = first.explanation;
   const Explanation& b = second.explanation;
+  // A fault that conditions cannot pin down must not swallow one that they can.
+  if (a.requirements != b.requirements &&
+      ((b.requirements.empty() && stands_out(first, second, known)) ||
+       (a.requirements.empty() && stands_out(second, first, known))))
+    return false;
   // Rounding goes wrong wherever the values happen to ask for it.
   if (first.is_rounding_fault() && second.is_rounding_fault()) return true;
   if (a.requirements == b.requirements)

@@ -12,6 +12,7 @@
 #include "harness/targets/device.h"
 
 #include "harness/triage/triage.h"
+#include "harness/commands/stale_entries.h"
 
 namespace litecheck::harness {
 namespace {
@@ -20,6 +21,8 @@ constexpr uint64_t kBatchSize = 500;
 // Under --time the first batches have 2, 4, 8 ... cases, so that every op soon has had a turn.
 constexpr uint64_t kShortBatches = 8;
 
+// For a known-failures entry that has matched nothing.
+constexpr uint64_t kMaxAimedCases = 4000;
 // A target that refuses so many well-formed cases in a row is taken to lack the op and type.
 constexpr uint64_t kControlCases = 100;
 // A cell that crashes too often stops. Once the crashes' conditions are known it goes on around
@@ -111,6 +114,7 @@ class Campaign {
       if (cell.cases_done() >= cases_per_cell_) cell.stopped.reset();
     }
     
+    if (!settings_.known.empty() && !is_cut_short()) try_known_entries();
     if (!expects_values()) discount_blanket_refusals();
     for (Cell& cell : cells_) summarize(cell);
     stop_targets();
@@ -135,7 +139,7 @@ class Campaign {
   }
 
   [[nodiscard]] Trial recreate(const Cell& cell, uint64_t index) const {
-    return case_at(cell.series, index, settings_).value();
+    return (index >= kFirstAimedIndex ? aimed_case : case_at)(cell.series, index, settings_).value();
   }
 
   [[nodiscard]] bool expects_values() const {
@@ -258,6 +262,15 @@ class Campaign {
       work[task].second->findings = triage(work[task].first, tester, settings_);
       return true;
     });
+  }
+
+  void try_known_entries() {
+    in_parallel(cells_.size(), [&](uint64_t task, Tester& tester) {
+      Cell& cell = cells_[task];
+      try_stale_entries(cell.series, std::min(cell.results.tally.cases, kMaxAimedCases), cell.results, tester, settings_);
+      return !is_interrupted();
+    });
+    find_causes();
   }
 
   bool runs_a_well_formed_case(cases::Series series, Tester& tester) {

@@ -98,7 +98,8 @@ struct KnownReport {
   uint64_t passes = 0;
 
   // A fault seldom shows in every case that meets its conditions, so one pass says little.
-  [[nodiscard]] bool is_stale() const { return hits == 0 && passes >= 20; }
+  static constexpr uint64_t kPassesUntilStale = 20;
+  [[nodiscard]] bool is_stale() const { return hits == 0 && passes >= kPassesUntilStale; }
 };
 
 struct GraphReport {

@@ -68,8 +68,10 @@ class GuardedCall {
       return fault(Kind::kMemoryDependent,
                    "it refuses a call that it took before: " + third.detail);
     if (!repeats(first, third)) {
-      collect_outputs(third);
-      return find_unwritten(first, third, fill.outputs)
+      // What is computed from stale bytes can equal the fill by chance, so only the outputs' changes now.
+      Outcome fourth = attempt(nullptr, {fill.outputs.inverse(), fill.others});
+      if (fourth.kind == Kind::kDone) collect_outputs(fourth);
+      return (fourth.kind == Kind::kDone ? find_unwritten(first, fourth, fill.outputs) : std::nullopt)
           .value_or(fault(Kind::kMemoryDependent,
                           "its results change from call to call: they depend on what scratch, the "
                           "output or the bytes around a buffer held, or on an earlier call"));

@@ -42,6 +42,16 @@ TEST_F(Known, AnEntryThatNoLongerFailsIsReported) {
   EXPECT_THAT(result.out, HasSubstr("(line 1) no longer fails"));
 }
 
+TEST_F(Known, ARareFaultsEntryGetsCasesOfItsOwnBeforeItIsCalledStale) {
+  const std::string run = "check --ops DEPTHWISE_CONV_2D --types int8 --cases 400 --seed 3 " + planted("drops-bias-at-64-by-2");
+  ASSERT_EQ(litecheck(run).status, 0);
+  folder_.write("known.toml", entry("mismatch", "channels > 31"));
+  const CliResult result = litecheck(run + " --known known.toml");
+  EXPECT_EQ(result.status, 0);
+  EXPECT_EQ(result.report["known_failures"][0]["count"], 1);
+  EXPECT_EQ(result.report["known_failures"][0]["stale"], false);
+}
+
 TEST_F(Known, AConditionThatHidesEverythingIsAnError) {
   for (const char* condition : {" ", "input_zero_point != 500", "elements % 4 != 7"}) {
     folder_.write("known.toml", entry("mismatch", condition));
