@@ -43,6 +43,16 @@ void add_allow_unchecked(CLI::App& command, CommandLine& line) {
                    "Exit with 0 even if a part of what was asked for got no verdict");
 }
 
+void add_fail_on_refusal(CLI::App& command, CommandLine& line) {
+  command.add_flag("--fail-on-refusal", line.refusals_fail,
+                   "Count a refused valid case as a finding, as for built-in targets");
+}
+
+void add_embed(CLI::App& command, CommandLine& line) {
+  command.add_option("--embed", line.embed, "A plug-in's source, to go at the end of the C test")
+      ->type_name("FILE");
+}
+
 void add_tensor_limit(CLI::App& command, CommandLine& line) {
   command
       .add_option("--max-tensor-bytes", line.limits.tensor_bytes,
@@ -108,8 +118,7 @@ void add_run_options(CLI::App& command, CommandLine& line,
                                             "Report failing cases as they are, without conditions");
   add_criteria_options(command, line);
   add_allow_unchecked(command, line);
-  command.add_flag("--fail-on-refusal", line.refusals_fail,
-                   "Count a refused valid case as a finding, as for built-in targets");
+  add_fail_on_refusal(command, line);
   command.add_option("--known", line.known, "A TOML file of known failures")->type_name("FILE");
   command
       .add_option("--write-known", line.write_known, "Add the findings to a known-failures file")
@@ -247,8 +256,7 @@ void add_export(CLI::App& app, CommandLine& line) {
                       "Case files, or folders of them; a generated suite by default")
           ->type_name("FILE|DIR");
   command.add_option("--out", line.out, "The C file")->required()->type_name("FILE");
-  command.add_option("--embed", line.embed, "A plug-in's source, to go at the end of it")
-      ->type_name("FILE");
+  add_embed(command, line);
   command.add_option("--level", line.level, "Which kind of plug-in it tests; both by default")
       ->transform(CLI::IsMember({"kernel", "model", "both"}, CLI::ignore_case));
   add_case_options(command, line, "For each op and type; 10 by default");
@@ -265,6 +273,26 @@ void add_export(CLI::App& app, CommandLine& line) {
   add_criteria_options(command, line);
   add_tensor_limit(command, line);
   add_allow_unchecked(command, line);
+}
+
+// It takes each option that a finding's replay line can have.
+void add_bug_report(CLI::App& app, CommandLine& line) {
+  CLI::App& command = *app.add_subcommand(
+      "bug-report", "Write up a failing case in Markdown, with a reproducer that stands alone");
+  command.add_option("case", line.paths, "A finding's reproducer")
+      ->required()
+      ->expected(1)
+      ->allow_extra_args(false)
+      ->type_name("FILE");
+  command.add_option("--out", line.out, "The Markdown file; standard output by default")
+      ->type_name("FILE");
+  add_embed(command, line);
+  add_target_options(command, line);
+  add_match(command, line);
+  add_criteria_options(command, line);
+  add_fail_on_refusal(command, line);
+  command.add_option("--tiers", line.tiers, "Ignored, so that a replay line's options all work")
+      ->allow_extra_args(false);
 }
 
 void add_diff(CLI::App& app, CommandLine& line) {
@@ -296,6 +324,7 @@ Result<std::variant<CommandLine, TextToShow>> parse_command_line(int count,
   add_criteria_options(show, line);
   add_tensor_limit(show, line);
   add_diff(app, line);
+  add_bug_report(app, line);
   add_export(app, line);
   add_rounding(app, line);
   CLI::App& list =

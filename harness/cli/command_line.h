@@ -29,7 +29,7 @@ struct CommandLine {
   std::optional<std::string> match;
   std::optional<std::string> known;
   std::optional<std::string> write_known;
-  // A folder, or for export the C file.
+  // A folder, or the one file that export or bug-report writes.
   std::optional<std::string> out;
   std::optional<std::string> json;
   std::optional<std::string> junit;
@@ -46,7 +46,7 @@ struct CommandLine {
   std::string seed = "1";
   std::string shard = "1/1";
 
-  // replay, show, export and diff
+  // replay, show, export, bug-report and diff
   std::vector<std::string> paths;
 
   // model, and for graphs the one to cut into pieces

@@ -15,6 +15,8 @@
 #include "harness/triage/common_causes.h"
 #include "model/file_io.h"
 #include "model/text.h"
+#include "harness/cli/report_files.h"
+#include "harness/commands/bug_report.h"
 
 namespace litecheck::harness {
 namespace {
@@ -81,18 +83,6 @@ Result<Report> run_command(const CommandLine& line, const RunSettings& settings)
   return replay_plan(line).and_then([&](const ReplayPlan& plan) { return replay(plan, settings); });
 }
 
-void save_report_files(const CommandLine& line, Report& report, bool with_streams) {
-  std::vector<ReportFile> files;
-  for (const auto& [path, format] :
-       {std::pair<std::optional<std::string>, std::string (*)(const Report&)>(line.json, to_json),
-        {line.junit, to_junit},
-        {line.html, to_html}}) {
-    if (path && (with_streams || !is_written_in_place(*path)))
-      files.push_back({*path, std::bind_front(format, std::cref(report))});
-  }
-  save_reports(std::move(files), [&](std::string error) { report.errors.add(std::move(error)); });
-}
-
 Result<int> run_and_report(const CommandLine& line) {
   LITECHECK_TRY(check_destinations(line));
   catch_interrupts();
@@ -135,6 +125,14 @@ Result<int> run_export(const CommandLine& line) {
   const Result<ExportPlan> plan = export_plan(line, *settings);
   LITECHECK_TRY(plan);
   return export_cases(*plan, *settings);
+}
+
+Status run_bug_report(const CommandLine& line) {
+  LITECHECK_TRY(check_destinations(line));
+  catch_interrupts();
+  const Result<RunSettings> settings = run_settings(line);
+  LITECHECK_TRY(settings);
+  return write_bug_report({line.paths[0], line.embed, line.out}, *settings);
 }
 
 Status run_list(const CommandLine& line) {
@@ -187,6 +185,7 @@ Result<int> run(int count, const char* const* words) {
   if (line.command == "show") return show_cases(line.paths, line.limits, line.criteria);
   if (line.command == "diff") return run_diff(line);
   if (line.command == "export") return run_export(line);
+  if (line.command == "bug-report") return run_bug_report(line).transform([] { return 0; });
   if (line.command != "list" && line.command != "serve") return run_and_report(line);
   LITECHECK_TRY(line.command == "list" ? run_list(line) : run_serve(line));
   return 0;
@@ -199,6 +198,7 @@ int main(int count, char** words) {
   using namespace litecheck::harness;
   return guarded_main("litecheck", [&]() -> litecheck::Result<int> {
     const litecheck::Result<int> status = run(count, words);
+    if (!status) replace_old_reports({words, static_cast<size_t>(count)}, status.error());
     if (status == 0) LITECHECK_TRY(check_standard_output());
     return status;
   });

@@ -129,7 +129,7 @@ Result<std::set<T>> parse_all(const std::vector<std::string>& names,
 Status check_destinations(const CommandLine& line) {
   std::vector<Destination> destinations;
   if (line.out)
-    destinations.push_back({"--out", *line.out, /*is_folder=*/line.command != "export"});
+    destinations.push_back({"--out", *line.out, /*is_folder=*/line.command != "export" && line.command != "bug-report"});
   for (const auto& [option, path] : {std::pair("--json", line.json),
                                      {"--junit", line.junit},
                                      {"--html", line.html},
@@ -180,7 +180,9 @@ Result<RunSettings> run_settings(const CommandLine& line) {
 
   const bool is_built_in = target->origin == TargetChoice::Origin::kBuiltIn;
   const bool rounds_once = line.rounding == kernels::Rounding::kSingle;
-  LITECHECK_REQUIRE(is_built_in || !rounds_once,
+  const bool has_built_in_peer = find_kernel_set(line.match.value_or("")) != nullptr ||
+                                 find_kernel_set(line.against.value_or("")) != nullptr;
+  LITECHECK_REQUIRE(is_built_in || has_built_in_peer || !rounds_once,
                     "--rounding is for built-in targets; leave it out");
 
   RunSettings settings{.target = std::move(*target),

@@ -21,9 +21,7 @@ Status add_file(const std::filesystem::path& path, LoadedCase loaded, const Expo
 
   if (const std::optional<std::string> values = unjudged_values(loaded)) note(*values);
   oracle::Expectation& expectation = loaded.trial.expectation;
-  const std::vector<Buffer> wanted = gather_outputs(loaded.test, &Invocation::wanted);
-  if (!wanted.empty() && oracle::has_one_answer(expectation.tier))
-    expectation = allowing_only(std::move(expectation), wanted);
+  allow_only_wanted(loaded.test, expectation);
   if (expectation.tier == oracle::Tier::kExtreme && !plan.accepts_survival)
     note(std::format(
         "it has no agreed answer ({}); --tiers extreme asks only that a plug-in survive it",
@@ -85,12 +83,18 @@ Status add_generated(const ExportPlan& plan, const RunSettings& settings, CProgr
 
 }  // namespace
 
-Result<int> export_cases(const ExportPlan& plan, const RunSettings& settings) {
-  LITECHECK_REQUIRE(!plan.plugin_source || plan.plugin_source->ends_with(".c"),
+Result<std::string> read_plugin_source(const std::optional<std::string>& path) {
+  if (!path) return "";
+  LITECHECK_REQUIRE(path->ends_with(".c"),
                     "--embed takes a .c file; link any other plug-in with the exported test");
-  const Result<Buffer> plugin =
-      plan.plugin_source ? read_file(*plan.plugin_source, kMaxPluginSourceBytes) : Buffer{};
-  LITECHECK_REQUIRE(plugin, "{}: {}", *plan.plugin_source, plugin.error());
+  const Result<Buffer> content = read_file(*path, kMaxPluginSourceBytes);
+  LITECHECK_REQUIRE(content, "{}: {}", *path, content.error());
+  return std::string(as_text(content->bytes()));
+}
+
+Result<int> export_cases(const ExportPlan& plan, const RunSettings& settings) {
+  const Result<std::string> plugin = read_plugin_source(plan.plugin_source);
+  LITECHECK_TRY(plugin);
 
   CProgram test(plan.levels);
   Notes left_out;
@@ -103,7 +107,7 @@ Result<int> export_cases(const ExportPlan& plan, const RunSettings& settings) {
   LITECHECK_REQUIRE(!test.empty(),
                     "nothing to export: none of those cases has a kernel-level call");
   const Status written =
-      write_file_atomically(plan.c_file, as_bytes(test.source(as_text(plugin->bytes()))));
+      write_file_atomically(plan.c_file, as_bytes(test.source(*plugin)));
   LITECHECK_REQUIRE(written, "cannot write {}: {}", plan.c_file, written.error());
   if (left_out.empty()) return 0;
 

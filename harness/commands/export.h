@@ -18,6 +18,9 @@ struct ExportPlan {
   std::string c_file;
 };
 
+// The file that --embed names, or nothing.
+Result<std::string> read_plugin_source(const std::optional<std::string>& path);
+
 // Writes the cases as a C test. Of the settings it reads the rule, the criteria and the limits.
 // Returns the exit status.
 Result<int> export_cases(const ExportPlan& plan, const RunSettings& settings);

@@ -121,13 +121,10 @@ class Replay {
     } else {
       result = session_.tester().test(trial, {.file = loaded.file, .layout = loaded.test.layout});
     }
-    const std::vector<Buffer> wanted = gather_outputs(loaded.test, &Invocation::wanted);
     const oracle::Expectation& expectation = trial.expectation;
-    if (!wanted.empty() && oracle::has_one_answer(expectation.tier)) {
-      const bool was_matched = result.judgement.is_compared;
-      match_answer("its litecheck/wanted entry", wanted, trial, result);
-      if (settings_.is_matched()) result.judgement.is_compared = was_matched;
-    }
+    const bool was_matched = result.judgement.is_compared;
+    match_wanted_entry(loaded.test, trial, result);
+    if (settings_.is_matched()) result.judgement.is_compared = was_matched;
     if (result.judgement.is_right() && expectation.tier == oracle::Tier::kExtreme &&
         (is_recorded_ || !plan_.accepts_survival)) {
       result.judgement = not_judged(std::format(

@@ -13,19 +13,6 @@
 namespace litecheck::harness {
 namespace {
 
-constexpr size_t kMaxShownIntervals = 8;
-
-std::string allowed_text(const oracle::ExpectedOutput& output) {
-  std::vector<std::string> intervals;
-  for (size_t i = 0; i < std::min(output.exact.size(), kMaxShownIntervals); ++i) {
-    const auto [low, high] = oracle::allowed_values(output, i);
-    intervals.push_back(is_exact(output.type) ? element_text(output.type, output.bytes, i)
-                        : low < high          ? std::format("{:.10g}..{:.10g}", low, high)
-                                              : std::format("{:.10g}", low));
-  }
-  return joined(intervals, " ") + (output.exact.size() > kMaxShownIntervals ? " ..." : "");
-}
-
 std::string case_in_words(const std::filesystem::path& path, LoadedCase loaded,
                           const Limits& limits) {
   const Trial& trial = loaded.trial;
@@ -52,8 +39,8 @@ std::string case_in_words(const std::filesystem::path& path, LoadedCase loaded,
 
   const std::vector<Buffer> wanted = gather_outputs(loaded.test, &Invocation::wanted);
   text += labelled("allowed", wanted.empty()
-                                  ? allowed_text(expectation.outputs[0])
-                                  : allowed_text(allowing_only(expectation, wanted).outputs[0]) +
+                                  ? allowed_values_text(expectation.outputs[0])
+                                  : allowed_values_text(allowing_only(expectation, wanted).outputs[0]) +
                                         " (bit for bit, under --match)");
   const size_t recorded = count_with(loaded.test, &Invocation::recorded);
   if (recorded == 0) return text;
@@ -68,6 +55,22 @@ std::string case_in_words(const std::filesystem::path& path, LoadedCase loaded,
 }
 
 }  // namespace
+
+std::string values_text(size_t first, size_t count,
+                        const std::function<std::string(size_t)>& value) {
+  const size_t end = std::min(count, first + kShownValues);
+  return joined(std::views::iota(first, end) | std::views::transform(value), " ") +
+         (end < count ? " ..." : "");
+}
+
+std::string allowed_values_text(const oracle::ExpectedOutput& output, size_t first) {
+  return values_text(first, output.exact.size(), [&](size_t i) {
+    const auto [low, high] = oracle::allowed_values(output, i);
+    return is_exact(output.type) ? element_text(output.type, output.bytes, i)
+           : low < high          ? std::format("{:.10g}..{:.10g}", low, high)
+                                 : std::format("{:.10g}", low);
+  });
+}
 
 int show_cases(std::span<const std::string> paths, const Limits& limits,
                const oracle::Criteria& criteria) {

@@ -38,6 +38,12 @@ void match_answer(std::string_view name, std::span<const Buffer> wanted, const T
   }
 }
 
+void match_wanted_entry(const Case& test, const Trial& trial, TestResult& result) {
+  const std::vector<Buffer> wanted = gather_outputs(test, &Invocation::wanted);
+  if (!wanted.empty() && oracle::has_one_answer(trial.expectation.tier))
+    match_answer("its litecheck/wanted entry", wanted, trial, result);
+}
+
 void match_rule(oracle::RoundingRule rule, const Trial& trial, TestResult& result) {
   if (!can_be_matched(trial, result.judgement) || !trial.graph.later_feeds.empty() ||
       trial.graph.operators.size() != 1)
@@ -53,6 +59,12 @@ void match_rule(oracle::RoundingRule rule, const Trial& trial, TestResult& resul
     values[i] = std::clamp(values[i], output.allowed(i).low, output.allowed(i).high);
   match_answer("the rule " + oracle::rule_name(rule), std::array{from_doubles(output.type, values)},
                trial, result);
+}
+
+void allow_only_wanted(const Case& test, oracle::Expectation& expectation) {
+  const std::vector<Buffer> wanted = gather_outputs(test, &Invocation::wanted);
+  if (!wanted.empty() && oracle::has_one_answer(expectation.tier))
+    expectation = allowing_only(std::move(expectation), wanted);
 }
 
 oracle::Expectation allowing_only(oracle::Expectation expectation,

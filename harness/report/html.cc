@@ -18,8 +18,10 @@ table { border-collapse: collapse } th, td { padding: .15em .7em; text-align: le
 td.name { max-width: 20em; overflow: hidden; text-overflow: ellipsis; white-space: nowrap } .name { color: #57606a; font-size: .85em } .label { color: #57606a; white-space: nowrap }
 .ok { background: #e3f6e8 } .bad { background: #ffe0de; font-weight: 600 } .unsure { background: #fff4cf }
 .summary { padding: .7em 1em; border-radius: 6px } .finding { border: 1px solid #d0d7de; border-left: 4px solid #cf222e; border-radius: 6px; padding: 1em; margin: 1em 0 }
-details { margin: 0 0 2em } summary { cursor: pointer; overflow-wrap: anywhere }
-.finding td { border: 0; padding-left: 0 } pre, .code { font: 13px ui-monospace, monospace; white-space: pre-wrap; overflow-wrap: anywhere; margin: 0 }
+summary { cursor: pointer; overflow-wrap: anywhere } .wide { overflow-x: auto } .wide td { white-space: nowrap } .wide td, .wide th { padding: .15em .4em; font-size: .9em }
+.cause { border-bottom: 1px solid #e4e7eb; padding: .35em 0 } .cause[open] { padding-bottom: 1em } .number-of-cause { display: inline-block; width: 2em; margin-right: .6em; text-align: center; border-radius: 4px }
+.harm, .when { display: block; margin-left: 3.7em } .when { color: #57606a; font: 13px ui-monospace, monospace }
+.finding td { border: 0; padding-left: 0; vertical-align: baseline } .finding .label { width: 5em } .finding .picture { vertical-align: top } pre, .code { font: 13px ui-monospace, monospace; white-space: pre-wrap; overflow-wrap: anywhere; margin: 0 }
 .map { display: grid; gap: 2px; justify-content: start } .map i { width: 13px; height: 13px; background: #b7e4c2 } .map .x { background: #cf222e }
 .bar { display: inline-block; height: .8em; background: #4479c4; margin-right: .5em } .bad .bar { background: #cf222e } .number { white-space: nowrap }
 .long, h2 { overflow-wrap: anywhere } svg path { stroke: #57606a; fill: none } svg .box { fill: #f6f8fa } svg .output { fill: #ddebff }
@@ -44,10 +46,10 @@ void add_bar(Element row, double share, const std::string& text, double full_pix
 }
 
 Element add_table(Element body, std::string_view title, std::string_view caption,
-                  const std::vector<std::string>& headings) {
+                  const std::vector<std::string>& headings, const char* css_class = nullptr) {
   add(body, "h2", title);
   if (!caption.empty()) add(body, "p", caption);
-  const Element table = add(body, "table");
+  const Element table = add(add(body, "div", {}, css_class), "table");
   const Element row = add(table, "tr");
   for (const std::string& heading : headings) add(row, "th", heading);
   return table;
@@ -58,7 +60,7 @@ void add_cells(Element body, const Report& report) {
   std::vector<std::string> headings{"op"};
   std::ranges::transform(grid.types, std::back_inserter(headings), type_name);
   const Element table = add_table(
-      body, "Ops and types", std::format("Beside those that are ok, {}.", kCellLegend), headings);
+      body, "Ops and types", std::format("Beside those that are ok, {}.", kCellLegend), headings, "wide");
   for (const auto& [op, cells] : grid.rows) {
     const Element row = add(table, "tr");
     add(row, "td", op_name(op));
@@ -115,18 +117,19 @@ void add_drawing(Element cell, std::span<const GraphBox> boxes) {
   }
 }
 
-void add_finding(Element body, const Finding& finding) {
+void add_finding(Element body, const Report& report, size_t index) {
+  const Finding& finding = report.findings[index];
   const Element box = add(body, "div", {}, "finding");
   add(box, "h3",
       std::format(
           "{} {}: {}, {}, {}", op_name(finding.op), type_name(finding.type),
           kind_name(finding.kind), oracle::tier_name(finding.tier),
-          finding.source.empty() ? std::format("{} cases", finding.count) : finding.source));
+          finding.source.empty() ? std::format("{} of {} cases", finding.count, cases_of(report, finding)) : finding.source));
   const Element table = add(box, "table");
   const auto add_row = [&](std::string_view label, std::string_view text) {
     const Element row = add(table, "tr");
-    add(row, "td", label, "label");
-    return add(row, "td", text, "code");
+    add(row, "td", label, text.empty() ? "label picture" : "label");
+    return add(row, "td", text, text.empty() ? "code picture" : "code");
   };
   if (!finding.conditions.empty()) add_row("only when", joined(finding.conditions, " and "));
   for (const auto& [label, words] : finding.words) add_row(label, words);
@@ -138,29 +141,36 @@ void add_finding(Element body, const Finding& finding) {
   add_row("replay", finding.replay);
 }
 
+// A list to read down, in which each cause opens to its findings.
 void add_causes(Element body, const Report& report) {
+  constexpr size_t kMaxOpenCauses = 3;
   const std::vector<CauseReport> causes = ranked_causes(report);
   if (causes.empty()) return;
-  const Element table =
-      add_table(body, "Causes",
-                "Each has the findings that one fix seems likely to mend. The worst is first.",
-                {"cause", "where", "how large and how common"});
+  add(body, "h2", "Causes");
+  add(body, "p",
+      "Each has the findings that one fix seems likely to mend. The worst is first. Open one to "
+      "see its smallest case.");
   for (const auto& [index, cause] : std::views::enumerate(causes)) {
-    const std::string text = cause_text(report, cause);
-    const Element row = add(table, "tr");
-    add(row, "td", std::to_string(index + 1), cause.severity <= Severity::kFar ? "bad" : "unsure");
-    add(row, "td", places_text(report, cause.findings, 4), "long");
-    add(row, "td", text, "long");
+    Element item = add(body, "details", {}, "cause");
+    if (index == 0 || causes.size() <= kMaxOpenCauses) item.append_attribute("open");
+    const Element head = add(item, "summary");
+    add(head, "span", std::to_string(index + 1),
+        cause.severity <= Severity::kFar ? "number-of-cause bad" : "number-of-cause unsure");
+    add(head, "b", places_text(report, cause.findings, 4));
+    add(head, "span", cause_text(report, cause), "harm");
+    if (const auto& conditions = report.findings[cause.example].conditions; !conditions.empty())
+      add(head, "span", "only when " + joined(conditions, " and "), "when");
 
-    add(body, "h2", std::format("Cause {}: {}", index + 1, text));
-    add_finding(body, report.findings[cause.example]);
+    add_finding(item, report, cause.example);
     std::vector<size_t> others = cause.findings;
     std::erase(others, cause.example);
     if (others.empty()) continue;
-    const Element more = add(body, "details");
+    const Element more = add(item, "details");
     add(more, "summary", "Also in " + places_text(report, others, 12));
-    for (const size_t other : others) add_finding(more, report.findings[other]);
+    for (const size_t other : others) add_finding(more, report, other);
   }
+  if (const std::optional<std::string> command = bug_report_command(report))
+    add(add(body, "p", "To report a finding upstream: "), "span", *command, "code");
 }
 
 void add_spread(Element body, const Tally& total) {

@@ -207,6 +207,10 @@ std::string_view verdict_name(const LayerReport& layer);
 std::string layer_remark(const LayerReport& layer);
 std::string notes_text(const Report& report, Length length);
 std::string summary_text(const Report& report);
+// A command that writes up the worst cause, if one has a case file that `replay` takes.
+std::optional<std::string> bug_report_command(const Report& report);
+// The lines of a log that say most, as lines of a finding.
+std::string log_excerpt(std::string_view log);
 // One line of a finding.
 std::string labelled(std::string_view label, std::string_view text);
 

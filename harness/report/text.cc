@@ -12,11 +12,11 @@ namespace {
 constexpr size_t kMaxLogLines = 12;
 constexpr size_t kMaxLogLineBytes = 240;
 // What a short report shows of each.
-constexpr size_t kShownCauses = 5;
-constexpr size_t kListedCauses = 25;
+constexpr size_t kCauseLines = 28;
+constexpr size_t kListedCauses = 8;
 constexpr size_t kShownRows = 16;
 constexpr size_t kShownRemarks = 10;
-constexpr size_t kShownLines = 5;
+constexpr size_t kShownLines = 3;
 constexpr size_t kShownOps = 3;
 
 size_t limit(Length length, size_t when_short) {
@@ -33,21 +33,6 @@ std::string first_lines(const std::vector<std::string>& lines, size_t most, std:
 }
 
 std::string cell_name(OpCode op, DataType type) { return op_name(op) + ' ' + type_name(type); }
-
-// From the start of a sanitizer's report if there is one, else the end.
-std::string log_excerpt(std::string_view log) {
-  const std::vector<std::string_view> lines = split_lines(trimmed(log));
-  const auto report = std::ranges::find_if(lines, [](std::string_view line) {
-    return line.contains("Sanitizer:") || line.contains("runtime error:");
-  });
-  const size_t first = report != lines.end() ? static_cast<size_t>(report - lines.begin())
-                                             : lines.size() - std::min(lines.size(), kMaxLogLines);
-  std::string text;
-  for (size_t i = first; i < std::min(lines.size(), first + kMaxLogLines); ++i) {
-    text += labelled(i == first ? "log" : "", printable(lines[i].substr(0, kMaxLogLineBytes)));
-  }
-  return text;
-}
 
 std::string table(const Report& report) {
   const Grid grid = grid_of(report);
@@ -238,7 +223,7 @@ std::string layer_table(const Report& report, Length length) {
   return text + std::format("The whole model: {}.\n", report.whole_model);
 }
 
-// The first few in full, by their examples, and then a line for each.
+// As many in full, by their examples, as fit half a screen, and then a line for each.
 std::vector<std::string> cause_blocks(const Report& report, Length length) {
   const std::vector<CauseReport> causes = ranked_causes(report);
   const auto finding_text = [&](size_t index) {
@@ -246,14 +231,9 @@ std::vector<std::string> cause_blocks(const Report& report, Length length) {
   };
   std::vector<std::string> blocks;
   std::vector<std::string> lines;
+  size_t height = 0;
   for (const CauseReport& cause : causes) {
     const size_t number = blocks.size() + lines.size() + 1;
-    if (number > limit(length, kShownCauses)) {
-      lines.push_back(std::format("cause {}: {}: {}\n", number,
-                                  places_text(report, cause.findings, kShownOps),
-                                  cause_text(report, cause)));
-      continue;
-    }
     std::string block = std::format("cause {} of {}: {}\n{}", number, causes.size(),
                                     cause_text(report, cause), finding_text(cause.example));
     std::vector<size_t> others = cause.findings;
@@ -263,7 +243,14 @@ std::vector<std::string> cause_blocks(const Report& report, Length length) {
     } else if (!others.empty()) {
       block += labelled("also in", places_text(report, others, 2 * kShownOps));
     }
-    blocks.push_back(std::move(block));
+    height += split_lines(block).size() + 1;
+    if (number == 1 || height <= limit(length, kCauseLines)) {
+      blocks.push_back(std::move(block));
+    } else {
+      lines.push_back(std::format("cause {}: {}: {}\n", number,
+                                  places_text(report, cause.findings, kShownOps),
+                                  cause_text(report, cause)));
+    }
   }
   if (!lines.empty()) {
     blocks.push_back(first_lines(lines, kListedCauses, "causes") +
@@ -391,6 +378,31 @@ std::string summary_text(const Report& report) {
   return text + '\n';
 }
 
+// From the start of a sanitizer's report if there is one, else the end.
+std::string log_excerpt(std::string_view log) {
+  const std::vector<std::string_view> lines = split_lines(trimmed(log));
+  const auto report = std::ranges::find_if(lines, [](std::string_view line) {
+    return line.contains("Sanitizer:") || line.contains("runtime error:");
+  });
+  const size_t first = report != lines.end() ? static_cast<size_t>(report - lines.begin())
+                                             : lines.size() - std::min(lines.size(), kMaxLogLines);
+  std::string text;
+  for (size_t i = first; i < std::min(lines.size(), first + kMaxLogLines); ++i) {
+    text += labelled(i == first ? "log" : "", printable(lines[i].substr(0, kMaxLogLineBytes)));
+  }
+  return text;
+}
+
+std::optional<std::string> bug_report_command(const Report& report) {
+  constexpr std::string_view kReplay = "litecheck replay ";
+  if (lower_case(report.target) == "recorded") return std::nullopt;
+  for (const CauseReport& cause : ranked_causes(report)) {
+    const std::string& replay = report.findings[cause.example].replay;
+    if (replay.starts_with(kReplay)) return "litecheck bug-report " + replay.substr(kReplay.size());
+  }
+  return std::nullopt;
+}
+
 std::string labelled(std::string_view label, std::string_view text) {
   return std::format("  {:<11} {}\n", label, text);
 }
@@ -420,6 +432,8 @@ std::string to_text(const Report& report, Length length) {
   std::vector<std::string> blocks = cause_blocks(report, length);
   if (report.more_findings > 0)
     blocks.push_back(std::format("{} more findings are not listed\n", report.more_findings));
+  if (const std::optional<std::string> command = bug_report_command(report))
+    blocks.push_back(std::format("To report a finding upstream: {}\n", printable_line(*command)));
   if (!report.layers.empty()) {
     blocks.push_back(layer_table(report, length));
   } else if (grid_of(report).rows.size() > limit(length, kShownRows) && !report.cells[0].rounding) {

@@ -9,6 +9,7 @@
 #include "harness/targets/serve.h"
 #include "model/case_file.h"
 #include "oracle/compare.h"
+#include "harness/judge/match.h"
 
 namespace litecheck::harness {
 namespace {
@@ -17,31 +18,35 @@ ByteSpan span_of(litecheck_bytes bytes) {
   return {static_cast<const uint8_t*>(bytes.data), bytes.size};
 }
 
-Result<Subgraph> model_of(litecheck_bytes file, std::span<const litecheck_bytes> inputs) {
+// Its first invocation, or one on these inputs.
+Result<Case> case_to_judge(litecheck_bytes file, std::span<const litecheck_bytes> inputs) {
   if (inputs.empty()) {
     Result<ModelFile> read = read_model(span_of(file));
     LITECHECK_TRY(read);
-    Result<Case> test = to_case(std::move(*read));
-    LITECHECK_TRY(test);
-    return bound_graph(*test, 0);
+    const Result<Case> stored = to_case(std::move(*read));
+    LITECHECK_TRY(stored);
+    Case first = case_of(bound_graph(*stored, 0));
+    first.invocations[0].wanted = stored->invocations[0].wanted;
+    return first;
   }
   std::vector<Buffer> values;
   for (const litecheck_bytes input : inputs) values.push_back(Buffer::copy_of(span_of(input)));
-  return graph_with_inputs(span_of(file), values, {});
+  return graph_with_inputs(span_of(file), values, {}).transform(case_of);
 }
 
 // What is wrong, or nothing.
 Result<std::string> judge_output(litecheck_bytes file, std::span<const litecheck_bytes> inputs,
                                  size_t index, ByteSpan output) {
-  const Result<Subgraph> graph = model_of(file, inputs);
-  LITECHECK_TRY(graph);
-  LITECHECK_REQUIRE(index < graph->outputs.size(), "the model has no output {}", index);
-  Result<LoadedCase> loaded = load_case(write_case(case_of(*graph)), {});
+  const Result<Case> test = case_to_judge(file, inputs);
+  LITECHECK_TRY(test);
+  LITECHECK_REQUIRE(index < test->model.main().outputs.size(), "the model has no output {}", index);
+  Result<LoadedCase> loaded = load_case(write_case(*test), {});
   LITECHECK_TRY(loaded);
   oracle::Expectation& expectation = loaded->trial.expectation;
   LITECHECK_REQUIRE(oracle::has_one_answer(expectation.tier), "the case is {}: {}",
                     oracle::tier_name(expectation.tier), expectation.reason);
   LITECHECK_REQUIRE(!unjudged_values(*loaded), "not judged: {}", *unjudged_values(*loaded));
+  allow_only_wanted(loaded->test, expectation);
   LITECHECK_REQUIRE(!expectation.given || expectation.outputs.size() == 1,
                     "one output of this op can be judged only with the others");
   expectation.outputs = {expectation.outputs[index]};

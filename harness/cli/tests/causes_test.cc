@@ -56,6 +56,13 @@ TEST_F(Causes, TheTerminalStaysShortOverAllOps) {
   EXPECT_THAT(litecheck(check + "--verbose").out, HasSubstr("\nTRANSPOSE_CONV "));
 }
 
+TEST_F(Causes, ManyCausesStillFitAScreen) {
+  const CliResult result = litecheck("check --types int8 --cases 2 --graphs 0 --jobs 1 --no-shrink" +
+                                     planted("wrong always"));
+  ASSERT_GT(result.report["causes"].size(), 20U);
+  EXPECT_LE(split_lines(result.out).size(), 55U) << result.out;
+}
+
 using Diff = Cli;
 
 TEST_F(Diff, TellsNewFromFixedAndFromNotChecked) {

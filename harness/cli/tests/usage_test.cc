@@ -50,6 +50,39 @@ TEST_F(Usage, AnEarlierPassDoesNotOutliveARunThatFailsToStart) {
   EXPECT_EQ(Json::parse(folder_.read("old.json"))["exit_status"], 2);
 }
 
+TEST_F(Usage, AnEarlierPassDoesNotOutliveAUsageError) {
+  folder_.write("file", "");
+  for (const std::string slip : {"--casse 5", "--jobs 0", "--seed=", "--out file"}) {
+    for (const char* name : {"old.json", "old.xml", "old.html"}) folder_.write(name, "earlier");
+    EXPECT_EQ(shell("litecheck check --json old.json --junit=old.xml " + slip + " --html old.html")
+                  .status,
+              2);
+    EXPECT_EQ(Json::parse(folder_.read("old.json"))["exit_status"], 2) << slip;
+    EXPECT_THAT(folder_.read("old.xml"), testing::HasSubstr("<error"));
+    EXPECT_THAT(folder_.read("old.html"), testing::HasSubstr("INCOMPLETE"));
+  }
+}
+
+TEST_F(Usage, AUsageErrorReplacesNoInput) {
+  folder_.write("outer.toml", "include = 'kept'");
+  folder_.write("kept", "# mine");
+  for (const std::string arguments :
+       {"check --known kept --json kept --casse", "check --known=outer.toml --html kept --casse",
+        "check --target 'exec:sh kept' --json=kept --casse", "replay kept --junit kept --casse",
+        "diff outer.toml --json kept"}) {
+    EXPECT_EQ(shell("litecheck " + arguments).status, 2);
+    EXPECT_EQ(folder_.read("kept"), "# mine") << arguments;
+  }
+}
+
+TEST_F(Usage, RoundingAlsoSetsABuiltInPeer) {
+  const std::string check =
+      "check --ops CONV_2D --types int8 --cases 100 --no-shrink --match reference "
+      "--target 'exec:litecheck serve --rounding single'";
+  EXPECT_EQ(litecheck(check).status, 1);
+  EXPECT_EQ(litecheck(check + " --rounding single").status, 0);
+}
+
 TEST_F(Usage, HelpIsNoError) {
   const CliResult result = shell("litecheck check --help");
   EXPECT_EQ(result.status, 0);

@@ -38,6 +38,14 @@ TEST(Matcher, TakesTheInputsOfACaseFile) {
   EXPECT_THAT(Codes{6}, Not(IsAllowedOutputOf(file.bytes())));
 }
 
+TEST(Matcher, HoldsACaseFileToItsWantedAnswer) {
+  Case tie = case_of(halving_relu({5}));
+  tie.invocations[0].wanted = {Buffer::copy_of(Codes{3})};
+  const Buffer file = write_case(tie);
+  EXPECT_THAT(Codes{3}, IsAllowedOutputOf(file.bytes()));
+  EXPECT_THAT(Codes{2}, Not(IsAllowedOutputOf(file.bytes())));
+}
+
 TEST(Matcher, WhatItCannotJudgeFailsEvenWhenNegated) {
   const Buffer file = write_case(case_of(halving_relu({6})));
   EXPECT_NONFATAL_FAILURE(EXPECT_THAT(Codes{3}, Not(IsAllowedOutputOf(file.bytes()).AtIndex(1))),

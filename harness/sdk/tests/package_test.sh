@@ -7,7 +7,7 @@ source=$1 work=$2
 clang=(-G Ninja -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22)
 mkdir -p "$work"
 cd "$work"
-rm -rf prefix 'moved prefix' starter planted deb findings ./*.deb
+rm -rf prefix 'moved prefix' starter planted tutorial deb findings ./*.deb
 
 # expect STATUS PATTERN COMMAND...
 expect() {
@@ -52,6 +52,9 @@ expect 0 PASSED env "LITECHECK_PYTHON=$source/build/venv/bin/python" "${installe
 expect 2 "pip install .*moved prefix/share/litecheck/shims/requirements.txt" \
   env "PATH=$work/empty/bin" "${installed[@]}"
 
+expect 0 'commands did as the page says' env "PATH=$prefix/bin:$PATH" \
+  python3 "$source/harness/sdk/tests/follow_page.py" "$source/docs/tutorial.md" tutorial
+
 expect 0 '' cmake "${clang[@]}" -S "$source/docs/starter" -B starter "-DCMAKE_PREFIX_PATH=$prefix"
 expect failure 'my_kernels.loads' ctest --test-dir starter
 expect 0 '' cmake --build starter
@@ -66,6 +69,7 @@ expect 0 'testsuite' cat planted/planted.RELU.float32.xml
 expect failure 'unwritten' env PLANTED_FAULT=drops-tail ctest --test-dir planted -R '^planted' --output-on-failure
 expect 0 'runtime.RELU.int8 .* Passed' ctest --test-dir planted -R '^runtime.RELU\.(int8|float32)'
 expect 0 'Skipped' ctest --test-dir planted -R '^runtime.ADD.int8'
+expect 0 'runtime.graphs' ctest --test-dir planted -R '^runtime.graphs' --show-only
 
 # fuzz FAULT FUZZER STATUS PATTERN RUNS
 fuzz() { expect "$3" "$4" env "PLANTED_FAULT=$1" "planted/$2" -seed=1 -use_cmp=0 "-runs=$5" -artifact_prefix=planted/; }
