@@ -79,10 +79,10 @@ Lines check_for_seen_answer(const Observation& seen) {
 Lines invocations_and_checks(const PythonRuntime& runtime, const Observation& seen) {
   const Subgraph& graph = seen.loaded.test.model.main();
   const oracle::Expectation& expectation = seen.loaded.trial.expectation;
-  Lines lines{std::format("runtime = {}", runtime.load_call)};
+  Lines lines{std::format("loaded = {}", runtime.load_call)};
   for (const auto& [step, invocation] : std::views::enumerate(seen.loaded.test.invocations)) {
     lines.push_back(std::format("outputs {}= invoke(", step == 0 ? "" : "+"));
-    lines.emplace_back("    runtime,");
+    lines.emplace_back("    loaded,");
     for (const auto& [index, shape, data] :
          std::views::zip(graph.inputs, invocation.shapes, invocation.inputs))
       lines.push_back(std::format("    {},", python_array(graph.tensor(index).type, shape, data)));
