@@ -21,6 +21,7 @@ TEST(Condition, ReadsWhatPeopleType) {
   EXPECT_EQ(
       to_text(parse_conditions(" Only when Padding==same AND\n  stride_w>1 ", example()).value()),
       "padding = SAME and stride_w > 1");
+  EXPECT_EQ(to_text(parse_conditions("stride\u00A0>\u00A01", example()).value()), "stride > 1");
   EXPECT_TRUE(parse_conditions("", example()).value().empty());
 }
 

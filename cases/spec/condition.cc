@@ -151,7 +151,10 @@ std::string to_text(const Conditions& conditions) {
 Result<Conditions> parse_conditions(std::string_view text, const Spec& example) {
   constexpr std::string_view kLead = "only when ";
   constexpr std::string_view kJoint = " and ";
-  std::string plain = lower_case(trimmed(text));
+  // Text that is pasted from a web page may have no-break spaces.
+  const std::string spaced = std::views::split(text, std::string_view("\u00A0")) |
+                             std::views::join_with(' ') | std::ranges::to<std::string>();
+  std::string plain = lower_case(trimmed(spaced));
   std::ranges::replace_if(plain, [](char c) { return c == '\n' || c == '\r' || c == '\t'; }, ' ');
   std::string_view rest = plain;
   if (rest.starts_with(kLead)) rest.remove_prefix(kLead.size());

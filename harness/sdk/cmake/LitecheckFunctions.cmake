@@ -1,4 +1,4 @@
-# The calls that put a plug-in under test. docs/plugins.md describes them.
+# The calls that put a plug-in under test. docs/cmake.md describes them.
 include_guard(GLOBAL)
 
 function(_litecheck_require_plugin plugin unknown_arguments)
