@@ -266,8 +266,11 @@ void add_export(CLI::App& app, CommandLine& line) {
       ->type_name("SIZE");
   command.add_option("--match", line.match, "Allow only the results of this rounding rule")
       ->type_name("RULE");
-  for (const char* name :
-       {"--match", "--ops", "--types", "--where", "--cases", "--seed", "--max-case-bytes"})
+  command
+      .add_option("--known", line.known, "Leave out the cases that these known failures describe")
+      ->type_name("FILE");
+  for (const char* name : {"--known", "--match", "--ops", "--types", "--where", "--cases", "--seed",
+                           "--max-case-bytes"})
     command.get_option(name)->excludes(paths);
   command.get_option("--tiers")->allow_extra_args(false);
   add_criteria_options(command, line);

@@ -1,6 +1,8 @@
 #include <cstdlib>
 
 #include "harness/cli/plans.h"
+#include "harness/cli/report_files.h"
+#include "harness/commands/bug_report.h"
 #include "harness/commands/list.h"
 #include "harness/commands/rounding.h"
 #include "harness/commands/serve.h"
@@ -15,8 +17,6 @@
 #include "harness/triage/common_causes.h"
 #include "model/file_io.h"
 #include "model/text.h"
-#include "harness/cli/report_files.h"
-#include "harness/commands/bug_report.h"
 
 namespace litecheck::harness {
 namespace {

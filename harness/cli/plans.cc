@@ -129,7 +129,8 @@ Result<std::set<T>> parse_all(const std::vector<std::string>& names,
 Status check_destinations(const CommandLine& line) {
   std::vector<Destination> destinations;
   if (line.out)
-    destinations.push_back({"--out", *line.out, /*is_folder=*/line.command != "export" && line.command != "bug-report"});
+    destinations.push_back({"--out", *line.out, /*is_folder=*/line.command != "export" &&
+                                                    line.command != "bug-report"});
   for (const auto& [option, path] : {std::pair("--json", line.json),
                                      {"--junit", line.junit},
                                      {"--html", line.html},

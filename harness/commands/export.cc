@@ -36,6 +36,12 @@ Status add_file(const std::filesystem::path& path, LoadedCase loaded, const Expo
                    .file = loaded.deviations.empty() && !loaded.is_graph ? Buffer{} : loaded.file});
 }
 
+bool is_known_to_fail(const Trial& trial, const KnownFailures& known) {
+  if (known.empty()) return false;
+  const cases::Spec spec = cases::describe(trial);
+  return std::ranges::any_of(known, [&](const KnownFailure& one) { return one.describes(spec); });
+}
+
 Status add_generated(const ExportPlan& plan, const RunSettings& settings, CProgram& test,
                      Notes& left_out) {
   std::set<std::pair<OpCode, DataType>> exported;
@@ -53,7 +59,7 @@ Status add_generated(const ExportPlan& plan, const RunSettings& settings, CProgr
     for (uint64_t index = 0; index < selection.cases; ++index) {
       Result<Trial> trial = case_at(series, index, settings);
       LITECHECK_TRY(trial);
-      if (!test.can_take(*trial)) continue;
+      if (!test.can_take(*trial) || is_known_to_fail(*trial, settings.known)) continue;
       exported.emplace(series.op, series.type);
       const Node node = trial->node();
       if (auto exact = settings.rule
@@ -106,8 +112,7 @@ Result<int> export_cases(const ExportPlan& plan, const RunSettings& settings) {
   if (plan.paths.empty()) LITECHECK_TRY(add_generated(plan, settings, test, left_out));
   LITECHECK_REQUIRE(!test.empty(),
                     "nothing to export: none of those cases has a kernel-level call");
-  const Status written =
-      write_file_atomically(plan.c_file, as_bytes(test.source(*plugin)));
+  const Status written = write_file_atomically(plan.c_file, as_bytes(test.source(*plugin)));
   LITECHECK_REQUIRE(written, "cannot write {}: {}", plan.c_file, written.error());
   if (left_out.empty()) return 0;
 

@@ -21,8 +21,8 @@ struct ExportPlan {
 // The file that --embed names, or nothing.
 Result<std::string> read_plugin_source(const std::optional<std::string>& path);
 
-// Writes the cases as a C test. Of the settings it reads the rule, the criteria and the limits.
-// Returns the exit status.
+// Writes the cases as a C test. Of the settings it reads the rule, the criteria, the limits and the
+// known failures. Returns the exit status.
 Result<int> export_cases(const ExportPlan& plan, const RunSettings& settings);
 
 }  // namespace litecheck::harness

@@ -38,10 +38,11 @@ std::string case_in_words(const std::filesystem::path& path, LoadedCase loaded,
     text += labelled("unjudged", *values);
 
   const std::vector<Buffer> wanted = gather_outputs(loaded.test, &Invocation::wanted);
-  text += labelled("allowed", wanted.empty()
-                                  ? allowed_values_text(expectation.outputs[0])
-                                  : allowed_values_text(allowing_only(expectation, wanted).outputs[0]) +
-                                        " (bit for bit, under --match)");
+  text +=
+      labelled("allowed", wanted.empty()
+                              ? allowed_values_text(expectation.outputs[0])
+                              : allowed_values_text(allowing_only(expectation, wanted).outputs[0]) +
+                                    " (bit for bit, under --match)");
   const size_t recorded = count_with(loaded.test, &Invocation::recorded);
   if (recorded == 0) return text;
   Result<LoadedCase> part = first_invocations(std::move(loaded), recorded, limits);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "harness/judge/judge.h"
-#include "oracle/rounding.h"
 #include "model/case_outputs.h"
+#include "oracle/rounding.h"
 
 // Holding a target to one answer, bit for bit. The functions that match leave a result as it is
 // where there is nothing to go by.

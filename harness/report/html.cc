@@ -20,7 +20,7 @@ td.name { max-width: 20em; overflow: hidden; text-overflow: ellipsis; white-spac
 .summary { padding: .7em 1em; border-radius: 6px } .finding { border: 1px solid #d0d7de; border-left: 4px solid #cf222e; border-radius: 6px; padding: 1em; margin: 1em 0 }
 summary { cursor: pointer; overflow-wrap: anywhere } .wide { overflow-x: auto } .wide td { white-space: nowrap } .wide td, .wide th { padding: .15em .4em; font-size: .9em }
 .cause { border-bottom: 1px solid #e4e7eb; padding: .35em 0 } .cause[open] { padding-bottom: 1em } .number-of-cause { display: inline-block; width: 2em; margin-right: .6em; text-align: center; border-radius: 4px }
-.harm, .when { display: block; margin-left: 3.7em } .when { color: #57606a; font: 13px ui-monospace, monospace }
+.harm, .when { display: block; margin-left: 55px } .cause[open] .when { display: none } .when { color: #57606a; font: 13px ui-monospace, monospace }
 .finding td { border: 0; padding-left: 0; vertical-align: baseline } .finding .label { width: 5em } .finding .picture { vertical-align: top } pre, .code { font: 13px ui-monospace, monospace; white-space: pre-wrap; overflow-wrap: anywhere; margin: 0 }
 .map { display: grid; gap: 2px; justify-content: start } .map i { width: 13px; height: 13px; background: #b7e4c2 } .map .x { background: #cf222e }
 .bar { display: inline-block; height: .8em; background: #4479c4; margin-right: .5em } .bad .bar { background: #cf222e } .number { white-space: nowrap }
@@ -59,8 +59,9 @@ void add_cells(Element body, const Report& report) {
   const Grid grid = grid_of(report);
   std::vector<std::string> headings{"op"};
   std::ranges::transform(grid.types, std::back_inserter(headings), type_name);
-  const Element table = add_table(
-      body, "Ops and types", std::format("Beside those that are ok, {}.", kCellLegend), headings, "wide");
+  const Element table =
+      add_table(body, "Ops and types", std::format("Beside those that are ok, {}.", kCellLegend),
+                headings, "wide");
   for (const auto& [op, cells] : grid.rows) {
     const Element row = add(table, "tr");
     add(row, "td", op_name(op));
@@ -121,10 +122,11 @@ void add_finding(Element body, const Report& report, size_t index) {
   const Finding& finding = report.findings[index];
   const Element box = add(body, "div", {}, "finding");
   add(box, "h3",
-      std::format(
-          "{} {}: {}, {}, {}", op_name(finding.op), type_name(finding.type),
-          kind_name(finding.kind), oracle::tier_name(finding.tier),
-          finding.source.empty() ? std::format("{} of {} cases", finding.count, cases_of(report, finding)) : finding.source));
+      std::format("{} {}: {}, {}, {}", op_name(finding.op), type_name(finding.type),
+                  kind_name(finding.kind), oracle::tier_name(finding.tier),
+                  finding.source.empty()
+                      ? std::format("{} of {} cases", finding.count, cases_of(report, finding))
+                      : finding.source));
   const Element table = add(box, "table");
   const auto add_row = [&](std::string_view label, std::string_view text) {
     const Element row = add(table, "tr");
@@ -156,7 +158,7 @@ void add_causes(Element body, const Report& report) {
     const Element head = add(item, "summary");
     add(head, "span", std::to_string(index + 1),
         cause.severity <= Severity::kFar ? "number-of-cause bad" : "number-of-cause unsure");
-    add(head, "b", places_text(report, cause.findings, 4));
+    add(head, "b", cause_places(report, cause, 4));
     add(head, "span", cause_text(report, cause), "harm");
     if (const auto& conditions = report.findings[cause.example].conditions; !conditions.empty())
       add(head, "span", "only when " + joined(conditions, " and "), "when");

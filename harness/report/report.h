@@ -199,6 +199,8 @@ std::string first_few(std::vector<std::string> names, size_t most);
 std::string cells_text(std::span<const CellName> cells, size_t most_ops);
 // The ops and types, layers or files of these findings.
 std::string places_text(const Report& report, std::span<const size_t> findings, size_t most);
+// The same for a cause, without the one file that its `cause_text` would name again.
+std::string cause_places(const Report& report, const CauseReport& cause, size_t most);
 // How large and how common its error is.
 std::string cause_text(const Report& report, const CauseReport& cause);
 std::string cell_text(const Tally& tally);

@@ -248,7 +248,7 @@ std::vector<std::string> cause_blocks(const Report& report, Length length) {
       blocks.push_back(std::move(block));
     } else {
       lines.push_back(std::format("cause {}: {}: {}\n", number,
-                                  places_text(report, cause.findings, kShownOps),
+                                  cause_places(report, cause, kShownOps),
                                   cause_text(report, cause)));
     }
   }
@@ -391,6 +391,12 @@ std::string log_excerpt(std::string_view log) {
     text += labelled(i == first ? "log" : "", printable(lines[i].substr(0, kMaxLogLineBytes)));
   }
   return text;
+}
+
+std::string cause_places(const Report& report, const CauseReport& cause, size_t most) {
+  const Finding& example = report.findings[cause.example];
+  return cause.findings.size() == 1 && !example.layer ? cell_name(example.op, example.type)
+                                                      : places_text(report, cause.findings, most);
 }
 
 std::optional<std::string> bug_report_command(const Report& report) {

@@ -5,11 +5,11 @@
 #include "cmake/hosting.h"
 #include "harness/commands/case_loader.h"
 #include "harness/commands/serve.h"
+#include "harness/judge/match.h"
 #include "harness/support/guarded_main.h"
 #include "harness/targets/serve.h"
 #include "model/case_file.h"
 #include "oracle/compare.h"
-#include "harness/judge/match.h"
 
 namespace litecheck::harness {
 namespace {

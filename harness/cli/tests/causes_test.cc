@@ -57,8 +57,8 @@ TEST_F(Causes, TheTerminalStaysShortOverAllOps) {
 }
 
 TEST_F(Causes, ManyCausesStillFitAScreen) {
-  const CliResult result = litecheck("check --types int8 --cases 2 --graphs 0 --jobs 1 --no-shrink" +
-                                     planted("wrong always"));
+  const CliResult result = litecheck(
+      "check --types int8 --cases 2 --graphs 0 --jobs 1 --no-shrink" + planted("wrong always"));
   ASSERT_GT(result.report["causes"].size(), 20U);
   EXPECT_LE(split_lines(result.out).size(), 55U) << result.out;
 }

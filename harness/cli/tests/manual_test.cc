@@ -42,7 +42,9 @@ Names words_of(std::string text) {
 }
 
 Names options_among(Names words) {
-  std::erase_if(words, [](const std::string& word) { return !word.starts_with("--"); });
+  std::erase_if(words, [](const std::string& word) {
+    return !word.starts_with("--") || word.ends_with('-');
+  });
   return words;
 }
 
@@ -146,7 +148,8 @@ TEST_F(Manual, ParameterTablesHaveExactlyTheOpsParameters) {
     }
   }
   Names documented;
-  for (const std::string& line : lines_outside_code(text_of_file(in_project("docs/parameters.md")))) {
+  for (const std::string& line :
+       lines_outside_code(text_of_file(in_project("docs/parameters.md")))) {
     if (line.starts_with('|')) documented.merge(in_backticks(first_cell(line)));
   }
   EXPECT_THAT(documented, testing::ContainerEq(real));
@@ -170,8 +173,9 @@ TEST_F(Manual, EachLinkLeadsSomewhere) {
       ++links;
       const std::vector<std::string> parts = pieces_of(link, "#");
       const std::filesystem::path file = parts[0].empty() ? path : path.parent_path() / parts[0];
-      const bool is_there = std::filesystem::exists(file) &&
-                            (parts.size() == 1 || anchors_of(text_of_file(file)).contains(parts[1]));
+      const bool is_there =
+          std::filesystem::exists(file) &&
+          (parts.size() == 1 || anchors_of(text_of_file(file)).contains(parts[1]));
       EXPECT_TRUE(is_there) << path << ": " << link;
     }
   }

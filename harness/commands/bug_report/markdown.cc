@@ -92,9 +92,9 @@ std::string bug_report_markdown(const Observation& seen, const Reproducer& repro
   std::string versions =
       labelled("target", reproducer.version.empty() ? printable_line(settings.target.name)
                                                     : reproducer.version);
-  versions += labelled("found by", printable_line(trimmed(std::format(
-                                       "litecheck {} {}", kVersion,
-                                       joined(settings.replay_options, " ")))));
+  versions += labelled("found by",
+                       printable_line(trimmed(std::format("litecheck {} {}", kVersion,
+                                                          joined(settings.replay_options, " ")))));
   std::string words;
   for (const auto& [label, text] : finding.words) words += labelled(label, text);
   if (const size_t count = seen.loaded.test.invocations.size(); count > 1)
@@ -105,13 +105,11 @@ std::string bug_report_markdown(const Observation& seen, const Reproducer& repro
       "## To reproduce\n\n{}",
       op_name(finding.op), type_name(finding.type),
       finding.ops.size() > 1 ? std::format(", in a graph of {} operators", finding.ops.size()) : "",
-      kind_name(finding.kind), reproducer.target_title,
-      code_block("text", versions),
+      kind_name(finding.kind), reproducer.target_title, code_block("text", versions),
       expectation.tier == oracle::Tier::kEdge ? "It is legal, though converters seldom emit it.\n\n"
                                               : "",
       code_block("text", words), expected_section(expectation, sides),
-      code_block("text",
-                 sides.got + labelled("wrong", finding.detail) + log_excerpt(finding.log)),
+      code_block("text", sides.got + labelled("wrong", finding.detail) + log_excerpt(finding.log)),
       reproducer_section(reproducer));
 }
 

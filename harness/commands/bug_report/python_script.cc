@@ -1,6 +1,7 @@
 #include "harness/commands/bug_report/python_script.h"
 
 #include "bug_report_texts.h"
+#include "harness/commands/export/c_program.h"
 #include "model/text.h"
 #include "oracle/compare.h"
 
@@ -61,7 +62,7 @@ std::string python_limits(const oracle::ExpectedOutput& output, double oracle::I
   });
 }
 
-// Where several answers are right, no interval holds them all, so the script knows the wrong one.
+// Where what is right depends on the other outputs, intervals may miss the fault.
 Lines check_for_seen_answer(const Observation& seen) {
   const oracle::Expectation& expectation = seen.loaded.trial.expectation;
   Lines lines{"# No list of intervals holds just the right answers here. This is the wrong one:",
@@ -70,8 +71,7 @@ Lines check_for_seen_answer(const Observation& seen) {
        std::views::zip(expectation.outputs, seen.result.outcome.outputs))
     lines.push_back(std::format("    {},", python_array(output.type, output.shape, data)));
   lines.append_range(
-      Lines{"]",
-            "if all(np.array_equal(*pair, equal_nan=True) for pair in zip(outputs, WRONG)):",
+      Lines{"]", "if all(np.array_equal(*pair, equal_nan=True) for pair in zip(outputs, WRONG)):",
             std::format("    sys.exit(\"{}it gives the wrong answer above\")", kScriptFailed)});
   return lines;
 }
@@ -92,12 +92,14 @@ Lines invocations_and_checks(const PythonRuntime& runtime, const Observation& se
     lines.push_back(std::format("sys.exit(\"{}it ran a malformed model\")", kScriptFailed));
   if (!oracle::has_one_answer(expectation.tier)) return lines;
 
+  // Wherever an exported test could hold them.
+  const bool has_intervals = CProgram(CProgram::Levels{}).can_take(seen.loaded.trial);
   for (const auto& [index, output] : std::views::enumerate(expectation.outputs)) {
     lines.push_back(std::format("expect(outputs[{}], shape={}", index, output.shape));
-    lines.back() += expectation.given ? ")"
-                                      : std::format(",\n       low={},\n       high={})",
-                                                    python_limits(output, &oracle::Interval::low),
-                                                    python_limits(output, &oracle::Interval::high));
+    lines.back() += !has_intervals ? ")"
+                                   : std::format(",\n       low={},\n       high={})",
+                                                 python_limits(output, &oracle::Interval::low),
+                                                 python_limits(output, &oracle::Interval::high));
   }
   if (expectation.given && seen.has_wrong_values()) lines.append_range(check_for_seen_answer(seen));
   return lines;

@@ -99,7 +99,12 @@ Result<Reproducer> make_reproducer(const Observation& seen, const RunSettings& s
   if (!script) return shell_reproducer(seen, title, settings);
   const Result<std::string> version = see_script_fail(*script, seen, settings.target);
   LITECHECK_TRY(version);
-  return Reproducer{title,   *version, "reproducer.py", "python", *script, "python3 reproducer.py",
+  return Reproducer{title,
+                    *version,
+                    "reproducer.py",
+                    "python",
+                    *script,
+                    "python3 reproducer.py",
                     "the runtime's wheel and NumPy"};
 }
 

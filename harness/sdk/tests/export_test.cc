@@ -283,5 +283,24 @@ TEST_F(Export, ShowPrintsACaseInWordsAndGoesOnPastABadFile) {
   EXPECT_THAT(result.out, HasSubstr("recorded    wrong: output 0 element 0"));
 }
 
+using ExportWithKnown = PluginFixture;
+
+TEST_F(ExportWithKnown, LeavesOutOnlyWhatAnEntryDescribes) {
+  const auto status_with = [&](const std::string& conditions) {
+    folder_.write("known.toml",
+                  "[[known]]\nop = 'RELU'\ntype = 'float32'\nkind = 'unwritten'\nreason = 'Tail'\n"
+                  "conditions = '" +
+                      conditions + "'\n");
+    must_run(
+        "litecheck export --ops RELU --types float32 --cases 20 --level kernel --out suite.c "
+        "--known known.toml --embed " +
+        source(kPlanted));
+    must_run("cc -std=c99 suite.c -lm" + planting("drops-tail"));
+    return shell("./a.out").status;
+  };
+  EXPECT_EQ(status_with("elements % 4 != 0"), 0);
+  EXPECT_EQ(status_with("elements % 4 = 0"), 1);
+}
+
 }  // namespace
 }  // namespace litecheck::harness

@@ -11,8 +11,8 @@ extern "C" {
 enum litecheck_verdict { LITECHECK_RIGHT = 0, LITECHECK_WRONG = 1, LITECHECK_NOT_JUDGED = 2 };
 
 /* Judges the bytes of one output of a .tflite model of one operator. With no inputs, the model must
- * be a case file, which carries its own, and is held to its `litecheck/wanted` answer if it has one.
- * `message` gets what is wrong, or why nothing was judged. */
+ * be a case file, which carries its own, and is held to its `litecheck/wanted` answer if it has
+ * one. `message` gets what is wrong, or why nothing was judged. */
 LITECHECK_EXPORT enum litecheck_verdict litecheck_judge(litecheck_bytes model,
                                                         const litecheck_bytes* inputs,
                                                         size_t input_count, size_t output_index,
