@@ -3,6 +3,7 @@ from typing import Any
 import numpy as np
 from ai_edge_litert import __version__
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
+from numpy.typing import NDArray
 
 VERSION = f"ai-edge-litert {__version__}"
 
@@ -15,7 +16,7 @@ def load(model: bytes, resolver: OpResolverType) -> Interpreter:
     return interpreter
 
 
-def invoke(interpreter: Interpreter, *inputs: Any) -> list[Any]:
+def invoke(interpreter: Interpreter, *inputs: NDArray[Any]) -> list[Any]:
     feeds = list(zip(interpreter.get_input_details(), inputs, strict=True))
     resized = [(one, array) for one, array in feeds if tuple(one["shape"]) != array.shape]
     for one, array in resized:

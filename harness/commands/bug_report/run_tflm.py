@@ -1,5 +1,6 @@
 from typing import Any
 
+from numpy.typing import NDArray
 from tflite_micro import __version__, runtime
 
 VERSION = f"tflite-micro {__version__}"
@@ -10,7 +11,7 @@ def load(model: bytes) -> tuple[runtime.Interpreter, int]:
     return runtime.Interpreter.from_bytes(model, arena_size=2**26 + 64 * len(model)), output_count
 
 
-def invoke(loaded: tuple[runtime.Interpreter, int], *inputs: Any) -> list[Any]:
+def invoke(loaded: tuple[runtime.Interpreter, int], *inputs: NDArray[Any]) -> list[Any]:
     interpreter, output_count = loaded
     for index, array in enumerate(inputs):
         interpreter.set_input(array, index)
