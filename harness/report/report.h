@@ -200,6 +200,8 @@ std::string first_few(std::vector<std::string> names, size_t most);
 std::string cells_text(std::span<const CellName> cells, size_t most_ops);
 // The ops and types, layers or files of these findings.
 std::string places_text(const Report& report, std::span<const size_t> findings, size_t most);
+// The same for a cause, without the one file that its `cause_text` would name again.
+std::string cause_places(const Report& report, const CauseReport& cause, size_t most);
 // How large and how common its error is.
 std::string cause_text(const Report& report, const CauseReport& cause);
 std::string cell_text(const Tally& tally);
@@ -208,6 +210,10 @@ std::string_view verdict_name(const LayerReport& layer);
 std::string layer_remark(const LayerReport& layer);
 std::string notes_text(const Report& report, Length length);
 std::string summary_text(const Report& report);
+// A command that writes up the worst cause, if one has a case file that `replay` takes.
+std::optional<std::string> bug_report_command(const Report& report);
+// The lines of a log that say most, as lines of a finding.
+std::string log_excerpt(std::string_view log);
 // One line of a finding.
 std::string labelled(std::string_view label, std::string_view text);
 
