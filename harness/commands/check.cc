@@ -12,6 +12,7 @@
 #include "harness/support/interrupt.h"
 #include "harness/targets/device.h"
 #include "harness/triage/triage.h"
+#include "harness/commands/stale_entries.h"
 
 namespace litecheck::harness {
 namespace {
@@ -19,6 +20,8 @@ namespace {
 // A target that runs next to none of these first cases is taken to be fast.
 constexpr uint64_t kMaxOpeningCases = 100;
 
+// For a known-failures entry that has matched nothing.
+constexpr uint64_t kMaxAimedCases = 4000;
 // A target that refuses so many well-formed cases in a row is taken to lack the op and type.
 constexpr uint64_t kControlCases = 100;
 // A cell that crashes too often stops. Once the crashes' conditions are known it goes on around
@@ -113,7 +116,8 @@ class Campaign {
     for (Cell& cell : cells_) {
       if (cell.cases_done() >= cases_per_cell_) cell.stopped.reset();
     }
-
+    
+    if (!settings_.known.empty() && !is_cut_short()) try_known_entries();
     if (!expects_values()) discount_blanket_refusals();
     for (Cell& cell : cells_) summarize(cell);
     stop_targets();
@@ -138,7 +142,7 @@ class Campaign {
   }
 
   [[nodiscard]] Trial recreate(const Cell& cell, uint64_t index) const {
-    return case_at(cell.series, index, *cell.settings).value();
+    return (index >= kFirstAimedIndex ? aimed_case : case_at)(cell.series, index, *cell.settings).value();
   }
 
   [[nodiscard]] bool expects_values() const {
@@ -310,6 +314,15 @@ class Campaign {
       }
       return true;
     });
+  }
+
+  void try_known_entries() {
+    in_parallel(cells_.size(), [&](uint64_t task, Tester& tester) {
+      Cell& cell = cells_[task];
+      try_stale_entries(cell.series, std::min(cell.results.tally.cases, kMaxAimedCases), cell.results, tester, *cell.settings);
+      return !is_interrupted();
+    });
+    find_causes();
   }
 
   // On a slow target, the failures that wait to be shrunk share the time that is left.
