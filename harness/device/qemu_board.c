@@ -93,8 +93,9 @@ int _write(int file, const char* text, int count) {
   return transfer(kWrite, errors, (uintptr_t)text, (size_t)count) ? count : -1;
 }
 
-/* For C++, whose static objects are registered under it to be destroyed. */
+/* What the usual start-up files define, for `exit` and for static objects in C++. */
 __attribute__((weak)) void* __dso_handle;
+__attribute__((weak)) void _fini(void) {}
 
 /* QEMU has loaded the data and cleared the rest, so there is nothing to copy. */
 void on_reset(void) {

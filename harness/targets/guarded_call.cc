@@ -61,6 +61,11 @@ class GuardedCall {
     if (repeats(first, second)) return first;
     collect_outputs(second);
 
+    // Runtimes leave its empty slots as the arena had them, so both results are judged instead.
+    if (first_output_ == pieces_.size() && graph_ != nullptr &&
+        std::ranges::contains(graph_->operators, OpCode::TFLite_Detection_PostProcess,
+                              &Operator::code))
+      return with_moved(std::move(first), std::move(second));
     // Only the bytes around them change in this one, and that is never a reason to differ.
     Outcome third = attempt(nullptr, fill.inverse());
     if (third.kind != Kind::kDone && third.kind != Kind::kRefused) return third;

@@ -85,7 +85,7 @@ TEST_F(Boards, MemoryFaultsAreFoundWithGuardBytesAlone) {
 }
 
 TEST_F(Boards, AWriteThatSkipsTheNearestBytesIsFound) {
-  EXPECT_THAT(kinds(check(flash(kCortexM4, kPlanted, planting("stores-far")), "--cases 12")),
+  EXPECT_THAT(kinds(check(flash(kCortexM4, kPlanted, planting("stores-far")), "--cases 12 --no-shrink")),
               Contains("overrun"));
 }
 
