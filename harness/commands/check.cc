@@ -4,14 +4,12 @@
 #include <deque>
 #include <thread>
 
-
 #include "harness/commands/batch.h"
 #include "harness/commands/commentary.h"
 #include "harness/commands/summary.h"
 #include "harness/commands/turns.h"
 #include "harness/support/interrupt.h"
 #include "harness/targets/device.h"
-
 #include "harness/triage/triage.h"
 
 namespace litecheck::harness {
@@ -41,7 +39,6 @@ struct Cell {
   std::map<Symptom, Triaged> triaged{};
   std::vector<cases::Conditions> avoided{};
   std::optional<std::string> stopped{};
-  
 
   struct Round {
     Results results;
@@ -70,8 +67,7 @@ struct Cell {
     std::vector<cases::Conditions> conditions;
     for (const auto& [symptom, result] : triaged) {
       if (!takes_target_down(symptom.kind)) continue;
-      for (const TriagedFinding& finding : result.findings)
-        conditions.append_range(finding.forms);
+      for (const TriagedFinding& finding : result.findings) conditions.append_range(finding.forms);
     }
     const bool can_avoid = std::ranges::none_of(conditions, &cases::Conditions::empty);
     if (!stopped || !can_avoid || conditions == avoided) return false;
@@ -87,7 +83,6 @@ class Campaign {
       : selection_(plan.selection),
         shard_(plan.shard),
         settings_(settings),
-        
 
         cases_per_cell_((plan.selection.cases + shard_.count - 1 - shard_.remainder) /
                         shard_.count),
@@ -114,7 +109,7 @@ class Campaign {
     for (Cell& cell : cells_) {
       if (cell.cases_done() >= cases_per_cell_) cell.stopped.reset();
     }
-    
+
     if (!expects_values()) discount_blanket_refusals();
     for (Cell& cell : cells_) summarize(cell);
     stop_targets();
@@ -214,7 +209,8 @@ class Campaign {
   // One case at a time, so that which cases these are depends neither on the clock nor on the jobs.
   void take_pace(Turns& turns) {
     // A worker runs whole batches, whose cases are not timed.
-    if (testers_[0].declaration().host == Declaration::Host::kPluginWorker) settings_.pace->settle();
+    if (testers_[0].declaration().host == Declaration::Host::kPluginWorker)
+      settings_.pace->settle();
     size_t cell = 0;
     for (uint64_t i = 0; i < kMaxOpeningCases && !settings_.pace->is_known() && may_go_on(); ++i) {
       const uint64_t checked = so_far_.checked;
@@ -284,7 +280,8 @@ class Campaign {
                     symptom, group, cell.results.passes,
                     [this, &cell](uint64_t index) { return recreate(cell, index); },
                     cell.series.tiers,
-                    /*nothing_passed=*/tally.checked == 0 && group.cases.size() == tally.cases, cell.series},
+                    /*nothing_passed=*/tally.checked == 0 && group.cases.size() == tally.cases,
+                    cell.series},
                 &result);
       }
     }
@@ -315,8 +312,6 @@ class Campaign {
                                     settings.shrink_limit().value_or(*left));
     return settings;
   }
-
-  
 
   bool runs_a_well_formed_case(cases::Series series, Tester& tester) {
     series.tiers = oracle::TierSet::judged();
@@ -414,7 +409,7 @@ class Campaign {
   const Selection& selection_;
   Shard shard_;
   const RunSettings& settings_;
-  
+
   uint64_t cases_per_cell_;
   std::deque<Tester> testers_;
   Commentary commentary_;

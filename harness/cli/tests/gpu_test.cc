@@ -1,6 +1,7 @@
 #include "cases/generate/generator.h"
 #include "harness/cli/tests/cli.h"
 #include "harness/targets/exec_target.h"
+#include "model/log_text.h"
 
 // LiteRT's GPU delegate, on SwiftShader whatever the machine has. It gets well-formed models only.
 namespace litecheck::harness {
@@ -22,7 +23,8 @@ class Gpu : public Cli {
   }
 };
 
-constexpr const char* kGpuKnown = " --known '" LITECHECK_SOURCE_DIR "/harness/known/litert-gpu.toml'";
+constexpr const char* kGpuKnown =
+    " --known '" LITECHECK_SOURCE_DIR "/harness/known/litert-gpu.toml'";
 
 TEST_F(Gpu, RunsCasesOfSeveralInputsAndOutputsAndNamesItsAdapter) {
   const CliResult result = on_gpu(
@@ -54,16 +56,16 @@ TEST_F(Gpu, ShowsItsSoftmaxFaultInCheckAndInModel) {
 }
 
 TEST_F(Gpu, DoesNotCountWhatTheDelegateDeclines) {
-  const CliResult result = on_gpu("check --ops ADD_N --types float32 --cases 5");
+  const CliResult result = on_gpu("check --ops LOG_SOFTMAX --types float32 --cases 5");
   EXPECT_EQ(result.status, 2);
   EXPECT_EQ(result.report["checked"], 0);
   EXPECT_EQ(result.report["fell_back"], 5);
 }
 
 TEST_F(Gpu, ComputesInHalfPrecisionWhenAsked) {
-  EXPECT_THAT(shell("LITECHECK_PYTHON=echo litecheck check --target litert:gpu --precision float16")
-                  .errors,
-              HasSubstr("litert_gpu.py float16"));
+  EXPECT_THAT(
+      shell("LITECHECK_PYTHON=echo litecheck check --target litert:gpu --precision float16").errors,
+      HasSubstr("litert_gpu.py float16"));
 
   const Subgraph graph = cases::generate({1, OpCode::ABS, DataType::FLOAT32}, 0).value().graph;
   const auto gives_only_halves = [&](const TargetChoice& choice) {
@@ -77,6 +79,11 @@ TEST_F(Gpu, ComputesInHalfPrecisionWhenAsked) {
   EXPECT_FALSE(gives_only_halves(choice));
   choice.command.emplace_back("float16");
   EXPECT_TRUE(gives_only_halves(choice));
+}
+
+TEST(GpuLog, GivesOneDiagnosisWhateverTheTimeAndTheThread) {
+  EXPECT_EQ(diagnosis("I0000 up\nF0000 00:00:17.150318     704 reader.cc:418] Check failed: a[0]\n"),
+            "reader.cc:418] Check failed: a[0]");
 }
 
 TEST_F(Gpu, SaysInOneLineWhatToInstallIfThereIsNoDriver) {

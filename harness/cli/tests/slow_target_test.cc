@@ -45,7 +45,8 @@ TEST_F(SlowTarget, HasItsCasesFittedAndIsToldHowToRepeatThem) {
   const uint64_t cases = report.total().cases;
   EXPECT_LT(cases, 100U);
   EXPECT_EQ(report.exit_status(), 0);
-  EXPECT_THAT(report.remarks.lines(), Contains(HasSubstr(std::format("--cases {} repeats", cases))));
+  EXPECT_THAT(report.remarks.lines(),
+              Contains(HasSubstr(std::format("--cases {} repeats", cases))));
 }
 
 TEST_F(SlowTarget, HasItsGraphsFitted) {
@@ -81,7 +82,8 @@ TEST_F(SlowTarget, IsNoneThatRunsOnThisProcessor) {
 
 TEST(Pace, IsNotSlowForAFewLongCases) {
   Pace pace(Speed::kUnknown);
-  for (const double seconds : {5.0, 0.001, 0.002, 1.0, 0.001, 1.0, 0.001}) pace.note(Seconds{seconds});
+  for (const double seconds : {5.0, 0.001, 0.002, 1.0, 0.001, 1.0, 0.001})
+    pace.note(Seconds{seconds});
   EXPECT_TRUE(pace.is_known());
   EXPECT_FALSE(pace.is_slow());
 }
