@@ -101,9 +101,9 @@ std::string bug_report_markdown(const Observation& seen, const Reproducer& repro
     words += labelled("invoked", std::format("{} times; these are the first inputs", count));
   const Sides sides = oracle::has_one_answer(expectation.tier) ? outputs_in_words(seen) : Sides{};
   return std::format(
-      "# {} {}{}: {}, in {}\n\n{}\n## The case\n\n{}{}\n## Expected\n\n{}\n## Got\n\n{}\n"
+      "# {}{}: {}, in {}\n\n{}\n## The case\n\n{}{}\n## Expected\n\n{}\n## Got\n\n{}\n"
       "## To reproduce\n\n{}",
-      op_name(finding.op), type_name(finding.type),
+      subject_name(finding.op, finding.type, finding.kernel),
       finding.ops.size() > 1 ? std::format(", in a graph of {} operators", finding.ops.size()) : "",
       kind_name(finding.kind), reproducer.target_title, code_block("text", versions),
       expectation.tier == oracle::Tier::kEdge ? "It is legal, though converters seldom emit it.\n\n"
