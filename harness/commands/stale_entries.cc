@@ -21,8 +21,8 @@ Result<Trial> aimed_case(const cases::Series& series, uint64_t index, const RunS
   return cases::generate_meeting(fresh, index % (uint64_t{1} << kPositionBits), conditions);
 }
 
-void try_stale_entries(const cases::Series& series, uint64_t count, Results& results, Tester& tester,
-                       const RunSettings& settings) {
+void try_stale_entries(const cases::Series& series, uint64_t count, Results& results,
+                       Tester& tester, const RunSettings& settings) {
   const KernelPin pin(tester.target(), settings.kernel);
   std::vector<cases::Spec> passes;
   for (size_t i = 0; i < settings.known.size(); ++i) {
@@ -35,17 +35,20 @@ void try_stale_entries(const cases::Series& series, uint64_t count, Results& res
                             return cases::describe(case_at(series, index, settings).value());
                           }));
     }
-    if (std::cmp_less(std::ranges::count_if(passes, [&](const auto& one) { return entry.describes(one); }),
-                      KnownReport::kPassesUntilStale))
+    if (std::cmp_less(
+            std::ranges::count_if(passes, [&](const auto& one) { return entry.describes(one); }),
+            KnownReport::kPassesUntilStale))
       continue;
-    for (uint64_t position = 0; position < count && settings.has_time_for_cases(results.tally.failed > 0); ++position) {
+    for (uint64_t position = 0;
+         position < count && settings.has_time_for_cases(results.tally.failed > 0); ++position) {
       const uint64_t index = kFirstAimedIndex + (uint64_t{i} << kPositionBits) + position;
       const Result<Trial> trial = aimed_case(series, index, settings);
       if (!trial) break;
       const TestResult result = tester.test(*trial);
       if (result.outcome.kind == Outcome::Kind::kNotRun) return;
-      const bool is_failure = result.judgement.verdict == Verdict::kFailed ||
-                              (result.judgement.verdict == Verdict::kRefused && entry.kind == FailureKind::kRefused);
+      const bool is_failure =
+          result.judgement.verdict == Verdict::kFailed ||
+          (result.judgement.verdict == Verdict::kRefused && entry.kind == FailureKind::kRefused);
       if (!is_failure) continue;
       results.book(index, *trial, result, settings);
       if (results.known_hits.contains(i) || takes_target_down(result.judgement.symptom.kind)) break;

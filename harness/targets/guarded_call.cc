@@ -71,9 +71,11 @@ class GuardedCall {
       return fault(Kind::kMemoryDependent,
                    "it refuses a call that it took before: " + third.detail);
     if (!repeats(first, third)) {
-      // What is computed from stale bytes can equal the fill by chance, so only the outputs' changes now.
+      // What is computed from stale bytes can equal the fill by chance, so only the outputs'
+      // changes now.
       Outcome fourth = attempt(nullptr, {fill.outputs.inverse(), fill.others});
-      return (fourth.kind == Kind::kDone ? find_unwritten(first, fourth, fill.outputs) : std::nullopt)
+      return (fourth.kind == Kind::kDone ? find_unwritten(first, fourth, fill.outputs)
+                                         : std::nullopt)
           .value_or(fault(Kind::kMemoryDependent,
                           "its results change from call to call: they depend on what scratch, the "
                           "output or the bytes around a buffer held, or on an earlier call"));

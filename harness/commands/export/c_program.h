@@ -25,7 +25,8 @@ class CProgram {
   };
 
   // Each case says which of the roster's preconditions it meets.
-  explicit CProgram(Levels levels, KernelRoster roster = {}) : levels_(levels), roster_(std::move(roster)) {}
+  explicit CProgram(Levels levels, KernelRoster roster = {})
+      : levels_(levels), roster_(std::move(roster)) {}
 
   [[nodiscard]] bool can_take(const oracle::Trial& trial) const;
   // Refuses a case that it cannot take, and one that makes the source too large.

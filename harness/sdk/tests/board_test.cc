@@ -85,8 +85,9 @@ TEST_F(Boards, MemoryFaultsAreFoundWithGuardBytesAlone) {
 }
 
 TEST_F(Boards, AWriteThatSkipsTheNearestBytesIsFound) {
-  EXPECT_THAT(kinds(check(flash(kCortexM4, kPlanted, planting("stores-far")), "--cases 12 --no-shrink")),
-              Contains("overrun"));
+  EXPECT_THAT(
+      kinds(check(flash(kCortexM4, kPlanted, planting("stores-far")), "--cases 12 --no-shrink")),
+      Contains("overrun"));
 }
 
 TEST_F(Boards, AFaultOfTheCoreIsACrash) {
