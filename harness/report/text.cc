@@ -80,7 +80,7 @@ std::string kernel_table(const Report& report, Length length) {
     rows.push_back(std::format("kernel   {:<60} {:>13}\n",
                                subject_name(one.op, one.type, one.kernel), cell_text(one.tally)));
   }
-  const std::string text = first_lines(rows, limit(length, kShownRows), "kernels");
+  std::string text = first_lines(rows, limit(length, kShownRows), "kernels");
   if (shows_all) return text;
   return text +
          std::format("         {} of {} named kernels have no finding; --verbose lists all\n",

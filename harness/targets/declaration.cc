@@ -84,7 +84,8 @@ Result<Declaration> checked(Declaration declaration) {
 // Each name and each list of preconditions ends with a 0.
 Buffer label_bytes(const Declaration& declaration) {
   std::string text;
-  for (const auto& [name, when] : declaration.labels) text += name + '\0' + when + '\0';
+  for (const auto& [name, when] : declaration.labels)
+    text += std::format("{0}{2}{1}{2}", name, when, '\0');
   return Buffer::copy_of(std::string_view(text));
 }
 

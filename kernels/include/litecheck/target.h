@@ -365,10 +365,10 @@ extern LITECHECK_EXPORT const litecheck_target litecheck_plugin;
 #define LITECHECK_KERNELS(kernels)                                             \
   const litecheck_target litecheck_plugin = {LITECHECK_ABI_VERSION, (kernels), \
                                              sizeof(kernels) / sizeof((kernels)[0]), NULL, NULL}
-#define LITECHECK_NAMED_KERNELS(kernels)                                                     \
-  const litecheck_target litecheck_plugin = {                                                \
-      LITECHECK_ABI_VERSION_NAMED, (const litecheck_kernel*)(const void*)&(kernels)[0].name, \
-      sizeof(kernels) / sizeof((kernels)[0]), NULL, NULL}
+#define LITECHECK_NAMED_KERNELS(kernels)                                                  \
+  const litecheck_target litecheck_plugin = {LITECHECK_ABI_VERSION_NAMED,                 \
+                                             (const litecheck_kernel*)&(kernels)[0].name, \
+                                             sizeof(kernels) / sizeof((kernels)[0]), NULL, NULL}
 #define LITECHECK_RUNTIME(run_model, arena_bytes)                                         \
   const litecheck_target litecheck_plugin = {LITECHECK_ABI_VERSION, NULL, 0, (run_model), \
                                              (arena_bytes)}

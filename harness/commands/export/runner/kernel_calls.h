@@ -12,7 +12,7 @@ enum {
 /* From either kind of list. */
 static litecheck_named_kernel lct_kernel_at(size_t index) {
   if (litecheck_plugin.abi_version == LITECHECK_ABI_VERSION_NAMED)
-    return ((const litecheck_named_kernel*)(const void*)litecheck_plugin.kernels)[index];
+    return ((const litecheck_named_kernel*)litecheck_plugin.kernels)[index];
   const litecheck_named_kernel entry = {NULL, NULL, litecheck_plugin.kernels[index]};
   return entry;
 }

@@ -298,7 +298,7 @@ static const char* lstm(const litecheck_params* p, const litecheck_buffers* b) {
   const int is_float = p->input.type == LITECHECK_FLOAT32;
   const int32_t type = is_float ? LITECHECK_FLOAT32 : LITECHECK_INT16, cells = p->output_channels;
   if (has("forgets-cells"))
-    memset(b->cell_state, 0, (size_t)(p->rows * cells * (is_float ? 4 : 2)));
+    memset(b->cell_state, 0, (size_t)p->rows * (size_t)cells * (is_float ? 4 : 2));
   for (int32_t vector = 0; vector < p->rows * own->time_steps; ++vector) {
     const int32_t row = own->is_time_major ? vector % p->rows : vector / own->time_steps;
     for (int32_t i = 0; i < cells; ++i) {
@@ -323,9 +323,11 @@ static const char* lstm(const litecheck_params* p, const litecheck_buffers* b) {
 }
 
 #ifndef WITHOUT_LIST
-#define WHEN(op_name, type_name, function, when)                                                   \
-  {                                                                                                \
-    #function, when, { .op = LITECHECK_##op_name, .type = LITECHECK_##type_name, .run = function } \
+#define WHEN(op_name, type_name, function, when)                                  \
+  {                                                                               \
+    #function, when, {                                                            \
+      .op = LITECHECK_##op_name, .type = LITECHECK_##type_name, .run = (function) \
+    }                                                                             \
   }
 #define ANY(op, type, function) WHEN(op, type, function, NULL)
 #define SIGNED(op, function) \
