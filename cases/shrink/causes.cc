@@ -13,6 +13,7 @@ namespace {
 
 // Failures that are left after this many are given to the nearest cause.
 constexpr int kMaxShrinks = 24;
+constexpr int kMaxWidenings = 40;
 
 bool is_simplest(const Spec& spec) {
   return std::ranges::none_of(spec.entries(), [](const Spec::Entry& entry) {
@@ -48,7 +49,7 @@ bool add_hypothesis(size_t failure, Hypotheses& known) {
 
 // Widens the hypothesis that comes nearest, unless the failure lacks something that each one needs.
 void widen_nearest_to_cover(const Spec& spec, Hypotheses& known) {
-  if (known.all.empty() || known.covers(spec)) return;
+  if (known.all.empty()) return;
   const auto distance = [&](const Hypothesis& hypothesis) {
     const Conditions& conditions = hypothesis.explanation.conditions;
     const auto is_lacking = [&](const Condition& one) {
@@ -60,8 +61,17 @@ void widen_nearest_to_cover(const Spec& spec, Hypotheses& known) {
   };
   Hypothesis& nearest = *std::ranges::min_element(known.all, {}, distance);
   if (distance(nearest).first) return;
+  const auto covered_passes = [&] {
+    return std::ranges::count_if(known.sample.passes, [&](const Spec& one) { return nearest.covers(one); });
+  };
+  const ptrdiff_t before = covered_passes();
+  const Explanation narrow = nearest.explanation;
   nearest.evidence.failing.push_back(spec);
   known.refit(nearest);
+  // Conditions that take in far more that passes would hide other faults, once they are in a file.
+  if (covered_passes() <= 3 * before + std::ssize(known.sample.passes) / 10) return;
+  nearest.evidence.failing.pop_back();
+  nearest.explanation = narrow;
 }
 
 // Gives each failure to the hypothesis that fits it best, or else to `unexplained`.
@@ -126,6 +136,14 @@ Cause cause_of(const Forms& forms, const std::vector<TestedHypothesis>& all, con
           .members = std::move(joint.members)};
 }
 
+// Failures that depend on stale memory may never come again, but where they come still tells.
+void explain_by_frequency(Cause& rest, const std::vector<TestedHypothesis>& all, const FailureSample& sample) {
+  TestedHypothesis tested{{DescribedTrial(sample.recreate(rest.members.front())), /*is_gross=*/false}, rest.members};
+  confirm_conditions(tested, all_but({}, all), sample);
+  rest.conditions = tested.conditions();
+  rest.is_thin = tested.is_thin;
+}
+
 std::vector<Cause> to_causes(const Hypotheses& known) {
   Cause unexplained;
   std::vector<TestedHypothesis> all = share_out(known, unexplained.members);
@@ -135,7 +153,9 @@ std::vector<Cause> to_causes(const Hypotheses& known) {
   std::vector<Cause> causes;
   for (const Forms& forms : grouped_by_fault(all, known.sample))
     causes.push_back(cause_of(forms, all, known.sample));
-  if (!unexplained.members.empty()) causes.push_back(std::move(unexplained));
+  if (unexplained.members.empty()) return causes;
+  if (known.sample.series) explain_by_frequency(unexplained, all, known.sample);
+  causes.push_back(std::move(unexplained));
   return causes;
 }
 
@@ -160,7 +180,11 @@ std::vector<Cause> find_causes(const FailureSample& sample) {
 
   for (int pass = 0; pass < 2; ++pass) {
     merge_hypotheses(known, /*all_are_covered=*/true);
-    for (const size_t failure : order) widen_nearest_to_cover(sample.failures[failure].spec, known);
+    int attempts = 0;
+    for (const size_t failure : order) {
+      const Spec& spec = sample.failures[failure].spec;
+      if (!known.covers(spec) && attempts++ < kMaxWidenings) widen_nearest_to_cover(spec, known);
+    }
     // Latest first: those were shrunk while kept away from the earlier ones.
     for (size_t i = known.all.size(); i-- > 0;) {
       if (!known.refit(known.all[i]))

@@ -18,7 +18,7 @@ struct Cause {
   bool is_thin = false;
   // Cases that were drawn to test the conditions, and failed.
   std::vector<Spec> fresh_failures;
-  // Empty for the failures that are left unexplained, as when they do not happen again.
+  // Empty for the failures that were not shrunk, as when they do not happen again.
   std::optional<Trial> smallest;
   // Indices of failures. Each failure has one cause.
   std::vector<size_t> members;

@@ -44,6 +44,8 @@ struct FailureSample {
   bool is_thorough = false;
   // Whether the symptom tells where the fault lies, as a failed assertion does.
   bool symptom_names_a_place = false;
+  // An op works out its shapes in one short place, which seldom has two faults.
+  bool is_about_shapes = false;
 };
 
 }  // namespace litecheck::cases

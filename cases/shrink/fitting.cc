@@ -27,7 +27,8 @@ bool is_indirect(const Condition& condition) {
 
 // How many of the cases a condition must shut out to be worth stating.
 double least_share(const Condition& condition) {
-  return is_indirect(condition) || condition.parameter->kind == Parameter::Kind::kReal ? 0.1 : 0.04;
+  const bool is_secondary = is_indirect(condition) || condition.parameter->kind == Parameter::Kind::kReal;
+ return is_secondary && !is_requirement(condition) ? 0.1 : 0.04;
 }
 
 class ConditionFitter {

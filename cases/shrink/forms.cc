@@ -51,6 +51,11 @@ bool differ_in_one_respect(const Conditions& first, const Conditions& second) {
          std::ranges::all_of(differing, is_about_layout);
 }
 
+bool share_a_family(const Conditions& first, const Conditions& second) {
+  const auto family = [](const Condition& one) { return one.parameter->family; };
+  return std::ranges::find_first_of(first, second, {}, family, family) != first.end();
+}
+
 // An infinity is one more of those.
 bool needs_only_large_inputs(const Conditions& conditions) {
   return conditions.size() == 1 && conditions[0].parameter->family == "largest_input" && !conditions[0].holds_for(0);
@@ -90,9 +95,12 @@ bool are_forms_of_one_fault(const TestedHypothesis& first, const TestedHypothesi
                             const FailureSample& sample) {
   if (sample.symptom_names_a_place || mirror_each_other(first.conditions(), second.conditions())) return true;
   if (needs_only_large_inputs(first.conditions()) && needs_only_large_inputs(second.conditions())) return true;
-  if (covers_most_of(first, second, sample) && covers_most_of(second, first, sample)) return true;
+  if (sample.is_about_shapes && share_a_family(first.conditions(), second.conditions())) return true;
+  const bool holds_first = covers_most_of(second, first, sample);
+  const bool holds_second = covers_most_of(first, second, sample);
+  if (holds_first && holds_second) return true;
   return !differ_in_form(first, second, sample) &&
-         (differ_in_one_respect(first.conditions(), second.conditions()) ||
+         ((holds_first && first.is_thin) || (holds_second && second.is_thin) || differ_in_one_respect(first.conditions(), second.conditions()) ||
           (turns_on_values(first, sample) && turns_on_values(second, sample)));
 }
 
@@ -117,8 +125,7 @@ std::vector<Conditions> alternatives_of(const std::vector<const TestedHypothesis
   std::vector<Conditions> alternatives;
   for (const TestedHypothesis* form : forms) {
     Conditions own = beyond(form->conditions(), joint.conditions());
-    // A rare form suggests that there are others, which another seed would meet.
-    if (form->is_thin || own.empty()) return {};
+    if (own.empty()) return {};
     if (!std::ranges::contains(alternatives, own)) alternatives.push_back(std::move(own));
   }
   const CampaignCases inside = joint.drawn_cases(sample).meeting(joint.conditions());

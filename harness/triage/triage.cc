@@ -63,7 +63,8 @@ std::vector<cases::Cause> causes_of(const FailureSet& failures, Prober& prober,
       .series = failures.series,
       .can_run = [&] { return !prober.is_spent(); },
       .is_thorough = settings.writes_known,
-      .symptom_names_a_place = names_a_place(failures)};
+      .symptom_names_a_place = names_a_place(failures),
+ .is_about_shapes = failures.symptom.kind == FailureKind::kShape};
   if (failures.series)
     sample.limits = *settings.where.conditions_for(failures.series->op, failures.series->type);
   for (size_t i = 0; i < failed.size(); ++i) {
@@ -161,6 +162,7 @@ TriagedFinding triage_rest(const FailureSet& failures, const std::vector<size_t>
     if (smallest.expectation.is_valid()) finding->remark = why_not_shrunk(settings);
     return {std::move(*finding)};
   }
+  // Only the first outcome of the group is kept, and that may be another cause's.
   Finding finding =
       finding_of(failures.recreate(failures.group.cases.front().index), failures.group.first);
   finding.remark = !may_confirm ? why_not_shrunk(settings)
@@ -182,9 +184,16 @@ std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
     std::optional<Finding> finding;
     if (cause.smallest)
       finding = confirm(*cause.smallest, failures, tester, settings.target.timeout);
-    if (!finding) {
+    if (!finding && (cause.conditions.empty() || cause.is_thin)) {
       unconfirmed.append_range(cause.members);
       continue;
+    }
+    // Its conditions stand without a shrunk case, as many cases on both sides bear them out.
+    bool is_confirmed = true;
+    if (!finding) {
+      TriagedFinding unshrunk = triage_rest(failures, cause.members, tester, settings);
+      finding = std::move(unshrunk.finding);
+      is_confirmed = unshrunk.is_confirmed;
     }
     state_conditions(cause, *finding);
     for (const cases::Spec& spec : cause.fresh_failures) finding->error |= prober.error_of(spec);
@@ -200,7 +209,7 @@ std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
                                      failures.recreate(failures.group.cases[0].index),
                                      failures.group.first.outcome));
     }
-    findings.push_back({std::move(*finding), Diagnosis{{}, {}, cause.conditions, cause.alternatives}.forms()});
+    findings.push_back({std::move(*finding), Diagnosis{{}, {}, cause.conditions, cause.alternatives}.forms(), is_confirmed});
   }
   if (unconfirmed.empty()) return findings;
   findings.push_back(triage_rest(failures, unconfirmed, tester, settings));
