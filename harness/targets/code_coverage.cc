@@ -4,10 +4,16 @@
 #include <link.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
+#include <ranges>
+#include <span>
+#include <utility>
+#include <vector>
 
 namespace litecheck::harness {
 namespace {

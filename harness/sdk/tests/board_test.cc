@@ -85,8 +85,9 @@ TEST_F(Boards, MemoryFaultsAreFoundWithGuardBytesAlone) {
 }
 
 TEST_F(Boards, AWriteThatSkipsTheNearestBytesIsFound) {
-  EXPECT_THAT(kinds(check(flash(kCortexM4, kPlanted, planting("stores-far")), "--cases 12 --no-shrink")),
-              Contains("overrun"));
+  EXPECT_THAT(
+      kinds(check(flash(kCortexM4, kPlanted, planting("stores-far")), "--cases 12 --no-shrink")),
+      Contains("overrun"));
 }
 
 TEST_F(Boards, AFaultOfTheCoreIsACrash) {
@@ -108,17 +109,17 @@ TEST_F(Boards, APlannerFaultOfARuntimeIsFoundAndReplays) {
     ASSERT_THAT(kinds(planted), Contains("mismatch")) << planted.out << planted.errors;
     const Json finding = planted.findings()[0];
     EXPECT_THAT(finding["ops"].size(), testing::AllOf(testing::Ge(3U), testing::Le(4U)));
-    const std::string file = finding["reproducer"];
-    EXPECT_EQ(litecheck("replay " + file + target).status, 1);
-    EXPECT_THAT(kinds(litecheck("model " + file + target)), testing::ElementsAre("whole-model"));
+    const std::string file_on_board = finding["reproducer"].get<std::string>() + target;
+    EXPECT_EQ(litecheck("replay " + file_on_board).status, 1);
+    EXPECT_THAT(kinds(litecheck("model " + file_on_board)), testing::ElementsAre("whole-model"));
 
     flash_runtime(board);
     const CliResult sound = litecheck(graphs + target);
     EXPECT_EQ(sound.status, 0) << sound.out;
     EXPECT_GE(sound.report["checked"], 15);
     EXPECT_EQ(sound.report["level"], "model");
-    EXPECT_EQ(litecheck("replay " + file + target).status, 0);
-    EXPECT_EQ(litecheck("model " + file + target).status, 0);
+    EXPECT_EQ(litecheck("replay " + file_on_board).status, 0);
+    EXPECT_EQ(litecheck("model " + file_on_board).status, 0);
   }
 }
 

@@ -252,8 +252,8 @@ extern LITECHECK_EXPORT const litecheck_target litecheck_plugin;
 int litecheck_read(void* bytes, size_t count);
 void litecheck_write(const void* bytes, size_t count);
 
-/* Answers requests for litecheck_plugin's kernels until the input ends. Cases are sized to fit in
- * `memory`, which should be 4 KiB or more. */
+/* Answers requests for litecheck_plugin's kernels or runtime until the input ends. Cases are sized
+ * to fit in `memory`, which should be 4 KiB or more, and a runtime's arena on top of that. */
 void litecheck_device_serve(void* memory, size_t size);
 
 #ifdef __cplusplus
