@@ -12,11 +12,11 @@ namespace {
 constexpr size_t kMaxLogLines = 12;
 constexpr size_t kMaxLogLineBytes = 240;
 // What a short report shows of each.
-constexpr size_t kShownCauses = 5;
-constexpr size_t kListedCauses = 25;
+constexpr size_t kCauseLines = 28;
+constexpr size_t kListedCauses = 8;
 constexpr size_t kShownRows = 16;
 constexpr size_t kShownRemarks = 10;
-constexpr size_t kShownLines = 5;
+constexpr size_t kShownLines = 3;
 constexpr size_t kShownOps = 3;
 
 size_t limit(Length length, size_t when_short) {
@@ -33,23 +33,6 @@ std::string first_lines(const std::vector<std::string>& lines, size_t most, std:
 }
 
 std::string cell_name(OpCode op, DataType type) { return op_name(op) + ' ' + type_name(type); }
-
-// From the start of a sanitizer's report if there is one, else the end.
-std::string log_excerpt(std::string_view log) {
-  std::vector<std::string_view> lines = split_lines(trimmed(log));
-  // What Abseil logs for information, as the GPU delegate does for every model.
-  std::erase_if(lines, [](std::string_view line) { return line.starts_with("I0000 "); });
-  const auto report = std::ranges::find_if(lines, [](std::string_view line) {
-    return line.contains("Sanitizer:") || line.contains("runtime error:");
-  });
-  const size_t first = report != lines.end() ? static_cast<size_t>(report - lines.begin())
-                                             : lines.size() - std::min(lines.size(), kMaxLogLines);
-  std::string text;
-  for (size_t i = first; i < std::min(lines.size(), first + kMaxLogLines); ++i) {
-    text += labelled(i == first ? "log" : "", printable(lines[i].substr(0, kMaxLogLineBytes)));
-  }
-  return text;
-}
 
 std::string table(const Report& report) {
   const Grid grid = grid_of(report);
@@ -240,7 +223,7 @@ std::string layer_table(const Report& report, Length length) {
   return text + std::format("The whole model: {}.\n", report.whole_model);
 }
 
-// The first few in full, by their examples, and then a line for each.
+// As many in full, by their examples, as fit half a screen, and then a line for each.
 std::vector<std::string> cause_blocks(const Report& report, Length length) {
   const std::vector<CauseReport> causes = ranked_causes(report);
   const auto finding_text = [&](size_t index) {
@@ -248,14 +231,9 @@ std::vector<std::string> cause_blocks(const Report& report, Length length) {
   };
   std::vector<std::string> blocks;
   std::vector<std::string> lines;
+  size_t height = 0;
   for (const CauseReport& cause : causes) {
     const size_t number = blocks.size() + lines.size() + 1;
-    if (number > limit(length, kShownCauses)) {
-      lines.push_back(std::format("cause {}: {}: {}\n", number,
-                                  places_text(report, cause.findings, kShownOps),
-                                  cause_text(report, cause)));
-      continue;
-    }
     std::string block = std::format("cause {} of {}: {}\n{}", number, causes.size(),
                                     cause_text(report, cause), finding_text(cause.example));
     std::vector<size_t> others = cause.findings;
@@ -265,7 +243,14 @@ std::vector<std::string> cause_blocks(const Report& report, Length length) {
     } else if (!others.empty()) {
       block += labelled("also in", places_text(report, others, 2 * kShownOps));
     }
-    blocks.push_back(std::move(block));
+    height += split_lines(block).size() + 1;
+    if (number == 1 || height <= limit(length, kCauseLines)) {
+      blocks.push_back(std::move(block));
+    } else {
+      lines.push_back(std::format("cause {}: {}: {}\n", number,
+                                  cause_places(report, cause, kShownOps),
+                                  cause_text(report, cause)));
+    }
   }
   if (!lines.empty()) {
     blocks.push_back(first_lines(lines, kListedCauses, "causes") +
@@ -388,10 +373,42 @@ std::string summary_text(const Report& report) {
   if (total.known > 0) text += std::format(", {} known failures", total.known);
   if (total.skipped > 0)
     text += std::format(", {} skipped as bound to crash or hang", total.skipped);
-  if (!report.adapter.empty()) text += ", on " + report.adapter;
   text += std::format(", at {} level, in {:.1f} s", report.level, report.seconds);
   if (report.seed) text += std::format(", seed {}", *report.seed);
   return text + '\n';
+}
+
+// From the start of a sanitizer's report if there is one, else the end.
+std::string log_excerpt(std::string_view log) {
+  std::vector<std::string_view> lines = split_lines(trimmed(log));
+  // What Abseil logs for information, as the GPU delegate does for every model.
+  std::erase_if(lines, [](std::string_view line) { return line.starts_with("I0000 "); });
+  const auto report = std::ranges::find_if(lines, [](std::string_view line) {
+    return line.contains("Sanitizer:") || line.contains("runtime error:");
+  });
+  const size_t first = report != lines.end() ? static_cast<size_t>(report - lines.begin())
+                                             : lines.size() - std::min(lines.size(), kMaxLogLines);
+  std::string text;
+  for (size_t i = first; i < std::min(lines.size(), first + kMaxLogLines); ++i) {
+    text += labelled(i == first ? "log" : "", printable(lines[i].substr(0, kMaxLogLineBytes)));
+  }
+  return text;
+}
+
+std::string cause_places(const Report& report, const CauseReport& cause, size_t most) {
+  const Finding& example = report.findings[cause.example];
+  return cause.findings.size() == 1 && !example.layer ? cell_name(example.op, example.type)
+                                                      : places_text(report, cause.findings, most);
+}
+
+std::optional<std::string> bug_report_command(const Report& report) {
+  constexpr std::string_view kReplay = "litecheck replay ";
+  if (lower_case(report.target) == "recorded") return std::nullopt;
+  for (const CauseReport& cause : ranked_causes(report)) {
+    const std::string& replay = report.findings[cause.example].replay;
+    if (replay.starts_with(kReplay)) return "litecheck bug-report " + replay.substr(kReplay.size());
+  }
+  return std::nullopt;
 }
 
 std::string labelled(std::string_view label, std::string_view text) {
@@ -423,6 +440,8 @@ std::string to_text(const Report& report, Length length) {
   std::vector<std::string> blocks = cause_blocks(report, length);
   if (report.more_findings > 0)
     blocks.push_back(std::format("{} more findings are not listed\n", report.more_findings));
+  if (const std::optional<std::string> command = bug_report_command(report))
+    blocks.push_back(std::format("To report a finding upstream: {}\n", printable_line(*command)));
   if (!report.layers.empty()) {
     blocks.push_back(layer_table(report, length));
   } else if (grid_of(report).rows.size() > limit(length, kShownRows) && !report.cells[0].rounding) {
