@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 MAGIC = b"LCK1"
-RUN, AGAIN = 0, 4
+RUN, HELLO, AGAIN = 0, 1, 4
 DONE, REFUSED, FELL_BACK, DIED = 0, 1, 2, 3
 HEADER = struct.Struct("<4sII")
 LENGTH = struct.Struct("<I")
@@ -66,10 +66,11 @@ def send(replies: BinaryIO, tag: int, blobs: list[bytes]) -> None:
     replies.flush()
 
 
-def serve(run: Runner, again: Repeater | None = None, *, forks: bool = False) -> None:
+def serve(run: Runner, again: Repeater | None = None, *, forks: bool = False, adapter: Callable[[], str] | None = None) -> None:
     """Answers requests with `run(model, inputs)` and `again(feeds)` until standard input ends.
 
     With `forks`, a crash costs no new start of Python. The runtime must have no threads yet.
+    `adapter()` names the GPU for the reports.
     """
     with open(0, "rb") as requests, open(os.dup(1), "wb") as replies:
         os.dup2(2, 1)  # What the runtime prints must not land inside a frame.
@@ -85,6 +86,9 @@ def serve(run: Runner, again: Repeater | None = None, *, forks: bool = False) ->
             _, tag, count = HEADER.unpack(header)
             blobs = [read_blob(requests) for _ in range(count)]
             owes_reply[0] = True
-            tag, blobs = answer(run, again, tag, blobs)
+            if tag == HELLO and adapter is not None:
+                tag, blobs = DONE, [b"litecheck adapter", adapter().encode()]
+            else:
+                tag, blobs = answer(run, again, tag, blobs)
             owes_reply[0] = False
             send(replies, tag, blobs)

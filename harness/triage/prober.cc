@@ -47,8 +47,8 @@ Prober::Prober(const FailureSet& failures, Tester& tester, const RunSettings& se
   if (is_about_hangs() && settings.shrinks && !settings.is_out_of_time()) timeout_ = std::min(timeout_, std::max({timeout_ / 20, Seconds{0.2}, 3 * time_to_pass()}));
 }
 
-bool Prober::is_spent() const {
-  return restarts_ >= kMaxRestarts || timeouts_ >= kMaxTimeouts || settings_.is_out_of_time();
+bool Prober::is_spent() {
+  return restarts_ >= kMaxRestarts || timeouts_ >= kMaxTimeouts || !budget_.allows_a_run();
 }
 
 ErrorSize Prober::error_of(const cases::Spec& spec) const {
@@ -57,6 +57,16 @@ ErrorSize Prober::error_of(const cases::Spec& spec) const {
 }
 
 cases::VariantResult Prober::operator()(const Trial& trial) {
+  for (const auto& [graph, answer] : answers_) {
+    if (graph == trial.graph) return answer;
+  }
+  const cases::VariantResult answer = run(trial);
+  if (settings_.pace->is_slow() && answer != cases::VariantResult::kUnknown)
+    answers_.emplace_back(trial.graph, answer);
+  return answer;
+}
+
+cases::VariantResult Prober::run(const Trial& trial) {
   using enum cases::VariantResult;
   if (is_spent() || !is_worth_running(trial)) return kUnknown;
   const TestResult result = test_variant(trial, failures_, tester_, timeout_);

@@ -3,6 +3,7 @@
 #include "cases/shrink/causes.h"
 #include "harness/triage/failure_set.h"
 #include "harness/triage/tester.h"
+#include "harness/triage/shrink_budget.h"
 
 namespace litecheck::harness {
 
@@ -19,7 +20,8 @@ class Prober {
   cases::VariantResult operator()(const Trial& trial);
 
  // Whether a further variant would not be run.
-  [[nodiscard]] bool is_spent() const;
+  [[nodiscard]] bool is_spent();
+  ShrinkBudget& budget() { return budget_; }
   // Whether an error that the judge found gross also stands out among those of this set.
   [[nodiscard]] bool is_gross(bool is_gross_alone, const ErrorSize& error) const {
     return is_gross_alone && (!plateau_ || error.amount() > *plateau_);
@@ -33,6 +35,7 @@ class Prober {
     ErrorSize size;
   };
 
+  cases::VariantResult run(const Trial& trial);
   Seconds time_to_pass();
   [[nodiscard]] bool is_about_hangs() const {
     return failures_.symptom.kind == FailureKind::kTimeout;
@@ -42,6 +45,9 @@ class Prober {
   const FailureSet& failures_;
   Tester& tester_;
   const RunSettings& settings_;
+  ShrinkBudget budget_{settings_};
+  // A slow target is not asked the same thing twice.
+  std::vector<std::pair<Subgraph, cases::VariantResult>> answers_;
   Seconds timeout_;
   std::optional<double> plateau_;
   std::vector<Error> errors_;

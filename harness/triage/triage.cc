@@ -43,6 +43,17 @@ bool names_a_place(const FailureSet& failures) {
          std::ranges::any_of(std::array{".c:", ".cc:", ".cpp:", ".h:"}, [&](const char* ending) { return line.contains(ending); });
 }
 
+// Values are shrunk last, which a budget that has run out does not get to.
+void shrink_values_late(cases::Cause& cause, Prober& prober) {
+  if (!cause.smallest) return;
+  const bool is_gross = prober(*cause.smallest) == cases::VariantResult::kFailsGrossly;
+  const auto still_fails = [&](const cases::DescribedTrial& variant) {
+    return cases::all_hold(cause.conditions, variant.spec) &&
+           cases::is_failure(prober(variant.trial), is_gross);
+  };
+  cause.smallest = cases::shrink_values(cases::DescribedTrial(*cause.smallest), still_fails).trial;
+}
+
 // Invalid cases have no parameters to shrink, so they come back as one cause without a case.
 std::vector<cases::Cause> causes_of(const FailureSet& failures, Prober& prober,
                                     const RunSettings& settings) {
@@ -67,7 +78,11 @@ std::vector<cases::Cause> causes_of(const FailureSet& failures, Prober& prober,
  .is_about_shapes = failures.symptom.kind == FailureKind::kShape};
   if (failures.series)
     sample.limits = *settings.where.conditions_for(failures.series->op, failures.series->type);
-  for (size_t i = 0; i < failed.size(); ++i) {
+  auto order = std::views::iota(size_t{0}, failed.size()) | std::ranges::to<std::vector>();
+  // To start from the smallest is a long step that takes no run.
+  if (settings.shrink_limit())
+    std::ranges::stable_sort(order, {}, [&](size_t i) { return failed[i].input_values; });
+  for (const size_t i : order) {
     const Trial trial = failures.recreate(failed[i].index);
     if (trial.expectation.is_valid()) {
       valid.push_back(i);
@@ -85,7 +100,9 @@ std::vector<cases::Cause> causes_of(const FailureSet& failures, Prober& prober,
 
   std::vector<cases::Cause> causes;
   if (!valid.empty()) causes = cases::find_causes(sample);
+  prober.budget().open_reserve();
   for (cases::Cause& cause : causes) {
+    if (prober.budget().has_run_out()) shrink_values_late(cause, prober);
     for (size_t& member : cause.members) member = valid[member];
   }
   if (!invalid.members.empty()) causes.push_back(std::move(invalid));
@@ -189,17 +206,17 @@ std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
       continue;
     }
     // Its conditions stand without a shrunk case, as many cases on both sides bear them out.
-    bool is_confirmed = true;
-    if (!finding) {
+    const bool is_shrunk = finding.has_value();
+ bool is_confirmed = true;
+ if (!finding) {
       TriagedFinding unshrunk = triage_rest(failures, cause.members, tester, settings);
       finding = std::move(unshrunk.finding);
       is_confirmed = unshrunk.is_confirmed;
     }
     state_conditions(cause, *finding);
     for (const cases::Spec& spec : cause.fresh_failures) finding->error |= prober.error_of(spec);
-    const bool is_whole = !settings.is_out_of_time();
-    if (!is_whole)
-      finding->remark = "--time ran out as it was shrunk, so it may need more than this";
+    const bool is_whole = !prober.budget().has_run_out();
+    if (!is_whole) finding->remark = prober.budget().remark();
     count_members(*finding, failures, cause.members,
                   is_whole ? &cause : nullptr);
     // The pattern of a fault shows better before shrinking.
@@ -210,6 +227,7 @@ std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
                                      failures.group.first.outcome));
     }
     findings.push_back({std::move(*finding), Diagnosis{{}, {}, cause.conditions, cause.alternatives}.forms(), is_confirmed});
+    findings.back().is_shrunk = is_shrunk;
   }
   if (unconfirmed.empty()) return findings;
   findings.push_back(triage_rest(failures, unconfirmed, tester, settings));
