@@ -12,6 +12,7 @@
 #include "harness/support/interrupt.h"
 #include "harness/targets/device_runtime.h"
 #include "harness/triage/graph_triage.h"
+#include "harness/triage/diagnosis.h"
 
 namespace litecheck::harness {
 namespace {
@@ -23,6 +24,17 @@ constexpr uint64_t kLargestRound = 1024;
 constexpr uint64_t kMaxBreakdowns = 40;
 constexpr uint64_t kMaxHangs = 3;
 constexpr uint64_t kMaxFailedGraphs = 400;
+
+KnownFailures breakers(KnownFailures known, const Report& report) {
+  for (const Finding& finding : report.findings) {
+    if (!is_explained(finding)) continue;
+    for (const cases::Conditions& form : finding.diagnosis->forms()) {
+      if (!form.empty()) known.push_back({finding.op, finding.type, finding.kind, form});
+    }
+  }
+  std::erase_if(known, [](const KnownFailure& entry) { return !takes_target_down(entry.kind); });
+  return known;
+}
 
 // Shrunk graphs are one finding if the same ops matter in them. Shrinking has put an ADD in place
 // of the others, and all views are alike to a runtime.
@@ -106,22 +118,20 @@ class GraphCampaign {
 
   bool is_over() {
     return is_interrupted() || breakdowns_ >= kMaxBreakdowns || hangs_ >= kMaxHangs ||
-           book_.tally().failed >= kMaxFailedGraphs ||
+           book_.tally().failed - foreseen_ >= kMaxFailedGraphs ||
            std::ranges::any_of(testers_,
                                [](const Tester& tester) { return !tester.fatal_error().empty(); });
   }
 
-  // Whether one of its operators meets the conditions of a known crash or hang.
+  // Whether one of its operators meets the conditions of a crash or hang that is known or found.
   [[nodiscard]] bool is_bound_to_break(const oracle::GraphTrial& graph) const {
     const auto may_apply = [&](const KnownFailure& entry) {
-      return takes_target_down(entry.kind) &&
-             std::ranges::contains(graph.test.model.main().operators, entry.op, &Operator::code);
+      return std::ranges::contains(graph.test.model.main().operators, entry.op, &Operator::code);
     };
-    return std::ranges::any_of(settings_.known, may_apply) &&
+    return std::ranges::any_of(breakers_, may_apply) &&
            std::ranges::any_of(layers_of(graph, settings_), [&](const Trial& layer) {
              const cases::Spec spec = cases::describe(layer);
-             return std::ranges::any_of(settings_.known, [&](const KnownFailure& entry) {
-               return may_apply(entry) && entry.describes(spec);
+             return std::ranges::any_of(breakers_, [&](const KnownFailure& entry) { return may_apply(entry) && entry.describes(spec);
              });
            });
   }
@@ -186,12 +196,13 @@ class GraphCampaign {
 
   void look_into(const oracle::GraphTrial& graph, const TestResult& result) {
     const bool is_spent = is_over();
-    if (is_spent && !findings_.empty()) return void(++book_.tally().failed);
+    if (is_spent && !(findings_.empty() && report_.findings.empty())) return void(++book_.tally().failed);
     std::optional<Finding> finding =
         book_.diagnose(graph, result, is_spent ? nullptr : &testers_.front(),
                        [&](const Finding& one) { return listed_like(one) != nullptr; });
     if (!finding) return;
     Finding* same = listed_like(*finding);
+ foreseen_ += std::ranges::any_of(report_.findings, [&](const Finding& one) { return &one == same; });
     // Shrinking takes many restarts, and a fault of one operator is shrunk only once.
     if (takes_target_down(finding->kind))
       breakdowns_ += same != nullptr && is_of_one_op(*finding) ? 1U : 4U;
@@ -229,7 +240,10 @@ class GraphCampaign {
   std::mutex mutex_;
   GraphBook book_;
   uint64_t count_;
+  KnownFailures breakers_ = breakers(settings_.known, report_);
   std::vector<Finding> findings_;
+  // Failures that a finding of one op, made before any graph ran, accounts for.
+  uint64_t foreseen_ = 0;
   std::string why_none_;
   uint64_t unmade_ = 0;
   uint64_t breakdowns_ = 0;
