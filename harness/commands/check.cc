@@ -6,12 +6,12 @@
 
 #include "harness/commands/batch.h"
 #include "harness/commands/commentary.h"
+#include "harness/commands/stale_entries.h"
 #include "harness/commands/summary.h"
 #include "harness/commands/turns.h"
 #include "harness/support/interrupt.h"
 #include "harness/targets/device.h"
 #include "harness/triage/triage.h"
-#include "harness/commands/stale_entries.h"
 
 namespace litecheck::harness {
 namespace {
@@ -112,7 +112,7 @@ class Campaign {
     for (Cell& cell : cells_) {
       if (cell.cases_done() >= cases_per_cell_) cell.stopped.reset();
     }
-    
+
     if (!settings_.known.empty() && !is_cut_short()) try_known_entries();
     if (!expects_values()) discount_blanket_refusals();
     for (Cell& cell : cells_) summarize(cell);
@@ -138,7 +138,8 @@ class Campaign {
   }
 
   [[nodiscard]] Trial recreate(const Cell& cell, uint64_t index) const {
-    return (index >= kFirstAimedIndex ? aimed_case : case_at)(cell.series, index, settings_).value();
+    return (index >= kFirstAimedIndex ? aimed_case : case_at)(cell.series, index, settings_)
+        .value();
   }
 
   [[nodiscard]] bool expects_values() const {
@@ -320,7 +321,8 @@ class Campaign {
   void try_known_entries() {
     in_parallel(cells_.size(), [&](uint64_t task, Tester& tester) {
       Cell& cell = cells_[task];
-      try_stale_entries(cell.series, std::min(cell.results.tally.cases, kMaxAimedCases), cell.results, tester, settings_);
+      try_stale_entries(cell.series, std::min(cell.results.tally.cases, kMaxAimedCases),
+                        cell.results, tester, settings_);
       return !is_interrupted();
     });
     find_causes();

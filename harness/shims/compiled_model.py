@@ -6,7 +6,7 @@ The wheel's Python classes cannot ask for half precision, and take half a second
 import ctypes
 from collections.abc import Sequence
 from contextlib import ExitStack
-from ctypes import Structure, byref, c_bool, c_char_p, c_int, c_size_t, c_uint, c_void_p
+from ctypes import Structure, byref, c_char_p, c_int, c_size_t, c_uint, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -61,8 +61,8 @@ def get(name: str, *arguments: object, kind: Any = c_void_p) -> Any:  # noqa: AN
 def create_environment() -> c_void_p:
     folder = c_char_p(bytes(FOLDER))
     settings = (Setting * 2)(
-        (LIBRARY_FOLDER_TAG, STRING, ctypes.cast(folder, c_void_p)),
-        (LOG_SEVERITY_TAG, INT, ERRORS_ONLY),
+        Setting(LIBRARY_FOLDER_TAG, STRING, ctypes.cast(folder, c_void_p)),
+        Setting(LOG_SEVERITY_TAG, INT, ERRORS_ONLY),
     )
     environment: c_void_p = get("CreateEnvironment", len(settings), settings)
     return environment

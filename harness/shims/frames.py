@@ -66,7 +66,13 @@ def send(replies: BinaryIO, tag: int, blobs: list[bytes]) -> None:
     replies.flush()
 
 
-def serve(run: Runner, again: Repeater | None = None, *, forks: bool = False, adapter: Callable[[], str] | None = None) -> None:
+def serve(
+    run: Runner,
+    again: Repeater | None = None,
+    *,
+    forks: bool = False,
+    adapter: Callable[[], str] | None = None,
+) -> None:
     """Answers requests with `run(model, inputs)` and `again(feeds)` until standard input ends.
 
     With `forks`, a crash costs no new start of Python. The runtime must have no threads yet.

@@ -30,7 +30,7 @@ NO_ADAPTER = (
 
 def empty_model() -> bytes:
     graph, model, builder = schema.SubGraphT(), schema.ModelT(), flatbuffers.Builder()
-    graph.tensors = graph.operators = model.operatorCodes = []
+    graph.tensors, graph.operators, model.operatorCodes = [], [], []
     model.version, model.subgraphs, model.buffers = 3, [graph], [schema.BufferT()]
     builder.Finish(model.Pack(builder), b"TFL3")
     return bytes(builder.Output())
@@ -72,7 +72,7 @@ class Runtime:
         try:
             self.load(model)
         except RuntimeError as status:
-            # The reason is in the log, which could not be held back the first time: a crash needs it.
+            # The reason is in the log. That was not held back the first time, as a crash needs it.
             reasons = re.findall(r"^ERROR: (?!Following)(.*)", self.log_of_loading(model), re.M)
             raise RuntimeError(reasons[0] if reasons else status) from status
         return self.invoke(inputs)

@@ -1,6 +1,7 @@
 #include "harness/triage/prober.h"
 
 #include <ranges>
+
 #include "harness/triage/error_size.h"
 
 namespace litecheck::harness {
@@ -42,9 +43,14 @@ TestResult test_variant(const Trial& trial, const FailureSet& failures, Tester& 
 }
 
 Prober::Prober(const FailureSet& failures, Tester& tester, const RunSettings& settings)
-    : failures_(failures), tester_(tester), settings_(settings), timeout_(settings.target.timeout), plateau_(error_plateau(failures.group.cases)) {
+    : failures_(failures),
+      tester_(tester),
+      settings_(settings),
+      timeout_(settings.target.timeout),
+      plateau_(error_plateau(failures.group.cases)) {
   // Shrinking a hang would take all day at the full timeout. The result is confirmed at that.
-  if (is_about_hangs() && settings.shrinks && !settings.is_out_of_time()) timeout_ = std::min(timeout_, std::max({timeout_ / 20, Seconds{0.2}, 3 * time_to_pass()}));
+  if (is_about_hangs() && settings.shrinks && !settings.is_out_of_time())
+    timeout_ = std::min(timeout_, std::max({timeout_ / 20, Seconds{0.2}, 3 * time_to_pass()}));
 }
 
 bool Prober::is_spent() {
@@ -83,8 +89,8 @@ cases::VariantResult Prober::run(const Trial& trial) {
   if (judgement.shows(failures_.symptom)) {
     if (is_excused(settings_.known, trial, result)) return kUnknown;
     const ErrorSize error = error_size(trial, result);
- errors_.push_back({cases::describe(trial), error});
- return is_gross(judgement.is_gross, error) ? kFailsGrossly : kFailsSubtly;
+    errors_.push_back({cases::describe(trial), error});
+    return is_gross(judgement.is_gross, error) ? kFailsGrossly : kFailsSubtly;
   }
   // A wrong value still shows that the target stayed up. A refusal has not reached the fault.
   const bool has_stayed_up = !takes_target_down(kind) && kind != FailureKind::kRefused;

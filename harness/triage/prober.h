@@ -2,8 +2,8 @@
 
 #include "cases/shrink/causes.h"
 #include "harness/triage/failure_set.h"
-#include "harness/triage/tester.h"
 #include "harness/triage/shrink_budget.h"
+#include "harness/triage/tester.h"
 
 namespace litecheck::harness {
 
@@ -19,7 +19,7 @@ class Prober {
 
   cases::VariantResult operator()(const Trial& trial);
 
- // Whether a further variant would not be run.
+  // Whether a further variant would not be run.
   [[nodiscard]] bool is_spent();
   ShrinkBudget& budget() { return budget_; }
   // Whether an error that the judge found gross also stands out among those of this set.

@@ -39,8 +39,10 @@ TestResult simplify_layout(const Trial& trial, const Symptom& symptom, TestResul
 // Whether they are crashes whose message has a source file, as that of an assertion does.
 bool names_a_place(const FailureSet& failures) {
   const std::string_view line = diagnosis(failures.group.first.outcome.log);
-  return failures.symptom.kind == FailureKind::kCrash && failures.symptom.signature != Symptom::kAnyOther &&
-         std::ranges::any_of(std::array{".c:", ".cc:", ".cpp:", ".h:"}, [&](const char* ending) { return line.contains(ending); });
+  return failures.symptom.kind == FailureKind::kCrash &&
+         failures.symptom.signature != Symptom::kAnyOther &&
+         std::ranges::any_of(std::array{".c:", ".cc:", ".cpp:", ".h:"},
+                             [&](const char* ending) { return line.contains(ending); });
 }
 
 // Values are shrunk last, which a budget that has run out does not get to.
@@ -85,7 +87,8 @@ std::vector<cases::Cause> causes_of(const FailureSet& failures, Prober& prober,
     const Trial trial = failures.recreate(failed[i].index);
     if (trial.expectation.is_valid()) {
       valid.push_back(i);
-      sample.failures.push_back({cases::describe(trial), prober.is_gross(failed[i].is_gross, failed[i].error)});
+      sample.failures.push_back(
+          {cases::describe(trial), prober.is_gross(failed[i].is_gross, failed[i].error)});
     } else {
       invalid.members.push_back(i);
     }
@@ -155,9 +158,11 @@ void state_conditions(const cases::Cause& cause, Finding& finding) {
   finding.conditions = texts(cause.conditions);
   for (const auto& [place, alternative] : std::views::enumerate(cause.alternatives)) {
     finding.alternatives.push_back(texts(alternative));
-    finding.words.emplace(finding.words.begin() + place, place == 0 ? "either" : "or", cases::to_text(alternative));
+    finding.words.emplace(finding.words.begin() + place, place == 0 ? "either" : "or",
+                          cases::to_text(alternative));
   }
-  if (cause.is_thin) finding.remark = "few cases have failed, so it may need more or less than this";
+  if (cause.is_thin)
+    finding.remark = "few cases have failed, so it may need more or less than this";
 }
 
 std::string why_not_shrunk(const RunSettings& settings) {
@@ -207,8 +212,7 @@ std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
     for (const cases::Spec& spec : cause.fresh_failures) finding->error |= prober.error_of(spec);
     const bool is_whole = !prober.budget().has_run_out();
     if (!is_whole) finding->remark = prober.budget().remark();
-    count_members(*finding, failures, cause.members,
-                  is_whole ? &cause : nullptr);
+    count_members(*finding, failures, cause.members, is_whole ? &cause : nullptr);
     // The pattern of a fault shows better before shrinking.
     if (failures.symptom.kind == FailureKind::kMismatch &&
         std::ranges::contains(cause.members, size_t{0})) {
@@ -216,7 +220,8 @@ std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
                                      failures.recreate(failures.group.cases[0].index),
                                      failures.group.first.outcome));
     }
-    findings.push_back({std::move(*finding), Diagnosis{{}, {}, cause.conditions, cause.alternatives}.forms()});
+    findings.push_back(
+        {std::move(*finding), Diagnosis{{}, {}, cause.conditions, cause.alternatives}.forms()});
     findings.back().is_shrunk = true;
   }
   if (unconfirmed.empty()) return findings;

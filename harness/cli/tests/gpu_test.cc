@@ -82,8 +82,9 @@ TEST_F(Gpu, ComputesInHalfPrecisionWhenAsked) {
 }
 
 TEST(GpuLog, GivesOneDiagnosisWhateverTheTimeAndTheThread) {
-  EXPECT_EQ(diagnosis("I0000 up\nF0000 00:00:17.150318     704 reader.cc:418] Check failed: a[0]\n"),
-            "reader.cc:418] Check failed: a[0]");
+  EXPECT_EQ(
+      diagnosis("I0000 up\nF0000 00:00:17.150318     704 reader.cc:418] Check failed: a[0]\n"),
+      "reader.cc:418] Check failed: a[0]");
 }
 
 TEST_F(Gpu, SaysInOneLineWhatToInstallIfThereIsNoDriver) {
