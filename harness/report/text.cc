@@ -373,6 +373,7 @@ std::string summary_text(const Report& report) {
   if (total.known > 0) text += std::format(", {} known failures", total.known);
   if (total.skipped > 0)
     text += std::format(", {} skipped as bound to crash or hang", total.skipped);
+  if (!report.adapter.empty()) text += ", on " + report.adapter;
   text += std::format(", at {} level, in {:.1f} s", report.level, report.seconds);
   if (report.seed) text += std::format(", seed {}", *report.seed);
   return text + '\n';
