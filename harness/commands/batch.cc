@@ -49,7 +49,9 @@ class BatchRun {
 
   Result<Results> run() && {
     bool uses_worker = suits_a_worker();
+    const bool was_slow = settings_.pace->is_slow();
     while (position_ < batch_.count && !reason_to_stop(results_) &&
+           settings_.pace->is_slow() == was_slow &&
            settings_.has_time_for_cases(results_.tally.failed > 0)) {
       std::optional<Outcome> seen;
       if (uses_worker) uses_worker = run_up_to_a_failure(seen);

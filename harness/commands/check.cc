@@ -16,8 +16,8 @@
 namespace litecheck::harness {
 namespace {
 
-// A target that runs next to none of these first cases is taken to be fast.
-constexpr uint64_t kMaxOpeningCases = 100;
+// A target that has run next to no case in so many turns is taken to be fast.
+constexpr int kMaxOpeningTurns = 20;
 
 // For a known-failures entry that has matched nothing.
 constexpr uint64_t kMaxAimedCases = 4000;
@@ -49,9 +49,7 @@ struct Cell {
     std::map<uint64_t, Results> early_batches;
   } round{};
 
-  [[nodiscard]] uint64_t cases_done() const {
-    return results.tally.cases + results.tally.skipped + results.unmade;
-  }
+  [[nodiscard]] uint64_t cases_done() const { return results.cases_done(); }
 
   void book(uint64_t batch, Results result) {
     round.early_batches.emplace(batch, std::move(result));
@@ -162,6 +160,7 @@ class Campaign {
 
   // Leaves out what a kernel library cannot be asked, and sizes cases for a device.
   Status suit_target(const Declaration& declaration) {
+    for (Cell& cell : cells_) cell.series.max_bytes = max_case_bytes(declaration);
     if (!declaration.is_kernel_level()) return {};
     const size_t undeclared = std::erase_if(cells_, [&](const Cell& cell) {
       return !declaration.covers(cell.series.op, cell.series.type);
@@ -183,10 +182,7 @@ class Campaign {
     constexpr std::string_view kOnlyValid = "a kernel gets only valid calls, and no malformed case";
     LITECHECK_REQUIRE(valid_tiers > 0, "nothing to check: {}", kOnlyValid);
     if (asked.contains(oracle::Tier::kMalformed)) report_.remarks.add(std::string(kOnlyValid));
-    for (Cell& cell : cells_) {
-      cell.series.tiers = tiers;
-      cell.series.max_bytes = max_case_bytes(declaration);
-    }
+    for (Cell& cell : cells_) cell.series.tiers = tiers;
     return {};
   }
 
@@ -211,17 +207,18 @@ class Campaign {
     stop_targets();
   }
 
-  // One case at a time, so that which cases these are depends neither on the clock nor on the jobs.
+  // One turn at a time, so that a batch can be cut short once the target proves slow. A fast one
+  // gets the same batches as if it had been known to be.
   void take_pace(Turns& turns) {
     // A worker runs whole batches, whose cases are not timed.
     if (testers_[0].declaration().host == Declaration::Host::kPluginWorker)
       settings_.pace->settle();
-    size_t cell = 0;
-    for (uint64_t i = 0; i < kMaxOpeningCases && !settings_.pace->is_known() && may_go_on(); ++i) {
-      const uint64_t checked = so_far_.checked;
-      if (const std::optional<Turns::Turn> turn = turns.one_case_of(cell))
-        run_turn(*turn, turns, testers_[0]);
-      if (so_far_.checked == checked) cell = (cell + 1) % cells_.size();
+    for (int i = 0; i < kMaxOpeningTurns && !settings_.pace->is_known(); ++i) {
+      const std::optional<Turns::Turn> turn = next_turn(turns);
+      if (!turn) break;
+      const uint64_t done = run_turn(*turn, turns, testers_[0]);
+      if (cells_[turn->series].stopped) break;
+      turns.take_back(*turn, done);
     }
     settings_.pace->settle();
     commentary_.introduce(std::format("--cases {}", selection_.cases));
@@ -238,7 +235,8 @@ class Campaign {
     return may_go_on() ? turns.next() : std::nullopt;
   }
 
-  void run_turn(const Turns::Turn& turn, Turns& turns, Tester& tester) {
+  // Returns how many of its cases it got through.
+  uint64_t run_turn(const Turns::Turn& turn, Turns& turns, Tester& tester) {
     Cell& cell = cells_[turn.series];
     const Batch batch{cell.series,
                       shard_.remainder + (cell.cases_done() + turn.first) * shard_.count,
@@ -247,6 +245,7 @@ class Campaign {
     Result<Results> result = run_batch(batch, cell.avoided, tester, settings_);
 
     const std::scoped_lock lock(mutex_);
+    const uint64_t done = result ? result->cases_done() : 0;
     turns.charge(turn, std::chrono::steady_clock::now() - start);
     if (!tester.fatal_error().empty()) report_.errors.add(tester.fatal_error());
     if (result) {
@@ -262,6 +261,7 @@ class Campaign {
         std::format("{}{} cases run, {} failing", so_far_.cases,
                     settings_.time_limit() ? "" : std::format(" of {}", all), so_far_.failed),
         static_cast<double>(so_far_.cases) / static_cast<double>(all));
+    return done;
   }
 
   void show_failures(const Cell& cell) {

@@ -19,7 +19,8 @@ class Pace {
 
   explicit Pace(Speed speed) : is_slow_(speed == Speed::kSlow), is_known_(speed == Speed::kFast) {}
 
-  void note(Seconds one_case);
+  // To turn a case down can be quick on any target, so that can only show it to be slow.
+  void note(Seconds one_case, bool was_run = true);
   // Goes by the cases so far, however few.
   void settle();
 
@@ -30,7 +31,8 @@ class Pace {
 
  private:
   std::recursive_mutex mutex_;
-  std::vector<Seconds> times_;
+  std::vector<Seconds> run_;
+  std::vector<Seconds> turned_down_;
   std::atomic<Seconds> case_time_{Seconds{0}};
   std::atomic<bool> is_slow_;
   std::atomic<bool> is_known_;

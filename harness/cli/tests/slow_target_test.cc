@@ -88,6 +88,15 @@ TEST(Pace, IsNotSlowForAFewLongCases) {
   EXPECT_FALSE(pace.is_slow());
 }
 
+TEST(Pace, LearnsFromRefusalsOnlyIfTheyAreSlow) {
+  for (const double seconds : {0.001, 0.1}) {
+    Pace pace(Speed::kUnknown);
+    for (int i = 0; i < 20; ++i) pace.note(Seconds{seconds}, /*was_run=*/false);
+    EXPECT_EQ(pace.is_known(), seconds == 0.1);
+    EXPECT_EQ(pace.is_slow(), seconds == 0.1);
+  }
+}
+
 TEST(Turns, ShareTheTimeOfASlowTargetAndFavourItsOwnType) {
   const RunSettings settings{.target = choose_target("litert:gpu", {}, {}).value(),
                              .time = Seconds{100},
