@@ -77,7 +77,7 @@ std::vector<cases::Cause> causes_of(const FailureSet& failures, Prober& prober,
       .can_run = [&] { return !prober.is_spent(); },
       .is_thorough = settings.writes_known,
       .symptom_names_a_place = names_a_place(failures),
- .is_about_shapes = failures.symptom.kind == FailureKind::kShape};
+      .is_about_shapes = failures.symptom.kind == FailureKind::kShape};
   if (failures.series)
     sample.limits = *settings.where.conditions_for(failures.series->op, failures.series->type);
   auto order = std::views::iota(size_t{0}, failed.size()) | std::ranges::to<std::vector>();
@@ -212,8 +212,8 @@ std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
     }
     // Its conditions stand without a shrunk case, as many cases on both sides bear them out.
     const bool is_shrunk = finding.has_value();
- bool is_confirmed = true;
- if (!finding) {
+    bool is_confirmed = true;
+    if (!finding) {
       TriagedFinding unshrunk = triage_rest(failures, cause.members, tester, settings);
       finding = std::move(unshrunk.finding);
       is_confirmed = unshrunk.is_confirmed;
@@ -230,7 +230,9 @@ std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
                                      failures.recreate(failures.group.cases[0].index),
                                      failures.group.first.outcome));
     }
-    findings.push_back({std::move(*finding), Diagnosis{{}, {}, cause.conditions, cause.alternatives}.forms(), is_confirmed});
+    findings.push_back({std::move(*finding),
+                        Diagnosis{{}, {}, cause.conditions, cause.alternatives}.forms(),
+                        is_confirmed});
     findings.back().is_shrunk = is_shrunk;
   }
   if (unconfirmed.empty()) return findings;
