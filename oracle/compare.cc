@@ -61,8 +61,8 @@ std::string allowed_text(const ExpectedOutput& expected, size_t index) {
     const bool is_outside = inward > 0 ? nearest < limit : nearest > limit;
     return std::format("{}", is_outside ? std::nextafter(nearest, inward) : nearest);
   };
-  return std::format("{}..{} (real value {:.9g})", limit_text(low, INFINITY), limit_text(high, -INFINITY),
-                     expected.exact[index]);
+  return std::format("{}..{} (real value {:.9g})", limit_text(low, INFINITY),
+                     limit_text(high, -INFINITY), expected.exact[index]);
 }
 
 }  // namespace

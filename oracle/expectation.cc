@@ -73,7 +73,7 @@ class ExpectationBuilder {
       const Allowance allowance = rule_.allow(node_, i % node_.output_count());
       standing_.add(allowance.standing);
       rate_tensor(output, /*is_bias=*/false, standing_);
- rate_rescaling(node_.input(0), output, standing_);
+      rate_rescaling(node_.input(0), output, standing_);
       expectation.outputs.push_back(expect_output(output, std::move(real[i]), allowance));
       expectation.saturated += count_saturated(expectation.outputs.back(), output, allowance);
     }

@@ -12,7 +12,8 @@ constexpr Parameter kKeepsRank = flag_parameter("keeps_rank");
 // The input is cut in two along its last axis, so that a row of it spans two.
 constexpr Parameter kFoldsInput = flag_parameter("folds_input");
 // Of FULLY_CONNECTED, which takes its batches for further rows.
-constexpr Parameter kAllRows = or_zero(in_family("rows", count_parameter("all_rows", Use::kSummary)));
+constexpr Parameter kAllRows =
+    or_zero(in_family("rows", count_parameter("all_rows", Use::kSummary)));
 constexpr Parameter kTransposesLeft = flag_parameter("transposes_left");
 constexpr Parameter kTransposesRight = flag_parameter("transposes_right");
 

@@ -5,8 +5,8 @@
 #include <tuple>
 
 #include "cases/shrink/experiments.h"
-#include "cases/shrink/merging.h"
 #include "cases/shrink/forms.h"
+#include "cases/shrink/merging.h"
 
 namespace litecheck::cases {
 namespace {
@@ -62,7 +62,8 @@ void widen_nearest_to_cover(const Spec& spec, Hypotheses& known) {
   Hypothesis& nearest = *std::ranges::min_element(known.all, {}, distance);
   if (distance(nearest).first) return;
   const auto covered_passes = [&] {
-    return std::ranges::count_if(known.sample.passes, [&](const Spec& one) { return nearest.covers(one); });
+    return std::ranges::count_if(known.sample.passes,
+                                 [&](const Spec& one) { return nearest.covers(one); });
   };
   const ptrdiff_t before = covered_passes();
   const Explanation narrow = nearest.explanation;
@@ -82,8 +83,8 @@ std::vector<TestedHypothesis> share_out(const Hypotheses& known, std::vector<siz
   for (size_t i = 0; i < known.sample.failures.size(); ++i) {
     const FailingSpec& failure = known.sample.failures[i];
     const auto best = std::ranges::max_element(shares, {}, [&](const TestedHypothesis& one) {
-      return std::tuple(one.hypothesis.covers(failure.spec), one.hypothesis.is_gross == failure.is_gross,
-                        one.conditions().size());
+      return std::tuple(one.hypothesis.covers(failure.spec),
+                        one.hypothesis.is_gross == failure.is_gross, one.conditions().size());
     });
     const bool is_covered = best != shares.end() && best->hypothesis.covers(failure.spec);
     (is_covered ? best->members : unexplained).push_back(i);
@@ -102,20 +103,22 @@ std::vector<const Hypothesis*> all_but(const Forms& own, const std::vector<Teste
   return others;
 }
 
-std::vector<Forms> grouped_by_fault(const std::vector<TestedHypothesis>& all, const FailureSample& sample) {
+std::vector<Forms> grouped_by_fault(const std::vector<TestedHypothesis>& all,
+                                    const FailureSample& sample) {
   std::vector<Forms> groups;
   for (const TestedHypothesis& next : all) {
     const auto group = std::ranges::find_if(groups, [&](const Forms& forms) {
       return sample.series && std::ranges::any_of(forms, [&](const TestedHypothesis* form) {
-        return are_forms_of_one_fault(*form, next, sample);
-      });
+               return are_forms_of_one_fault(*form, next, sample);
+             });
     });
     (group == groups.end() ? groups.emplace_back() : *group).push_back(&next);
   }
   return groups;
 }
 
-Cause cause_of(const Forms& forms, const std::vector<TestedHypothesis>& all, const FailureSample& sample) {
+Cause cause_of(const Forms& forms, const std::vector<TestedHypothesis>& all,
+               const FailureSample& sample) {
   TestedHypothesis joint = joined_forms(forms);
   Hypothesis& hypothesis = joint.hypothesis;
   const Conditions of_smallest = joint.conditions();
@@ -137,8 +140,10 @@ Cause cause_of(const Forms& forms, const std::vector<TestedHypothesis>& all, con
 }
 
 // Failures that depend on stale memory may never come again, but where they come still tells.
-void explain_by_frequency(Cause& rest, const std::vector<TestedHypothesis>& all, const FailureSample& sample) {
-  TestedHypothesis tested{{DescribedTrial(sample.recreate(rest.members.front())), /*is_gross=*/false}, rest.members};
+void explain_by_frequency(Cause& rest, const std::vector<TestedHypothesis>& all,
+                          const FailureSample& sample) {
+  TestedHypothesis tested{
+      {DescribedTrial(sample.recreate(rest.members.front())), /*is_gross=*/false}, rest.members};
   confirm_conditions(tested, all_but({}, all), sample);
   rest.conditions = tested.conditions();
   rest.is_thin = tested.is_thin;

@@ -26,7 +26,8 @@ struct Cause {
 
 // Shrinks a failure, learns from variants of the result which conditions it needs, and repeats
 // with a failure that does not meet them, kept away from what is already explained. Two results
-// that need the same kinds of thing are one cause. Fresh cases then test the conditions. There must be a failure.
+// that need the same kinds of thing are one cause. Fresh cases then test the conditions. There must
+// be a failure.
 std::vector<Cause> find_causes(const FailureSample& sample);
 
 }  // namespace litecheck::cases

@@ -36,7 +36,8 @@ std::vector<std::string> causes_for(OpCode op, const std::vector<Fault>& faults)
       .run =
           [&](const Trial& trial) {
             const Spec spec = describe(trial);
-            const size_t luck = std::hash<std::string_view>{}(as_text(trial.node().input(0).data.bytes()));
+            const size_t luck =
+                std::hash<std::string_view>{}(as_text(trial.node().input(0).data.bytes()));
             for (const auto& [conditions, fault] : rules) {
               if (all_hold(conditions, spec) && luck % fault.rarity == 0) return fault.result;
             }
@@ -59,7 +60,8 @@ std::vector<std::string> causes_for(OpCode op, const std::vector<Fault>& faults)
   size_t members = 0;
   for (const Cause& cause : find_causes(sample)) {
     texts.push_back(to_text(cause.conditions));
- for (const Conditions& alternative : cause.alternatives) texts.back() += std::format("[{}]", to_text(alternative));
+    for (const Conditions& alternative : cause.alternatives)
+      texts.back() += std::format("[{}]", to_text(alternative));
     members += cause.members.size();
     for (const size_t member : cause.members) {
       EXPECT_TRUE(all_hold(cause.conditions, sample.failures[member].spec));
@@ -106,8 +108,10 @@ TEST(Causes, AFaultOfEitherOperandIsOneCauseWithAlternatives) {
 }
 
 TEST(Causes, ABoundLiesWhereFailuresStop) {
-  for (const char* conditions : {"stride_h > 1 and channels < 17", "largest_result >= 1024", "terms > 24"})
-    EXPECT_THAT(causes_for(kDepthwise, {{conditions}}), ElementsAre(testing::AnyOf(conditions, "taps > 24")));
+  for (const char* conditions :
+       {"stride_h > 1 and channels < 17", "largest_result >= 1024", "terms > 24"})
+    EXPECT_THAT(causes_for(kDepthwise, {{conditions}}),
+                ElementsAre(testing::AnyOf(conditions, "taps > 24")));
 }
 
 TEST(Causes, ARareFaultGetsNoConditionsThatChanceSuggests) {

@@ -60,10 +60,12 @@ class Confirmation {
   void fit() {
     const CampaignCases drawn = tested_.drawn_cases(sample_);
     Explanation& explanation = tested_.hypothesis.explanation;
-    if (!std::ranges::all_of(evidence_.failing, std::bind_front(&Hypothesis::covers, &tested_.hypothesis)))
+    if (!std::ranges::all_of(evidence_.failing,
+                             std::bind_front(&Hypothesis::covers, &tested_.hypothesis)))
       explanation = explain(evidence_, drawn);
-    FittedConditions fitted = fit_conditions(explanation.conditions, evidence_, drawn, tested_.campaign_cases(sample_));
- explanation.conditions = std::move(fitted.conditions);
+    FittedConditions fitted =
+        fit_conditions(explanation.conditions, evidence_, drawn, tested_.campaign_cases(sample_));
+    explanation.conditions = std::move(fitted.conditions);
     tested_.is_thin = fitted.is_thin;
   }
 
@@ -93,13 +95,15 @@ class Confirmation {
   void aim(Conditions conditions, const std::function<bool(Counts)>& is_enough) {
     conditions.append_range(sample_.limits);
     Series series = *sample_.series;
-    if (std::ranges::contains(aims_, conditions) || !check_attainable(conditions, series.type)) return;
+    if (std::ranges::contains(aims_, conditions) || !check_attainable(conditions, series.type))
+      return;
     aims_.push_back(conditions);
     series.seed = combine_seeds({~series.seed, aims_.size(), tested_.members.size()});
     series.max_bytes = std::min(series.max_bytes, kMaxAimedBytes);
     SearchBudget budget{.work = 2e4 * static_cast<double>(effort_.most_cases)};
     Counts seen;
-    for (uint64_t position = 0; position < effort_.most_cases && !is_enough(seen) && sample_.can_run(); ++position) {
+    for (uint64_t position = 0;
+         position < effort_.most_cases && !is_enough(seen) && sample_.can_run(); ++position) {
       const Result<Trial> trial = generate_meeting(series, position, conditions, budget);
       if (!trial) return;
       if (trial->expectation.is_valid()) seen = seen + test(*trial);

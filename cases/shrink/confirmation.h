@@ -15,8 +15,8 @@ struct TestedHypothesis {
 
   [[nodiscard]] const Conditions& conditions() const { return hypothesis.explanation.conditions; }
   // Its members, and all passes. These point into it and the sample.
-[[nodiscard]] CampaignCases campaign_cases(const FailureSample& sample) const;
-// With the fresh cases too.
+  [[nodiscard]] CampaignCases campaign_cases(const FailureSample& sample) const;
+  // With the fresh cases too.
   [[nodiscard]] CampaignCases drawn_cases(const FailureSample& sample) const;
 };
 

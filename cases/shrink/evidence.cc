@@ -1,4 +1,5 @@
 #include "cases/shrink/evidence.h"
+
 #include <ranges>
 
 namespace litecheck::cases {
@@ -17,7 +18,8 @@ CampaignCases CampaignCases::passing_alone(std::span<const Spec> passes) {
 }
 
 CampaignCases CampaignCases::meeting(const Conditions& conditions) const {
-  const auto those = std::views::filter([&](const Spec* spec) { return all_hold(conditions, *spec); });
+  const auto those =
+      std::views::filter([&](const Spec* spec) { return all_hold(conditions, *spec); });
   return {{std::from_range, failing | those}, {std::from_range, passing | those}};
 }
 

@@ -33,9 +33,9 @@ struct Counts {
   double passing = 0;
 
   friend Counts operator+(Counts a, Counts b) {
- return {a.failing + b.failing, a.passing + b.passing};
-}
- friend Counts operator-(Counts a, Counts b) {
+    return {a.failing + b.failing, a.passing + b.passing};
+  }
+  friend Counts operator-(Counts a, Counts b) {
     return {a.failing - b.failing, a.passing - b.passing};
   }
   [[nodiscard]] double total() const { return failing + passing; }

@@ -22,7 +22,8 @@ bool ends_abruptly(const Parameter& parameter, End end, double last, const Campa
   if (values.size() < 2) return false;
   std::ranges::sort(values);
   // A whole number at which several fail has no tail.
-  if (parameter.kind != Parameter::Kind::kReal && std::ranges::count(values, sign_of(end) * last) >= 4)
+  if (parameter.kind != Parameter::Kind::kReal &&
+      std::ranges::count(values, sign_of(end) * last) >= 4)
     return true;
   const double reach = values[std::min(values.size(), kNearestFailures) - 1];
   const auto is_near = [&](const Spec* spec) {
@@ -65,14 +66,16 @@ std::optional<Condition> real_bound(const Parameter& parameter, End end, double 
   }
   const double value =
       is_abrupt ? std::max(power_at_most(last), to_digits(far / 1.06, 2)) : power_at_most(far);
-  return Condition{&parameter, value == 1 && last > 1 ? Relation::kGreater : Relation::kAtLeast, value};
+  return Condition{&parameter, value == 1 && last > 1 ? Relation::kGreater : Relation::kAtLeast,
+                   value};
 }
 
-std::optional<Condition> count_bound(const Parameter& parameter, End end, double last, double factor,
-                                     bool is_abrupt) {
+std::optional<Condition> count_bound(const Parameter& parameter, End end, double last,
+                                     double factor, bool is_abrupt) {
   if (end == End::kUpper) {
     const double value = is_abrupt ? last + 1 : 2 * power_at_most(std::max(last, 1.0) * factor);
-    return value < 0x1p31 ? std::optional(Condition{&parameter, Relation::kLess, value}) : std::nullopt;
+    return value < 0x1p31 ? std::optional(Condition{&parameter, Relation::kLess, value})
+                          : std::nullopt;
   }
   if (last <= parameter.simplest + 1) return Condition{&parameter, Relation::kGreater, last - 1};
   // The shrinker has sought the least size, so that is near the truth, and limits are often powers
@@ -80,7 +83,8 @@ std::optional<Condition> count_bound(const Parameter& parameter, End end, double
   const double power = power_at_most(last - 1);
   const double soft = last <= 8 ? std::floor(last / factor) : power;
   const double firm = power >= 64 && last < 1.125 * power ? power : last - 1;
-  return Condition{&parameter, Relation::kGreater, std::clamp(is_abrupt ? firm : soft, parameter.simplest, last - 1)};
+  return Condition{&parameter, Relation::kGreater,
+                   std::clamp(is_abrupt ? firm : soft, parameter.simplest, last - 1)};
 }
 
 }  // namespace

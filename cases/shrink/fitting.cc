@@ -11,7 +11,9 @@ constexpr double kSomeSupport = 3;
 constexpr double kFewFailures = 8;
 
 double log_likelihood(Counts counts) {
-  const auto term = [&](double part) { return part > 0 ? part * std::log(part / counts.total()) : 0; };
+  const auto term = [&](double part) {
+    return part > 0 ? part * std::log(part / counts.total()) : 0;
+  };
   return term(counts.failing) + term(counts.passing);
 }
 
@@ -27,13 +29,19 @@ bool is_indirect(const Condition& condition) {
 
 // How many of the cases a condition must shut out to be worth stating.
 double least_share(const Condition& condition) {
-  const bool is_secondary = is_indirect(condition) || condition.parameter->kind == Parameter::Kind::kReal;
- return is_secondary && !is_requirement(condition) ? 0.1 : 0.04;
+  const bool is_secondary =
+      is_indirect(condition) || condition.parameter->kind == Parameter::Kind::kReal;
+  return is_secondary && !is_requirement(condition) ? 0.1 : 0.04;
 }
 
 class ConditionFitter {
  public:
-  ConditionFitter(Conditions conditions, const Evidence& evidence, const CampaignCases& drawn, const CampaignCases& campaign) : conditions_(std::move(conditions)), evidence_(evidence), drawn_(drawn), campaign_(campaign) {}
+  ConditionFitter(Conditions conditions, const Evidence& evidence, const CampaignCases& drawn,
+                  const CampaignCases& campaign)
+      : conditions_(std::move(conditions)),
+        evidence_(evidence),
+        drawn_(drawn),
+        campaign_(campaign) {}
 
   FittedConditions run() && {
     set_bounds();
@@ -42,12 +50,14 @@ class ConditionFitter {
     drop_useless();
     const std::span<const Spec::Entry> order = evidence_.failing.front().entries();
     std::ranges::stable_sort(conditions_, {}, [&](const Condition& one) {
-      return std::pair(std::ranges::find(order, one.parameter, &Spec::Entry::parameter), one.modulus);
+      return std::pair(std::ranges::find(order, one.parameter, &Spec::Entry::parameter),
+                       one.modulus);
     });
     bool is_thin = count_meeting(conditions_, drawn_).failing < kFewFailures;
     for (size_t i = 0; i < conditions_.size(); ++i) {
       const auto [kept, cut] = effect_of(i);
-      is_thin |= cut.total() > 0 && support(kept, cut) < kSomeSupport && !is_requirement(conditions_[i]);
+      is_thin |=
+          cut.total() > 0 && support(kept, cut) < kSomeSupport && !is_requirement(conditions_[i]);
     }
     return {std::move(conditions_), is_thin};
   }
@@ -83,7 +93,8 @@ class ConditionFitter {
 
   // Such a condition would only make the list longer, and brittle. Aimed cases cannot tell.
   [[nodiscard]] bool is_seldom_broken(const Condition& condition, Conditions others) const {
-    const CampaignCases& cases = count_meeting(others, campaign_).total() >= 30 ? campaign_ : drawn_;
+    const CampaignCases& cases =
+        count_meeting(others, campaign_).total() >= 30 ? campaign_ : drawn_;
     const double all = count_meeting(others, cases).total();
     others.push_back(condition.negated());
     return all >= 30 && count_meeting(others, cases).total() < least_share(condition) * all;
@@ -96,9 +107,10 @@ class ConditionFitter {
     if (is_requirement(condition) && parameter.kind == Parameter::Kind::kChoice &&
         parameter.use == Use::kKnob)
       return true;
-    if (!is_requirement(condition) && is_seldom_broken(condition, without(conditions_, index))) return false;
- const auto [kept, cut] = effect_of(index);
- if (support(kept, cut) >= kClearSupport - 2 && cut.total() > 0.01 * kept.total()) return true;
+    if (!is_requirement(condition) && is_seldom_broken(condition, without(conditions_, index)))
+      return false;
+    const auto [kept, cut] = effect_of(index);
+    if (support(kept, cut) >= kClearSupport - 2 && cut.total() > 0.01 * kept.total()) return true;
     // Where values matter little, one variant tells as much as many cases.
     const bool is_untested = cut.total() < 4 && kept.failure_rate() >= 0.5 && kept.total() < 50;
     return (is_requirement(condition) || is_untested) && is_shown_by_a_variant(index);
@@ -154,7 +166,7 @@ double support(Counts kept, Counts cut) {
 
 FittedConditions fit_conditions(Conditions conditions, const Evidence& evidence,
                                 const CampaignCases& drawn, const CampaignCases& campaign) {
- return ConditionFitter(std::move(conditions), evidence, drawn, campaign).run();
+  return ConditionFitter(std::move(conditions), evidence, drawn, campaign).run();
 }
 
 }  // namespace litecheck::cases

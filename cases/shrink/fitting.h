@@ -18,7 +18,8 @@ struct FittedConditions {
 
 // Corrects conditions by how often the drawn cases fail. It sets each bound where failures end,
 // adds what clearly matters, and drops what chance explains or the others imply. The result holds
-// for every failure of the evidence, which must include those of `drawn`. That has the `campaign`, and cases that were aimed.
+// for every failure of the evidence, which must include those of `drawn`. That has the `campaign`,
+// and cases that were aimed.
 FittedConditions fit_conditions(Conditions conditions, const Evidence& evidence,
                                 const CampaignCases& drawn, const CampaignCases& campaign);
 

@@ -26,8 +26,10 @@ Conditions beyond(Conditions own, const Conditions& other) {
 // Whether it needs no option, but values that the conditions name or that they fail to predict.
 bool turns_on_values(const TestedHypothesis& tested, const FailureSample& sample) {
   Conditions needs = tested.conditions();
-  const bool names_values = std::ranges::contains(needs, Use::kData, [](const Condition& one) { return one.parameter->use; });
-  std::erase_if(needs, [](const Condition& one) { return !is_requirement(one) || is_about_layout(one); });
+  const bool names_values = std::ranges::contains(
+      needs, Use::kData, [](const Condition& one) { return one.parameter->use; });
+  std::erase_if(needs,
+                [](const Condition& one) { return !is_requirement(one) || is_about_layout(one); });
   return needs.size() <= 1 && std::ranges::all_of(needs, is_about_values) &&
          (names_values ||
           count_meeting(tested.conditions(), tested.drawn_cases(sample)).failure_rate() < 0.5);
@@ -39,13 +41,15 @@ bool differ_in_one_respect(const Conditions& first, const Conditions& second) {
   const Conditions others = beyond(second, first);
   const auto parameter = &Condition::parameter;
   const bool share_a_size = std::ranges::any_of(differing, [&](const Condition& one) {
-    return one.parameter->kind == Parameter::Kind::kCount && std::ranges::contains(others, one.parameter, parameter);
+    return one.parameter->kind == Parameter::Kind::kCount &&
+           std::ranges::contains(others, one.parameter, parameter);
   });
   if (differing.size() == first.size() && !share_a_size) return false;
   differing.append_range(others);
   // An upper limit on a size is often only where the other form takes over.
   std::erase_if(differing, [](const Condition& one) {
-    return one.parameter->kind == Parameter::Kind::kCount && one.relation == Condition::Relation::kLess;
+    return one.parameter->kind == Parameter::Kind::kCount &&
+           one.relation == Condition::Relation::kLess;
   });
   return std::ranges::all_of(differing, is_about_values) ||
          std::ranges::all_of(differing, is_about_layout);
@@ -58,7 +62,8 @@ bool share_a_family(const Conditions& first, const Conditions& second) {
 
 // An infinity is one more of those.
 bool needs_only_large_inputs(const Conditions& conditions) {
-  return conditions.size() == 1 && conditions[0].parameter->family == "largest_input" && !conditions[0].holds_for(0);
+  return conditions.size() == 1 && conditions[0].parameter->family == "largest_input" &&
+         !conditions[0].holds_for(0);
 }
 
 // The same need of the other operand, or on the other axis.
@@ -66,7 +71,8 @@ bool mirror_each_other(const Conditions& first, const Conditions& second) {
   const auto without_sides = [](const Conditions& conditions) {
     std::string text = to_text(conditions);
     for (const std::string_view side : {"left_", "right_", "_h ", "_w "}) {
-      for (size_t at = text.find(side); at != std::string::npos; at = text.find(side)) text.erase(at, side.size());
+      for (size_t at = text.find(side); at != std::string::npos; at = text.find(side))
+        text.erase(at, side.size());
     }
     return text;
   };
@@ -74,12 +80,15 @@ bool mirror_each_other(const Conditions& first, const Conditions& second) {
 }
 
 // A gross fault lands close now and then, so it takes several subtle failures to tell.
-bool differ_in_form(const TestedHypothesis& first, const TestedHypothesis& second, const FailureSample& sample) {
+bool differ_in_form(const TestedHypothesis& first, const TestedHypothesis& second,
+                    const FailureSample& sample) {
   const auto is_subtle = [&](const TestedHypothesis& one) {
-    const auto gross = std::ranges::count_if(one.members, [&](size_t i) { return sample.failures[i].is_gross; });
+    const auto gross =
+        std::ranges::count_if(one.members, [&](size_t i) { return sample.failures[i].is_gross; });
     return one.members.size() >= 8 && 20 * gross <= std::ssize(one.members);
   };
-  return (is_subtle(first) && second.hypothesis.is_gross) || (is_subtle(second) && first.hypothesis.is_gross);
+  return (is_subtle(first) && second.hypothesis.is_gross) ||
+         (is_subtle(second) && first.hypothesis.is_gross);
 }
 
 bool covers_most_of(const TestedHypothesis& outer, const TestedHypothesis& inner,
@@ -93,14 +102,18 @@ bool covers_most_of(const TestedHypothesis& outer, const TestedHypothesis& inner
 
 bool are_forms_of_one_fault(const TestedHypothesis& first, const TestedHypothesis& second,
                             const FailureSample& sample) {
-  if (sample.symptom_names_a_place || mirror_each_other(first.conditions(), second.conditions())) return true;
-  if (needs_only_large_inputs(first.conditions()) && needs_only_large_inputs(second.conditions())) return true;
-  if (sample.is_about_shapes && share_a_family(first.conditions(), second.conditions())) return true;
+  if (sample.symptom_names_a_place || mirror_each_other(first.conditions(), second.conditions()))
+    return true;
+  if (needs_only_large_inputs(first.conditions()) && needs_only_large_inputs(second.conditions()))
+    return true;
+  if (sample.is_about_shapes && share_a_family(first.conditions(), second.conditions()))
+    return true;
   const bool holds_first = covers_most_of(second, first, sample);
   const bool holds_second = covers_most_of(first, second, sample);
   if (holds_first && holds_second) return true;
   return !differ_in_form(first, second, sample) &&
-         ((holds_first && first.is_thin) || (holds_second && second.is_thin) || differ_in_one_respect(first.conditions(), second.conditions()) ||
+         ((holds_first && first.is_thin) || (holds_second && second.is_thin) ||
+          differ_in_one_respect(first.conditions(), second.conditions()) ||
           (turns_on_values(first, sample) && turns_on_values(second, sample)));
 }
 
@@ -121,7 +134,8 @@ TestedHypothesis joined_forms(const std::vector<const TestedHypothesis*>& forms)
 }
 
 std::vector<Conditions> alternatives_of(const std::vector<const TestedHypothesis*>& forms,
-                                        const TestedHypothesis& joint, const FailureSample& sample) {
+                                        const TestedHypothesis& joint,
+                                        const FailureSample& sample) {
   std::vector<Conditions> alternatives;
   for (const TestedHypothesis* form : forms) {
     Conditions own = beyond(form->conditions(), joint.conditions());
@@ -130,7 +144,8 @@ std::vector<Conditions> alternatives_of(const std::vector<const TestedHypothesis
   }
   const CampaignCases inside = joint.drawn_cases(sample).meeting(joint.conditions());
   const auto meets_none = [&](const Spec* spec) {
-    return std::ranges::none_of(alternatives, [&](const auto& one) { return all_hold(one, *spec); });
+    return std::ranges::none_of(alternatives,
+                                [&](const auto& one) { return all_hold(one, *spec); });
   };
   const Counts cut{static_cast<double>(std::ranges::count_if(inside.failing, meets_none)),
                    static_cast<double>(std::ranges::count_if(inside.passing, meets_none))};

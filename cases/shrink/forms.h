@@ -9,7 +9,7 @@ namespace litecheck::cases {
 bool are_forms_of_one_fault(const TestedHypothesis& first, const TestedHypothesis& second,
                             const FailureSample& sample);
 
-// With all of their evidence and members, and the smallest of their cases. 
+// With all of their evidence and members, and the smallest of their cases.
 TestedHypothesis joined_forms(const std::vector<const TestedHypothesis*>& forms);
 
 // What each form needs beyond the joint conditions. Empty unless that tells much more than those

@@ -19,7 +19,6 @@ constexpr Parameter kAsymmetricInputs = flag_parameter("asymmetric_inputs");
 // 0 where the weights have no blocks.
 constexpr Parameter kWeightBlock = count_parameter("block_size", Use::kKnob, 0);
 
-
 bool is_narrow(const Spec& spec) { return spec.type() == kHybrid || spec.type() == DataType::INT4; }
 bool is_matrix_product(OpCode op) {
   return op == OpCode::FULLY_CONNECTED || op == OpCode::BATCH_MATMUL;

@@ -18,7 +18,7 @@ Result<Trial> case_near_ties(const cases::Series& series, uint64_t index,
 Result<Trial> case_at(const cases::Series& series, uint64_t index, const RunSettings& settings);
 
 // Skips the cases that meet any of `avoided`. Ends early on an interrupt, --time, a target that
-// cannot be started again, or a reason to stop.
+// cannot be started again or that proves slow, or a reason to stop.
 Result<Results> run_batch(const Batch& batch, const std::vector<cases::Conditions>& avoided,
                           Tester& tester, const RunSettings& settings);
 

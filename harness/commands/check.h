@@ -19,7 +19,6 @@ struct CheckPlan {
   Selection selection;
   Shard shard{};
   size_t jobs = 1;
-  
 };
 
 // Runs the cases, then finds the causes of the failures and saves their reproducers. Fails only if

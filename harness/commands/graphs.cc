@@ -11,8 +11,8 @@
 #include "harness/commands/summary.h"
 #include "harness/support/interrupt.h"
 #include "harness/targets/device_runtime.h"
-#include "harness/triage/graph_triage.h"
 #include "harness/triage/diagnosis.h"
+#include "harness/triage/graph_triage.h"
 
 namespace litecheck::harness {
 namespace {
@@ -131,7 +131,8 @@ class GraphCampaign {
     return std::ranges::any_of(breakers_, may_apply) &&
            std::ranges::any_of(layers_of(graph, settings_), [&](const Trial& layer) {
              const cases::Spec spec = cases::describe(layer);
-             return std::ranges::any_of(breakers_, [&](const KnownFailure& entry) { return may_apply(entry) && entry.describes(spec);
+             return std::ranges::any_of(breakers_, [&](const KnownFailure& entry) {
+               return may_apply(entry) && entry.describes(spec);
              });
            });
   }
@@ -196,13 +197,15 @@ class GraphCampaign {
 
   void look_into(const oracle::GraphTrial& graph, const TestResult& result) {
     const bool is_spent = is_over();
-    if (is_spent && !(findings_.empty() && report_.findings.empty())) return void(++book_.tally().failed);
+    if (is_spent && !(findings_.empty() && report_.findings.empty()))
+      return void(++book_.tally().failed);
     std::optional<Finding> finding =
         book_.diagnose(graph, result, is_spent ? nullptr : &testers_.front(),
                        [&](const Finding& one) { return listed_like(one) != nullptr; });
     if (!finding) return;
     Finding* same = listed_like(*finding);
- foreseen_ += std::ranges::any_of(report_.findings, [&](const Finding& one) { return &one == same; });
+    foreseen_ +=
+        std::ranges::any_of(report_.findings, [&](const Finding& one) { return &one == same; });
     // Shrinking takes many restarts, and a fault of one operator is shrunk only once.
     if (takes_target_down(finding->kind))
       breakdowns_ += same != nullptr && is_of_one_op(*finding) ? 1U : 4U;

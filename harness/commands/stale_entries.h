@@ -13,7 +13,7 @@ Result<Trial> aimed_case(const cases::Series& series, uint64_t index, const RunS
 
 // For each entry that would be called stale, runs up to `count` cases that it describes, until it
 // matches. Only failures are booked, as the passes are no part of what was asked for.
-void try_stale_entries(const cases::Series& series, uint64_t count, Results& results, Tester& tester,
-                       const RunSettings& settings);
+void try_stale_entries(const cases::Series& series, uint64_t count, Results& results,
+                       Tester& tester, const RunSettings& settings);
 
 }  // namespace litecheck::harness

@@ -37,6 +37,11 @@ std::optional<Turns::Turn> Turns::next() {
                       : (is_timed ? std::min(doubled, kBatchSize) : kBatchSize));
 }
 
+void Turns::take_back(const Turn& turn, uint64_t done) {
+  shares_[turn.series].cases -= turn.count - done;
+  shares_[turn.series].left += turn.count - done;
+}
+
 std::optional<Turns::Turn> Turns::take(size_t series, uint64_t most) {
   Share& share = shares_[series];
   if (share.left == 0) return std::nullopt;

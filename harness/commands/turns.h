@@ -28,8 +28,8 @@ class Turns {
   void close(size_t series) { shares_[series].left = 0; }
 
   std::optional<Turn> next();
-  // Out of order.
-  std::optional<Turn> one_case_of(size_t series) { return take(series, 1); }
+  // For the latest turn, if it ended after only `done` cases.
+  void take_back(const Turn& turn, uint64_t done);
   void charge(const Turn& turn, Seconds time) { shares_[turn.series].time += time; }
 
  private:

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "harness/triage/results.h"
 #include "cases/generate/generator.h"
+#include "harness/triage/results.h"
 
 namespace litecheck::harness {
 

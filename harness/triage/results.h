@@ -49,6 +49,7 @@ struct Results {
   void append(const Results& later);
 
   [[nodiscard]] uint64_t count(FailureKind kind) const;
+  [[nodiscard]] uint64_t cases_done() const { return tally.cases + tally.skipped + unmade; }
 };
 
 }  // namespace litecheck::harness

@@ -87,9 +87,11 @@ TestResult Tester::test_once(const Trial& trial, const RunOptions& options) {
   const bool was_up = target_.is_up();
   const auto start = std::chrono::steady_clock::now();
   Outcome outcome = target_.run(trial.graph, sized);
-  // A case that it turned down, or that waited for its process, says nothing of its pace.
-  if (outcome.kind == Outcome::Kind::kDone && !outcome.fell_back && was_up)
-    settings_.pace->note(std::chrono::steady_clock::now() - start);
+  const bool is_done = outcome.kind == Outcome::Kind::kDone;
+  // A case that waited for its process says nothing of the pace.
+  if (was_up && (is_done || outcome.kind == Outcome::Kind::kRefused))
+    settings_.pace->note(std::chrono::steady_clock::now() - start,
+                         /*was_run=*/is_done && !outcome.fell_back);
   Judgement judgement = judge(trial, outcome);
   TestResult result{std::move(outcome), std::move(judgement)};
   if (settings_.rule) match_rule(*settings_.rule, trial, result);

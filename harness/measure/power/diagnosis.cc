@@ -5,13 +5,13 @@
 #include <print>
 
 #include "harness/commands/check.h"
+#include "harness/measure/power/pairs.h"
 #include "harness/measure/power/search.h"
 #include "harness/targets/serve.h"
+#include "harness/triage/common_causes.h"
+#include "harness/triage/diagnosis.h"
 #include "model/text.h"
 #include "oracle/workload.h"
-#include "harness/measure/power/pairs.h"
-#include "harness/triage/diagnosis.h"
-#include "harness/triage/common_causes.h"
 
 namespace litecheck::harness::power {
 
@@ -62,9 +62,12 @@ Result<Diagnosis> diagnose(const std::vector<const Fault*>& faults, const cases:
   const Result<Report> report = check({{{series}, cases}}, settings, [] {});
   LITECHECK_TRY(report);
   LITECHECK_REQUIRE(report->errors.empty(), "{}", report->errors.lines().front());
-  Diagnosis diagnosis{.input_values = {}, .forms = {}, .kinds = {}, .causes = group_by_cause(report->findings).size()};
+  Diagnosis diagnosis{.input_values = {},
+                      .forms = {},
+                      .kinds = {},
+                      .causes = group_by_cause(report->findings).size()};
   for (const Finding& finding : report->findings) {
- diagnosis.kinds.push_back(finding.kind);
+    diagnosis.kinds.push_back(finding.kind);
     diagnosis.input_values.push_back(finding.input_values);
     diagnosis.forms.push_back(finding.diagnosis->forms());
   }
@@ -77,7 +80,9 @@ Outcome run_stored(const Fault& fault, Subgraph graph) {
 
 Status serve_planted(const std::vector<const Fault*>& faults) {
   const Runner run = [&](const Subgraph& graph) {
-    Outcome outcome = faults.size() == 1 ? run_stored(*faults[0], graph) : run_both(*faults[0], *faults[1], with_shaped_outputs(graph));
+    Outcome outcome = faults.size() == 1
+                          ? run_stored(*faults[0], graph)
+                          : run_both(*faults[0], *faults[1], with_shaped_outputs(graph));
     if (outcome.kind != Outcome::Kind::kCrash) return outcome;
     std::print(stderr, "runtime error: {}\n", outcome.detail);
     std::_Exit(1);

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <ranges>
 
 #include "cases/generate/generator.h"
 #include "cases/spec/condition.h"
-#include "harness/measure/power/fault.h"
 #include "harness/judge/verdict.h"
-#include <ranges>
+#include "harness/measure/power/fault.h"
 
 // What a whole campaign says about a planted fault, and whether that is true.
 namespace litecheck::harness::power {

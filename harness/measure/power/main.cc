@@ -9,10 +9,10 @@
 
 #include "harness/measure/power/diagnosis.h"
 #include "harness/measure/power/graph_search.h"
+#include "harness/measure/power/pairs.h"
 #include "harness/measure/power/search.h"
 #include "harness/support/guarded_main.h"
 #include "model/text.h"
-#include "harness/measure/power/pairs.h"
 
 namespace litecheck::harness::power {
 namespace {
@@ -55,7 +55,11 @@ Result<Options> parse(std::span<char*> words) {
                        : word == "--alarms" ? &options.alarms
                        : word == "--graphs" ? &options.graphs
                                             : nullptr;
-    bool* flag = word == "--quick" ? &options.is_quick : word == "--no-fuzzer" ? &options.skips_fuzzer : word == "--conditions" ? &options.prints_conditions : word == "--pairs" ? &options.plants_pairs : nullptr;
+    bool* flag = word == "--quick"        ? &options.is_quick
+                 : word == "--no-fuzzer"  ? &options.skips_fuzzer
+                 : word == "--conditions" ? &options.prints_conditions
+                 : word == "--pairs"      ? &options.plants_pairs
+                                          : nullptr;
     if (number != nullptr) {
       const std::string_view text = ++i < words.size() ? words[i] : "";
       const auto [end, error] = std::from_chars(text.begin(), text.end(), *number);
@@ -128,7 +132,8 @@ struct Row {
 // Campaigns mostly wait for their targets, so those of all seeds run at once. Nothing is timed
 // then.
 Result<std::vector<Diagnosis>> diagnose_each(const std::vector<const Fault*>& faults,
-                                             const std::vector<cases::Series>& all, const Options& options) {
+                                             const std::vector<cases::Series>& all,
+                                             const Options& options) {
   const std::string program = std::filesystem::read_symlink("/proc/self/exe");
   std::vector<std::future<Result<Diagnosis>>> campaigns;
   campaigns.reserve(all.size());
@@ -143,7 +148,10 @@ Result<std::vector<Diagnosis>> diagnose_each(const std::vector<const Fault*>& fa
     for (size_t i = 0; options.prints_conditions && i < one->forms.size(); ++i) {
       std::print(stderr, "{} seed {}: {} of {} values, only when {}\n",
                  joined(faults | std::views::transform(&Fault::id), " and "), series.seed,
-                 kind_name(one->kinds[i]), one->input_values[i], joined(one->forms[i] | std::views::transform([](const auto& form) { return cases::to_text(form); }), ", or "));
+                 kind_name(one->kinds[i]), one->input_values[i],
+                 joined(one->forms[i] | std::views::transform(
+                                            [](const auto& form) { return cases::to_text(form); }),
+                        ", or "));
     }
     diagnoses.push_back(std::move(*one));
   }
@@ -175,12 +183,14 @@ Status measure_pairs(const Options& options) {
   for (const FaultPair& pair : pairs_among(options.faults)) {
     std::vector<cases::Series> all;
     all.reserve(options.seeds);
-    for (uint64_t seed = 1; seed <= options.seeds; ++seed) all.push_back({seed, pair.op, pair.type});
+    for (uint64_t seed = 1; seed <= options.seeds; ++seed)
+      all.push_back({seed, pair.op, pair.type});
     const auto diagnoses = diagnose_each({pair.first, pair.second}, all, options);
     LITECHECK_TRY(diagnoses);
     std::array<size_t, 4> counts{};
     for (const Diagnosis& one : *diagnoses) ++counts[std::min(one.causes, counts.size() - 1)];
-    std::print("| {} and {} | {} | {} | {} |\n", pair.first->id, pair.second->id, counts[1], counts[2], counts[3]);
+    std::print("| {} and {} | {} | {} | {} |\n", pair.first->id, pair.second->id, counts[1],
+               counts[2], counts[3]);
     std::fflush(stdout);
     runs += all.size();
     right += counts[2];
@@ -201,7 +211,8 @@ Result<Row> measure(const Fault& fault, const Options& options) {
     if (!fault.is_blind()) row.uniform.add(search_uniformly(fault, seed, options.cases), budget);
     if (options.is_quick) continue;
 #if LITECHECK_HAS_LIBFUZZER
-    if (!fault.is_blind() && !options.skips_fuzzer) row.fuzzer.add(search_by_fuzzing(fault, seed, options.cases), budget);
+    if (!fault.is_blind() && !options.skips_fuzzer)
+      row.fuzzer.add(search_by_fuzzing(fault, seed, options.cases), budget);
 #endif
     if (sighting) failing.push_back(all[sighting->series]);
   }
@@ -215,8 +226,8 @@ std::string row_text(const Row& row) {
   constexpr std::array kMarks{"", " (t)", " (r)"};
   const auto or_dash = [](bool is_known, const std::string& text) { return is_known ? text : "-"; };
   return std::format(
-      "| {} | {}{}: {}{}{} | {} | {} | {} | {} | {} | {} | {} | {} |", fault.id, op_name(fault.ops[0]),
-      fault.is_blind() ? " " + type_name(fault.types[0]) : "", fault.mistake,
+      "| {} | {}{}: {}{}{} | {} | {} | {} | {} | {} | {} | {} | {} |", fault.id,
+      op_name(fault.ops[0]), fault.is_blind() ? " " + type_name(fault.types[0]) : "", fault.mistake,
       kMarks[static_cast<size_t>(fault.setting)],
       fault.is_guarded     ? " (b)"
       : fault.rule.empty() ? ""
@@ -226,7 +237,7 @@ std::string row_text(const Row& row) {
       or_dash(!row.reproducers.empty(), std::format("{:.0f}{}", median(row.reproducers),
                                                     fault.needs_large_case ? " (l)" : "")),
       or_dash(row.campaigns > 0, std::format("{}, {}", row.single_findings, row.single_causes)),
- or_dash(row.judged_conditions > 0, std::to_string(row.true_conditions)), row.uniform.text(),
+      or_dash(row.judged_conditions > 0, std::to_string(row.true_conditions)), row.uniform.text(),
       row.fuzzer.text());
 }
 
@@ -268,9 +279,9 @@ void print_summary(const std::vector<Row>& rows) {
   size_t single_findings = 0;
   size_t single_causes = 0;
   for (const Row& row : rows) {
- campaigns += row.campaigns;
- single_findings += row.single_findings;
- single_causes += row.single_causes;
+    campaigns += row.campaigns;
+    single_findings += row.single_findings;
+    single_causes += row.single_causes;
     judged += row.judged_conditions;
     right += row.true_conditions;
     if (row.fault->needs_large_case) continue;
@@ -282,7 +293,8 @@ void print_summary(const std::vector<Row>& rows) {
       "\n{} of {} reproducers have at most {} input values, and {} of {} runs report true "
       "conditions.\n",
       small, reproducers, kSmallReproducer, right, judged);
-  std::print("Of {} runs, {} give one finding, and {} one cause.\n", campaigns, single_findings, single_causes);
+  std::print("Of {} runs, {} give one finding, and {} one cause.\n", campaigns, single_findings,
+             single_causes);
 }
 
 Result<int> run(std::span<char*> words) {
@@ -294,7 +306,9 @@ Result<int> run(std::span<char*> words) {
   const Result<Options> options = parse(words.subspan(first == "serve" ? 1 : 0));
   LITECHECK_TRY(options);
   if (first == "serve") {
-    LITECHECK_REQUIRE(options->faults.size() == 1 || (options->faults.size() == 2 && pairs_among(options->faults).size() == 1), "serve takes one fault, or two of one op");
+    LITECHECK_REQUIRE(options->faults.size() == 1 ||
+                          (options->faults.size() == 2 && pairs_among(options->faults).size() == 1),
+                      "serve takes one fault, or two of one op");
     LITECHECK_TRY(serve_planted(options->faults));
     return 0;
   }
@@ -318,8 +332,8 @@ Result<int> run(std::span<char*> words) {
   if (options->plants_pairs) return measure_pairs(*options).transform([] { return 0; });
   std::print(
       "| Id | Fault | Seeds | Cases | ms | Reproducer | One finding, cause | "
-"True conditions | Uniform | Fuzzer |\n"
-"|---|---|---|---|---|---|---|---|---|---|\n");
+      "True conditions | Uniform | Fuzzer |\n"
+      "|---|---|---|---|---|---|---|---|---|---|\n");
   std::vector<Row> tuned;
   std::vector<Row> blind;
   bool are_all_found = true;
