@@ -24,7 +24,12 @@ Result<Eval> prepare(const Node& node, Rounding rounding) {
                           .shifts = plan.shifts.data(),
                           .filter_scales = plan.filter_scales.data(),
                           .output = operands.output<void>(),
-                          .scratch = scratch.data()};
+                          .scratch = scratch.data(),
+                          .state = nullptr,
+                          .cell_state = nullptr,
+                          .time_weights = nullptr,
+                          .gates = {},
+                          .parts = {}};
     const char* refusal = run(plan.params, buffers, plan.rounding);
     if (refusal != nullptr) return std::unexpected(refusal);
     return {};
