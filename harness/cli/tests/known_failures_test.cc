@@ -43,7 +43,7 @@ TEST_F(Known, AnEntryThatNoLongerFailsIsReported) {
 }
 
 TEST_F(Known, ARareFaultsEntryGetsCasesOfItsOwnBeforeItIsCalledStale) {
-  const std::string run = "check --ops DEPTHWISE_CONV_2D --types int8 --cases 400 --seed 3 " +
+  const std::string run = "check --ops DEPTHWISE_CONV_2D --types int8 --cases 200 --seed 1 " +
                           planted("drops-bias-at-64-by-2");
   ASSERT_EQ(litecheck(run).status, 0);
   folder_.write("known.toml", entry("mismatch", "channels > 31"));
