@@ -82,8 +82,10 @@ void book_kernel(Report& report, const std::string& name) {
   report.kernels.push_back(part);
   report.kernels.back().kernel = name;
   const Tally& tally = part.tally;
-  if (tally.values + tally.failed + tally.known == 0 &&
-      tally.tiers[static_cast<size_t>(oracle::Tier::kExtreme)] == 0) {
+  // To survive extreme cases shows nothing, in a kernel that refuses those with an answer.
+  const bool has_survived =
+      tally.tiers[static_cast<size_t>(oracle::Tier::kExtreme)] > 0 && tally.refused == 0;
+  if (tally.values + tally.failed + tally.known == 0 && !has_survived) {
     report.not_checked.add(std::format(
         "{}: {}", subject_name(part.op, part.type, name),
         tally.cases == 0 ? "no case reached it" : "it refused its cases, or they had no values"));
