@@ -4,14 +4,12 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include "model/half.h"
 
 namespace litecheck::oracle {
 
 double round_to_half(double value) {
-  if (value == 0 || !std::isfinite(value)) return value;
-  const int last_bit = std::max(std::ilogb(value), -14) - 10;
-  const double rounded = std::ldexp(std::nearbyint(std::ldexp(value, -last_bit)), last_bit);
-  return std::abs(rounded) > kFloat16.largest ? std::copysign(kInfinity, value) : rounded;
+  return std::isnan(value) ? value : from_half(to_half(value));
 }
 
 double half_conversion_error(double value) {

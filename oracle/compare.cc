@@ -25,12 +25,30 @@ size_t count_wrong(const ExpectedOutput& expected, std::span<const T> values) {
     return std::transform_reduce(values.begin(), values.end(), expected.bytes.as<T>().begin(),
                                  size_t{0}, std::plus{}, std::not_equal_to{});
   }
-  size_t right = 0;
+  // Counted in a double, which shares the lanes of the comparisons.
+  double wrong = 0;
+#pragma omp simd reduction(+ : wrong)
+  for (size_t i = 0; i < values.size(); ++i)
+    wrong += expected.allowed(i).contains(static_cast<double>(values[i])) ? 0.0 : 1.0;
+  return static_cast<size_t>(wrong);
+}
+
+// Of finite results. Errors of the size of the oracle's own rounding count as none.
+template <typename T>
+double largest_share(const ExpectedOutput& expected, std::span<const T> values) {
+  constexpr double kNoError = std::is_integral_v<T> ? 1e-9 : 0;
+  double largest = 0;
+#pragma omp simd reduction(max : largest)
   for (size_t i = 0; i < values.size(); ++i) {
-    const Interval allowed = expected.allowed(i);
-    right += allowed.contains(static_cast<double>(values[i]));
+    const auto value = static_cast<double>(values[i]);
+    const double exact = expected.exact[i];
+    const Interval clamped = expected.clamped(exact, exact);
+    const double error = std::max(clamped.low - value, value - clamped.high);
+    const double share = error / expected.bounds[i];
+    const bool counts = (error > kNoError) & (std::abs(exact) < kInfinity) & (share > largest);
+    largest = counts ? share : largest;
   }
-  return values.size() - right;
+  return largest;
 }
 
 // How far outside its interval a value is, in units of what bad rounding could explain: one code,
@@ -102,23 +120,14 @@ double largest_error(const Expectation& expectation, std::span<const Buffer> out
   for (size_t output = 0; output < outputs.size(); ++output) {
     const ExpectedOutput& expected = expectation.outputs[output];
     with_values(expected.type, outputs[output], [&]<typename T>(std::span<const T> values) {
+      if (!is_exact(expected.type)) largest = std::max(largest, largest_share(expected, values));
+      if (count_wrong(expected, values) == 0) return;
+      // A clamp can rule out a value that is within its bound.
+      largest = std::max(largest, std::nextafter(1.0, 2.0));
       for (size_t i = 0; i < values.size(); ++i) {
-        const auto value = static_cast<double>(values[i]);
-        const double exact = expected.exact[i];
-        if (!std::isfinite(exact) || is_exact(expected.type)) {
-          if (!allows(expected, outputs[output], i)) largest = kInfinity;
-          continue;
-        }
-        // A clamp can rule out a value that is within its bound.
-        if (!expected.allowed(i).contains(value))
-          largest = std::max(largest, std::nextafter(1.0, 2.0));
-        const double error =
-            std::max(std::min(std::max(exact, expected.floor.low), expected.ceiling.low) - value,
-                     value - std::min(std::max(exact, expected.floor.high), expected.ceiling.high));
-        // Errors of the size of the oracle's own rounding count as none.
-        if (error <= largest * expected.bounds[i] || (std::is_integral_v<T> && error < 1e-9))
-          continue;
-        largest = std::isnan(error) ? kInfinity : error / expected.bounds[i];
+        const bool has_no_distance = is_exact(expected.type) || !std::isfinite(expected.exact[i]) ||
+                                     std::isnan(static_cast<double>(values[i]));
+        if (has_no_distance && !allows(expected, outputs[output], i)) largest = kInfinity;
       }
     });
   }

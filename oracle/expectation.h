@@ -30,9 +30,12 @@ struct ExpectedOutput {
 
   // The clamp comes after the bound, so a result far past a limit allows that limit alone. Both
   // ends are NaN for a result that must be NaN.
-  [[nodiscard]] Interval allowed(size_t i) const {
-    return {std::min(std::max(exact[i] - bounds[i], floor.low), ceiling.low),
-            std::min(std::max(exact[i] + bounds[i], floor.high), ceiling.high)};
+  [[nodiscard, gnu::always_inline]] Interval allowed(size_t i) const {
+    return clamped(exact[i] - bounds[i], exact[i] + bounds[i]);
+  }
+  [[nodiscard, gnu::always_inline]] Interval clamped(double low, double high) const {
+    return {std::min(std::max(low, floor.low), ceiling.low),
+            std::min(std::max(high, floor.high), ceiling.high)};
   }
 };
 

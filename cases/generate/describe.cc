@@ -17,6 +17,8 @@ constexpr Parameter kSaturates = flag_parameter("saturates", Use::kData);
 
 // Whether any input or output has no elements.
 constexpr Parameter kEmptyOperand = flag_parameter("empty_operand", Use::kData);
+// Only graphs and real layers read one tensor twice.
+constexpr Parameter kRepeatedOperand = flag_parameter("repeated_operand", Use::kData);
 // Of all float inputs, constants included. The magnitude is the largest finite one.
 constexpr Parameter kLargestInput = real_parameter("largest_input", Use::kData);
 constexpr Parameter kInfiniteInput =
@@ -24,8 +26,12 @@ constexpr Parameter kInfiniteInput =
 constexpr Parameter kNanInput = flag_parameter("nan_input", Use::kData);
 constexpr Parameter kLowestWeight = flag_parameter("weight_minus_128", Use::kData);
 
+constexpr size_t kMaxComparedOperands = 64;
+
 void describe_inputs(const Node& node, const OperandList& operands, Spec& spec) {
-  bool is_empty = node.output().count() == 0;
+  bool is_empty = false;
+  for (size_t i = 0; i < node.output_count(); ++i) is_empty |= node.output(i).count() == 0;
+  bool is_repeated = false;
   float largest = 0;
   bool has_infinity = false;
   bool has_nan = false;
@@ -33,6 +39,7 @@ void describe_inputs(const Node& node, const OperandList& operands, Spec& spec) 
     if (!node.has_input(i)) continue;
     const Tensor& input = node.input(i);
     is_empty |= input.count() == 0;
+    is_repeated |= i < kMaxComparedOperands && std::ranges::count(node.op().inputs, node.op().inputs[i]) > 1;
     if (operands[i].role == Role::kWeights && input.type == DataType::INT8)
       spec.set(kLowestWeight, spec.flag(kLowestWeight) ||
                                   std::ranges::contains(input.data.as<int8_t>(), INT8_MIN));
@@ -45,6 +52,7 @@ void describe_inputs(const Node& node, const OperandList& operands, Spec& spec) 
     }
   }
   spec.set(kEmptyOperand, is_empty);
+ spec.set(kRepeatedOperand, is_repeated);
   if (!is_float(spec.type())) return;
   spec.set(kLargestInput, largest);
   spec.set(kInfiniteInput, has_infinity);

@@ -15,6 +15,7 @@ using enum DataType;
 
 // Whether a float exponent is within 1e-5 of a whole number, and is none.
 constexpr Parameter kNearlyWholeExponent = flag_parameter("nearly_whole_exponent", Use::kData);
+constexpr Parameter kNegativeBase = flag_parameter("negative_base", Use::kData);
 // Whether an integer dividend has its type's lowest value, and a divisor is -1.
 constexpr Parameter kLowestAndMinusOne = flag_parameter("lowest_and_minus_one", Use::kData);
 
@@ -113,6 +114,7 @@ Layout lay_out_pow(const Spec& spec) {
 void describe_pow(const Node& node, Spec& spec) {
   describe_plain(node, spec);
   if (spec.type() != FLOAT32) return;
+  spec.set(kNegativeBase, std::ranges::any_of(node.input(0).data.as<float>(), [](float value) { return std::signbit(value); }));
   spec.set(kNearlyWholeExponent,
            std::ranges::any_of(node.input(1).data.as<float>(), [](float value) {
              const float miss = std::abs(value - std::round(value));

@@ -7,6 +7,8 @@
 #include "cases/shrink/experiments.h"
 #include "cases/shrink/forms.h"
 #include "cases/shrink/merging.h"
+#include "cases/shrink/splitting.h"
+#include "cases/shrink/precedents.h"
 
 namespace litecheck::cases {
 namespace {
@@ -14,6 +16,7 @@ namespace {
 // Failures that are left after this many are given to the nearest cause.
 constexpr int kMaxShrinks = 24;
 constexpr int kMaxWidenings = 40;
+constexpr int kMaxSplits = 3;
 
 bool is_simplest(const Spec& spec) {
   return std::ranges::none_of(spec.entries(), [](const Spec::Entry& entry) {
@@ -41,6 +44,7 @@ bool add_hypothesis(size_t failure, Hypotheses& known) {
     vary_knobs(hypothesis, known);
   }
   hypothesis.explanation = known.explain(hypothesis.evidence, hypothesis.is_gross);
+  vary_towards_passes(hypothesis, known);
   vary_sizes_together(hypothesis, known);
   known.all.push_back(std::move(hypothesis));
   merge_hypotheses(known, /*all_are_covered=*/false);
@@ -90,6 +94,7 @@ std::vector<TestedHypothesis> share_out(const Hypotheses& known, std::vector<siz
     (is_covered ? best->members : unexplained).push_back(i);
   }
   std::erase_if(shares, [](const TestedHypothesis& one) { return one.members.empty(); });
+  for (TestedHypothesis& one : shares) one.kin = one.members.front();
   return shares;
 }
 
@@ -131,12 +136,15 @@ Cause cause_of(const Forms& forms, const std::vector<TestedHypothesis>& all,
     return hypothesis.covers(variant.spec) && all_hold(of_smallest, variant.spec) &&
            is_failure(sample.run(variant.trial), hypothesis.is_gross);
   };
-  return {.conditions = joint.conditions(),
+  Cause cause{.conditions = joint.conditions(),
           .alternatives = std::move(alternatives),
           .is_thin = joint.is_thin,
           .fresh_failures = std::move(joint.fresh_failing),
           .smallest = shrink_values(hypothesis.smallest, still_fails).trial,
           .members = std::move(joint.members)};
+  if (!cause.is_thin && !cause.conditions.empty())
+    cause.precedent = {cause.conditions, cause.alternatives, failure_rate_of(cause, sample), hypothesis.is_gross};
+  return cause;
 }
 
 // Failures that depend on stale memory may never come again, but where they come still tells.
@@ -149,12 +157,25 @@ void explain_by_frequency(Cause& rest, const std::vector<TestedHypothesis>& all,
   rest.is_thin = tested.is_thin;
 }
 
+void confirm_and_split(std::vector<TestedHypothesis>& all, const FailureSample& sample) {
+  int splits = 0;
+  for (size_t i = 0; i < all.size();) {
+    confirm_conditions(all[i], all_but({&all[i]}, all), sample);
+    std::optional parts = splits < kMaxSplits ? split(all[i], sample) : std::nullopt;
+    if (!parts) {
+      ++i;
+      continue;
+    }
+    ++splits;
+    all[i] = std::move(parts->front());
+    all.push_back(std::move(parts->back()));
+  }
+}
+
 std::vector<Cause> to_causes(const Hypotheses& known) {
   Cause unexplained;
   std::vector<TestedHypothesis> all = share_out(known, unexplained.members);
-  for (TestedHypothesis& one : all) {
-    if (known.sample.series) confirm_conditions(one, all_but({&one}, all), known.sample);
-  }
+  if (known.sample.series) confirm_and_split(all, known.sample);
   std::vector<Cause> causes;
   for (const Forms& forms : grouped_by_fault(all, known.sample))
     causes.push_back(cause_of(forms, all, known.sample));
@@ -167,6 +188,7 @@ std::vector<Cause> to_causes(const Hypotheses& known) {
 }  // namespace
 
 std::vector<Cause> find_causes(const FailureSample& sample) {
+  if (std::vector<Cause> causes = causes_by_precedent(sample); !causes.empty()) return causes;
   // Gross failures first: a subtle one may be a gross fault that happened to land close.
   std::vector<size_t> order(sample.failures.size());
   std::iota(order.begin(), order.end(), size_t{0});

@@ -22,6 +22,8 @@ struct Cause {
   std::optional<Trial> smallest;
   // Indices of failures. Each failure has one cause.
   std::vector<size_t> members;
+  // Set if other types may go by it.
+  std::optional<Precedent> precedent{};
 };
 
 // Shrinks a failure, learns from variants of the result which conditions it needs, and repeats

@@ -47,6 +47,8 @@ class Confirmation {
   }
 
   void run() && {
+    // A few failures cannot bear out what the variants suggest, so a fit would drop it untried.
+    if (inside().failing < kFewFailures) try_both_sides();
     fit();
     for (int round = 0; round < kMaxRounds; ++round) {
       const size_t aims = aims_.size();

@@ -12,6 +12,8 @@ struct TestedHypothesis {
   std::vector<Spec> fresh_failing{};
   std::vector<Spec> fresh_passing{};
   bool is_thin = false;
+  // The parts of a split share it, unless that has shown a second fault. Any member will do as one.
+  size_t kin = 0;
 
   [[nodiscard]] const Conditions& conditions() const { return hypothesis.explanation.conditions; }
   // Its members, and all passes. These point into it and the sample.

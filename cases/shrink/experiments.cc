@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 #include <numeric>
+#include <ranges>
 
 namespace litecheck::cases {
 namespace {
@@ -10,6 +11,7 @@ namespace {
 // Sets of values that must all pass before a knob's variant counts as passing.
 constexpr int kDrawsForEachKnob = 12;
 constexpr int kDrawsOfValues = 40;
+constexpr int kWalks = 4;
 constexpr int kSizeSteps = 1000;
 constexpr size_t kEnoughSizeFailures = 60;
 
@@ -50,6 +52,23 @@ Spec with_other_sizes(Spec spec, const Spec& smallest, Random& random) {
     spec.set(*knob, std::max(spec.get(*knob) + change, knob->simplest + 1));
   }
   return spec;
+}
+
+// Gives the smallest case one knob of `pass` after another, until it no longer fails. Sizes stay.
+void walk_towards(const Spec& pass, Hypothesis& hypothesis, const Hypotheses& known) {
+  Spec knobs = hypothesis.smallest.spec;
+  for (const auto& [knob, value] : pass.entries()) {
+    if (!knob->is_knob() || knob->kind == Parameter::Kind::kCount || knobs.get(*knob) == value) continue;
+    knobs.set(*knob, value);
+    std::optional<Spec> passing;
+    const auto fails = [&](const DescribedTrial& variant) {
+      const VariantResult result = known.run_if_unexplained(variant);
+      if (result == VariantResult::kPasses) passing = variant.spec;
+      return is_failure(result, /*must_be_gross=*/false);
+    };
+    if (!find_variant(knobs, hypothesis.smallest.trial.graph, kDrawsForEachKnob, fails) && passing)
+      return hypothesis.evidence.passing_knobs.push_back(*passing);
+  }
 }
 
 }  // namespace
@@ -98,6 +117,17 @@ void vary_knobs(Hypothesis& hypothesis, const Hypotheses& known) {
       }
     }
   }
+}
+
+void vary_towards_passes(Hypothesis& hypothesis, const Hypotheses& known) {
+  const auto is_covered = [&](const Spec& pass) { return hypothesis.covers(pass) && !known.covers(pass); };
+  const auto covered_failures = std::ranges::count_if(known.sample.failures, is_covered, &FailingSpec::spec);
+  if (hypothesis.evidence.passing_values.size() > kDrawsOfValues / 2 ||
+      std::ranges::count_if(known.sample.passes, is_covered) < 4 * covered_failures + 20)
+    return;
+  for (const Spec& pass : known.sample.passes | std::views::filter(is_covered) | std::views::take(kWalks))
+    walk_towards(pass, hypothesis, known);
+  hypothesis.explanation = known.explain(hypothesis.evidence, hypothesis.is_gross);
 }
 
 void vary_sizes_together(Hypothesis& hypothesis, const Hypotheses& known) {

@@ -17,4 +17,7 @@ void vary_sizes_together(Hypothesis& hypothesis, const Hypotheses& known);
 bool has_counterexample(const Conditions& joint, const Hypothesis& first, const Hypothesis& second,
                         const Hypotheses& known);
 
+// For when no single knob cures the smallest case, though most cases like it pass.
+void vary_towards_passes(Hypothesis& hypothesis, const Hypotheses& known);
+
 }  // namespace litecheck::cases

@@ -27,6 +27,16 @@ struct FailingSpec {
   bool is_gross;
 };
 
+// A cause that is firmly known in another type of the op.
+struct Precedent {
+  Conditions conditions;
+  std::vector<Conditions> alternatives;
+  // Among the campaign's cases that meet the conditions.
+  double failure_rate;
+  bool is_gross;
+  bool has_same_symptom = true;
+};
+
 // The cases of one op and type that failed with one symptom, and those that passed.
 struct FailureSample {
   std::vector<FailingSpec> failures;
@@ -46,6 +56,8 @@ struct FailureSample {
   bool symptom_names_a_place = false;
   // An op works out its shapes in one short place, which seldom has two faults.
   bool is_about_shapes = false;
+  bool is_about_a_crash = false;
+  std::span<const Precedent> precedents{};
 };
 
 }  // namespace litecheck::cases

@@ -8,7 +8,7 @@ namespace litecheck::cases {
 namespace {
 
 constexpr double kSomeSupport = 3;
-constexpr double kFewFailures = 8;
+
 
 double log_likelihood(Counts counts) {
   const auto term = [&](double part) {

@@ -9,6 +9,7 @@ namespace litecheck::cases {
 double support(Counts kept, Counts cut);
 // From this much on it is no chance, though hundreds of conditions were tried.
 inline constexpr double kClearSupport = 7;
+inline constexpr double kFewFailures = 8;
 
 struct FittedConditions {
   Conditions conditions;

@@ -23,16 +23,26 @@ Conditions beyond(Conditions own, const Conditions& other) {
   return own;
 }
 
+double drawn_failure_rate(const TestedHypothesis& tested, const FailureSample& sample) {
+  return count_meeting(tested.conditions(), tested.drawn_cases(sample)).failure_rate();
+}
+
 // Whether it needs no option, but values that the conditions name or that they fail to predict.
-bool turns_on_values(const TestedHypothesis& tested, const FailureSample& sample) {
+bool turns_on_values(const TestedHypothesis& tested, const TestedHypothesis& other, const FailureSample& sample) {
   Conditions needs = tested.conditions();
+  // A need that only keeps clear of the other's limits is how it was sought, and not what it is.
+  std::erase_if(needs, [&](const Condition& one) {
+    return std::ranges::any_of(other.conditions(), [&](const Condition& limit) {
+      return limit.parameter == one.parameter && one.parameter->use == Use::kKnob && !is_requirement(limit);
+    });
+  });
   const bool names_values = std::ranges::contains(
       needs, Use::kData, [](const Condition& one) { return one.parameter->use; });
   std::erase_if(needs,
                 [](const Condition& one) { return !is_requirement(one) || is_about_layout(one); });
   return needs.size() <= 1 && std::ranges::all_of(needs, is_about_values) &&
          (names_values ||
-          count_meeting(tested.conditions(), tested.drawn_cases(sample)).failure_rate() < 0.5);
+          drawn_failure_rate(tested, sample) < 0.5);
 }
 
 // Whether they share a need and otherwise differ in one respect.
@@ -48,16 +58,11 @@ bool differ_in_one_respect(const Conditions& first, const Conditions& second) {
   differing.append_range(others);
   // An upper limit on a size is often only where the other form takes over.
   std::erase_if(differing, [](const Condition& one) {
-    return one.parameter->kind == Parameter::Kind::kCount &&
-           one.relation == Condition::Relation::kLess;
+    return one.parameter->kind == Parameter::Kind::kCount && one.modulus == 0 && !is_requirement(one);
   });
-  return std::ranges::all_of(differing, is_about_values) ||
+  const auto is_like_first = [&](const Condition& one) { return one.parameter == differing[0].parameter; };
+  return std::ranges::all_of(differing, is_like_first) || std::ranges::all_of(differing, is_about_values) ||
          std::ranges::all_of(differing, is_about_layout);
-}
-
-bool share_a_family(const Conditions& first, const Conditions& second) {
-  const auto family = [](const Condition& one) { return one.parameter->family; };
-  return std::ranges::find_first_of(first, second, {}, family, family) != first.end();
 }
 
 // An infinity is one more of those.
@@ -98,23 +103,36 @@ bool covers_most_of(const TestedHypothesis& outer, const TestedHypothesis& inner
          0.75 * static_cast<double>(drawn.failing.size());
 }
 
+// What the inner one needs beyond the outer is then only where the search happened to begin.
+bool adds_nothing_to(const TestedHypothesis& inner, const TestedHypothesis& outer, const FailureSample& sample) {
+  return inner.is_thin || drawn_failure_rate(outer, sample) >= 0.8 * drawn_failure_rate(inner, sample);
+}
+
+// A path that takes this much to reach seldom has two ways to crash alike.
+bool share_two_needs(const Conditions& first, const Conditions& second) {
+  return std::ranges::count_if(first, [&](const Condition& one) {
+           return is_requirement(one) && std::ranges::contains(second, one);
+         }) >= 2;
+}
+
 }  // namespace
 
 bool are_forms_of_one_fault(const TestedHypothesis& first, const TestedHypothesis& second,
                             const FailureSample& sample) {
-  if (sample.symptom_names_a_place || mirror_each_other(first.conditions(), second.conditions()))
+  if (first.kin == second.kin || sample.symptom_names_a_place || mirror_each_other(first.conditions(), second.conditions()))
     return true;
   if (needs_only_large_inputs(first.conditions()) && needs_only_large_inputs(second.conditions()))
     return true;
   if (sample.is_about_shapes && share_a_family(first.conditions(), second.conditions()))
     return true;
-  const bool holds_first = covers_most_of(second, first, sample);
+  if (sample.is_about_a_crash && share_two_needs(first.conditions(), second.conditions())) return true;
+ const bool holds_first = covers_most_of(second, first, sample);
   const bool holds_second = covers_most_of(first, second, sample);
   if (holds_first && holds_second) return true;
   return !differ_in_form(first, second, sample) &&
-         ((holds_first && first.is_thin) || (holds_second && second.is_thin) ||
+         ((holds_first && adds_nothing_to(first, second, sample)) || (holds_second && adds_nothing_to(second, first, sample)) ||
           differ_in_one_respect(first.conditions(), second.conditions()) ||
-          (turns_on_values(first, sample) && turns_on_values(second, sample)));
+          (turns_on_values(first, second, sample) && turns_on_values(second, first, sample)));
 }
 
 TestedHypothesis joined_forms(const std::vector<const TestedHypothesis*>& forms) {
@@ -150,7 +168,8 @@ std::vector<Conditions> alternatives_of(const std::vector<const TestedHypothesis
   const Counts cut{static_cast<double>(std::ranges::count_if(inside.failing, meets_none)),
                    static_cast<double>(std::ranges::count_if(inside.passing, meets_none))};
   const Counts all = count_meeting({}, inside);
-  const bool tell_more = cut.failing == 0 && cut.total() >= 0.1 * all.total() &&
+  // A stray fresh failure may lie outside them all. To cover it would hide far more.
+  const bool tell_more = 50 * cut.failure_rate() <= (all - cut).failure_rate() && cut.total() >= 0.1 * all.total() &&
                          support(all - cut, cut) >= kClearSupport;
   if (!tell_more || alternatives.size() > kMaxAlternatives) return {};
   return alternatives;

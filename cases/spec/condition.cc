@@ -129,6 +129,11 @@ bool all_hold(const Conditions& conditions, const Spec& spec) {
   return std::ranges::all_of(conditions, [&](const Condition& one) { return one.holds(spec); });
 }
 
+bool share_a_family(const Conditions& first, const Conditions& second) {
+  const auto family = [](const Condition& one) { return one.parameter->family; };
+  return std::ranges::find_first_of(first, second, {}, family, family) != first.end();
+}
+
 std::string to_text(const Condition& condition) {
   const Parameter& parameter = *condition.parameter;
   const std::string modulus = condition.modulus == 0 ? "" : std::format(" % {}", condition.modulus);

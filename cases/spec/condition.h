@@ -40,6 +40,7 @@ struct Condition {
 using Conditions = std::vector<Condition>;
 
 bool all_hold(const Conditions& conditions, const Spec& spec);
+bool share_a_family(const Conditions& first, const Conditions& second);
 std::string to_text(const Condition& condition);
 std::string to_text(const Conditions& conditions);
 

@@ -2,6 +2,7 @@
 
 #include "cases/generate/steering.h"
 #include "cases/generate/ties.h"
+#include "harness/commands/bundler.h"
 
 namespace litecheck::harness {
 namespace {
@@ -44,8 +45,10 @@ class BatchRun {
         avoided_(std::move(avoided)),
         tester_(tester),
         settings_(settings),
-        described_(settings.known.size()),
-        retired_(settings.known.size()) {}
+        has_known_hazards_(std::ranges::any_of(settings.known, std::bind_front(&BatchRun::is_known_to_go_down, this))),
+ described_(settings.known.size()),
+        retired_(settings.known.size()),
+ bundler_(batch, tester, settings, std::bind_front(&BatchRun::may_share_a_model, this)) {}
 
   Result<Results> run() && {
     bool uses_worker = suits_a_worker();
@@ -56,8 +59,8 @@ class BatchRun {
       std::optional<Outcome> seen;
       if (uses_worker) uses_worker = run_up_to_a_failure(seen);
       if (position_ == batch_.count) break;
-      const uint64_t index = batch_.index(position_++);
-      const Result<Trial> trial = case_at(batch_.series, index, settings_);
+      const uint64_t index = batch_.index(position_);
+      auto [trial, result] = bundler_.take(position_++);
       if (!trial && is_limited()) {
         ++results_.unmade;
         continue;
@@ -68,7 +71,10 @@ class BatchRun {
         continue;
       }
       LITECHECK_TRY(trial);
-      if (!test(index, *trial, std::move(seen))) break;
+      if (seen && tester_.declaration().host == Declaration::Host::kPluginWorker)
+        seen->layout = layout_for(trial->graph);
+      if (seen) result = {*seen, judge(*trial, *seen)};
+      if (!test(index, *trial, std::move(result))) break;
     }
     return std::move(results_);
   }
@@ -78,16 +84,31 @@ class BatchRun {
     return settings_.where.limits(batch_.series.op, batch_.series.type);
   }
 
+  [[nodiscard]] bool is_known_to_go_down(const KnownFailure& entry) const {
+    return entry.op == batch_.series.op && entry.type == batch_.series.type &&
+           takes_target_down(entry.kind);
+  }
+
+  // Whether any case may have to be skipped.
+  [[nodiscard]] bool has_hazards() const { return has_known_hazards_ || !avoided_.empty(); }
+
+  [[nodiscard]] bool is_avoided(const cases::Spec& spec) const {
+    return std::ranges::any_of(avoided_, [&](const auto& one) { return cases::all_hold(one, spec); });
+  }
+
+  [[nodiscard]] bool may_share_a_model(const Trial& trial) const {
+    if (!has_hazards()) return true;
+    const cases::Spec spec = cases::describe(trial);
+    return !is_avoided(spec) && std::ranges::none_of(settings_.known, [&](const KnownFailure& entry) {
+      return is_known_to_go_down(entry) && entry.describes(spec);
+    });
+  }
+
   // A worker knows neither conditions nor rules.
   [[nodiscard]] bool suits_a_worker() const {
-    const auto may_be_skipped = [&](const KnownFailure& entry) {
-      return entry.op == batch_.series.op && entry.type == batch_.series.type &&
-             takes_target_down(entry.kind);
-    };
     const bool is_worker = settings_.target.origin == TargetChoice::Origin::kBuiltIn ||
                            tester_.declaration().host == Declaration::Host::kPluginWorker;
-    return is_worker && !settings_.is_matched() && !is_limited() && avoided_.empty() &&
-           std::ranges::none_of(settings_.known, may_be_skipped);
+    return is_worker && !settings_.is_matched() && !is_limited() && !has_hazards();
   }
 
   // Returns whether the worker could do it.
@@ -106,25 +127,22 @@ class BatchRun {
     return true;
   }
 
-  // Runs the case, unless its outcome has been `seen`. Returns whether the batch can go on.
-  bool test(uint64_t index, const Trial& trial, std::optional<Outcome> seen) {
-    const bool needs_spec = !avoided_.empty() || !settings_.known.empty();
-    const cases::Spec spec =
-        needs_spec ? cases::describe(trial) : cases::Spec(batch_.series.op, batch_.series.type);
-    if (std::ranges::any_of(avoided_,
-                            [&](const auto& one) { return cases::all_hold(one, spec); })) {
+  // Runs the case, unless its result has been `seen`. Returns whether the batch can go on.
+  bool test(uint64_t index, const Trial& trial, std::optional<TestResult> seen) {
+    std::optional<cases::Spec> spec;
+    if (has_hazards()) spec = cases::describe(trial);
+    if (spec && is_avoided(*spec)) {
       ++results_.tally.skipped;
       return true;
     }
-    if (seen && tester_.declaration().host == Declaration::Host::kPluginWorker)
-      seen->layout = layout_for(trial.graph);
-    const TestResult result = seen ? TestResult{*seen, judge(trial, *seen)} : tester_.test(trial);
+    const TestResult result = seen ? std::move(*seen) : tester_.test(trial);
     if (result.outcome.kind == Outcome::Kind::kNotRun) return false;
     results_.book(index, trial, result, settings_);
     if (result.judgement.verdict == Verdict::kPassed)
       results_.coverage.add(trial, batch_.series.type);
-    if (result.outcome.kind == Outcome::Kind::kDone) retire_damaged_process(spec, result.judgement);
-    avoid_spent_entries(spec);
+    if (!spec) return true;
+    if (result.outcome.kind == Outcome::Kind::kDone) retire_damaged_process(*spec, result.judgement);
+    avoid_spent_entries(*spec);
     return true;
   }
 
@@ -137,7 +155,7 @@ class BatchRun {
       // Once the entry has shown itself, so may an answer that happens to be right.
       if (judgement.verdict != Verdict::kFailed && retired_[i] == 0) continue;
       ++retired_[i];
-      std::ignore = tester_.target().stop();
+      if (!tester_.target().renew()) std::ignore = tester_.target().stop();
       return;
     }
   }
@@ -158,10 +176,12 @@ class BatchRun {
   std::vector<cases::Conditions> avoided_;
   Tester& tester_;
   const RunSettings& settings_;
+  bool has_known_hazards_;
   // For each known failure, the cases that it describes.
   std::vector<uint64_t> described_;
   // And those after which the process was ended.
   std::vector<uint64_t> retired_;
+  Bundler bundler_;
   uint64_t position_ = 0;
   Results results_;
 };

@@ -1,18 +1,16 @@
 #include "harness/commands/check.h"
 
-#include <atomic>
 #include <deque>
-#include <thread>
 
 #include "harness/commands/batch.h"
-#include "harness/commands/commentary.h"
+#include "harness/commands/cell_triage.h"
+#include "harness/commands/jobs.h"
 #include "harness/commands/named_kernels.h"
 #include "harness/commands/stale_entries.h"
 #include "harness/commands/summary.h"
 #include "harness/commands/turns.h"
 #include "harness/support/interrupt.h"
 #include "harness/targets/device.h"
-#include "harness/triage/triage.h"
 
 namespace litecheck::harness {
 namespace {
@@ -27,59 +25,6 @@ constexpr uint64_t kControlCases = 100;
 // A cell that crashes too often stops. Once the crashes' conditions are known it goes on around
 // them, in another round.
 constexpr int kMaxRounds = 3;
-
-// The findings for one symptom, and how many failures there were when they were made.
-struct Triaged {
-  size_t failures = 0;
-  std::vector<TriagedFinding> findings;
-};
-
-// One op and type. Batches are booked in order, whichever job finishes first, so that where it
-// stops does not depend on the number of jobs.
-struct Cell {
-  cases::Series series;
-  // Of a kernel library, each kernel has a cell and settings of its own.
-  std::shared_ptr<const RunSettings> settings;
-  // Of the rounds that have ended.
-  Results results{};
-  std::map<Symptom, Triaged> triaged{};
-  std::vector<cases::Conditions> avoided{};
-  std::optional<std::string> stopped{};
-
-  struct Round {
-    Results results;
-    uint64_t next_batch = 0;
-    std::map<uint64_t, Results> early_batches;
-  } round{};
-
-  [[nodiscard]] uint64_t cases_done() const { return results.cases_done(); }
-
-  void book(uint64_t batch, Results result) {
-    round.early_batches.emplace(batch, std::move(result));
-    while (!stopped && round.early_batches.contains(round.next_batch)) {
-      const Results next = std::move(round.early_batches.extract(round.next_batch++).mapped());
-      stopped = reason_to_stop(next);
-      round.results.append(next);
-      if (!stopped) stopped = reason_to_stop(round.results);
-    }
-  }
-
-  void end_round() { results.append(std::exchange(round, {}).results); }
-
-  // Possible if every crash and hang has conditions that other cases can miss.
-  bool resume() {
-    std::vector<cases::Conditions> conditions;
-    for (const auto& [symptom, result] : triaged) {
-      if (!takes_target_down(symptom.kind)) continue;
-      for (const TriagedFinding& finding : result.findings) conditions.append_range(finding.forms);
-    }
-    const bool can_avoid = std::ranges::none_of(conditions, &cases::Conditions::empty);
-    if (!stopped || !can_avoid || conditions == avoided) return false;
-    avoided = std::move(conditions);
-    stopped.reset();
-    return true;
-  }
-};
 
 class Campaign {
  public:
@@ -107,17 +52,17 @@ class Campaign {
     on_start();
     for (int round = 1;; ++round) {
       run_round(/*is_first=*/round == 1);
-      find_causes();
+      triage_cells(cells_, testers_, commentary_);
       if (round == kMaxRounds || is_cut_short()) break;
-      if (std::ranges::count_if(cells_, [](Cell& cell) { return cell.resume(); }) == 0) break;
+      if (std::ranges::count_if(cells_, [](CheckedCell& cell) { return cell.resume(); }) == 0) break;
     }
-    for (Cell& cell : cells_) {
+    for (CheckedCell& cell : cells_) {
       if (cell.cases_done() >= cases_per_cell_) cell.stopped.reset();
     }
 
     if (!settings_.known.empty() && !is_cut_short()) try_known_entries();
     if (!expects_values()) discount_blanket_refusals();
-    for (Cell& cell : cells_) summarize(cell);
+    for (CheckedCell& cell : cells_) summarize(cell);
     stop_targets();
     for (Tester& tester : testers_) close_target(report_, tester, settings_);
     note_gaps();
@@ -125,25 +70,6 @@ class Campaign {
   }
 
  private:
-  // Each job takes the next task, until none is left or its last one returned false.
-  template <typename Run>
-  void in_parallel(uint64_t tasks, Run run) {
-    std::atomic<uint64_t> next = 0;
-    std::vector<std::jthread> jobs;
-    jobs.reserve(testers_.size());
-    for (Tester& tester : testers_) {
-      jobs.emplace_back([&] {
-        for (uint64_t task = next++; task < tasks && run(task, tester); task = next++) {
-        }
-      });
-    }
-  }
-
-  [[nodiscard]] Trial recreate(const Cell& cell, uint64_t index) const {
-    return (index >= kFirstAimedIndex ? aimed_case : case_at)(cell.series, index, *cell.settings)
-        .value();
-  }
-
   [[nodiscard]] bool expects_values() const {
     const oracle::TierSet tiers = selection_.series[0].tiers;
     return tiers.contains(oracle::Tier::kTypical) || tiers.contains(oracle::Tier::kEdge);
@@ -153,7 +79,7 @@ class Campaign {
 
   Status start_targets() {
     std::vector<Status> starts(testers_.size());
-    in_parallel(testers_.size(), [&](uint64_t job, Tester&) {
+    in_parallel(testers_, testers_.size(), [&](uint64_t job, Tester&) {
       starts[job] = testers_[job].start();
       return true;
     });
@@ -165,12 +91,12 @@ class Campaign {
   // Leaves out what a kernel library cannot be asked, and sizes cases for a device.
   Status suit_target(const Declaration& declaration) {
     if (declaration.is_kernel_level()) LITECHECK_TRY(suit_kernels(declaration));
-    for (Cell& cell : cells_) cell.series.max_bytes = max_case_bytes(declaration);
+    for (CheckedCell& cell : cells_) cell.series.max_bytes = max_case_bytes(declaration);
     return {};
   }
 
   Status suit_kernels(const Declaration& declaration) {
-    const size_t undeclared = std::erase_if(cells_, [&](const Cell& cell) {
+    const size_t undeclared = std::erase_if(cells_, [&](const CheckedCell& cell) {
       return !declaration.covers(cell.series.op, cell.series.type);
     });
     LITECHECK_REQUIRE(!cells_.empty(),
@@ -196,12 +122,12 @@ class Campaign {
     constexpr std::string_view kOnlyValid = "a kernel gets only valid calls, and no malformed case";
     LITECHECK_REQUIRE(valid_tiers > 0, "nothing to check: {}", kOnlyValid);
     if (asked.contains(oracle::Tier::kMalformed)) report_.remarks.add(std::string(kOnlyValid));
-    for (Cell& cell : cells_) cell.series.tiers = tiers;
+    for (CheckedCell& cell : cells_) cell.series.tiers = tiers;
     return {};
   }
 
   void stop_targets() {
-    in_parallel(testers_.size(), [&](uint64_t job, Tester&) {
+    in_parallel(testers_, testers_.size(), [&](uint64_t job, Tester&) {
       testers_[job].stop();
       return true;
     });
@@ -209,15 +135,15 @@ class Campaign {
 
   void run_round(bool is_first) {
     Turns turns(settings_);
-    for (const Cell& cell : cells_)
+    for (const CheckedCell& cell : cells_)
       turns.add(cell.series, cell.stopped ? 0 : cases_per_cell_ - cell.cases_done());
     if (is_first) take_pace(turns);
-    in_parallel(testers_.size(), [&](uint64_t job, Tester&) {
+    in_parallel(testers_, testers_.size(), [&](uint64_t job, Tester&) {
       while (const std::optional<Turns::Turn> turn = next_turn(turns))
         run_turn(*turn, turns, testers_[job]);
       return true;
     });
-    for (Cell& cell : cells_) cell.end_round();
+    for (CheckedCell& cell : cells_) cell.end_round();
     stop_targets();
   }
 
@@ -237,7 +163,7 @@ class Campaign {
     settings_.pace->settle();
     commentary_.introduce(std::format("--cases {}", selection_.cases));
     is_introduced_ = true;
-    for (const Cell& one : cells_) show_failures(one);
+    for (const CheckedCell& one : cells_) show_failures(one);
   }
 
   [[nodiscard]] bool may_go_on() const {
@@ -251,7 +177,7 @@ class Campaign {
 
   // Returns how many of its cases it got through.
   uint64_t run_turn(const Turns::Turn& turn, Turns& turns, Tester& tester) {
-    Cell& cell = cells_[turn.series];
+    CheckedCell& cell = cells_[turn.series];
     const Batch batch{cell.series,
                       shard_.remainder + (cell.cases_done() + turn.first) * shard_.count,
                       shard_.count, turn.count};
@@ -278,68 +204,19 @@ class Campaign {
     return done;
   }
 
-  void show_failures(const Cell& cell) {
+  void show_failures(const CheckedCell& cell) {
     for (const FailureGroup& group : std::views::values(cell.round.results.failures))
       commentary_.show_failure(cell.series.op, cell.series.type, group.first);
   }
 
-  void find_causes() {
-    // The first of each op and kind go first: the others are often the same fault in another type.
-    std::vector<std::tuple<FailureSet, Triaged*, const RunSettings*>> firsts;
-    std::vector<std::tuple<FailureSet, Triaged*, const RunSettings*>> others;
-    std::set<std::pair<OpCode, FailureKind>> seen;
-    for (Cell& cell : cells_) {
-      const Tally& tally = cell.results.tally;
-      for (const auto& [symptom, group] : cell.results.failures) {
-        Triaged& result = cell.triaged[symptom];
-        if (std::exchange(result.failures, group.cases.size()) == group.cases.size()) continue;
-        (seen.emplace(cell.series.op, symptom.kind).second ? firsts : others)
-            .emplace_back(
-                FailureSet{
-                    symptom, group, cell.results.passes,
-                    [this, &cell](uint64_t index) { return recreate(cell, index); },
-                    cell.series.tiers,
-                    /*nothing_passed=*/tally.checked == 0 && group.cases.size() == tally.cases,
-                    cell.series},
-                &result, cell.settings.get());
-      }
-    }
-    const size_t all = firsts.size() + others.size();
-    in_parallel(all, [&](uint64_t task, Tester& tester) {
-      commentary_.show_progress(std::format("shrinking failure {} of {}", task + 1, all));
-      const size_t firsts_left = firsts.size() - std::min(task, firsts.size());
-      const auto& [failures, result, settings] =
-          firsts_left > 0 ? firsts[task] : others[task - firsts.size()];
-      result->findings = triage(
-          failures, tester, with_share_of_time(*settings, firsts_left, all - task - firsts_left));
-      for (const TriagedFinding& triaged : result->findings) {
-        if (triaged.is_shrunk) commentary_.show_shrunk(triaged.finding);
-      }
-      return true;
-    });
-  }
-
   void try_known_entries() {
-    in_parallel(cells_.size(), [&](uint64_t task, Tester& tester) {
-      Cell& cell = cells_[task];
+    in_parallel(testers_, cells_.size(), [&](uint64_t task, Tester& tester) {
+      CheckedCell& cell = cells_[task];
       try_stale_entries(cell.series, std::min(cell.results.tally.cases, kMaxAimedCases),
                         cell.results, tester, *cell.settings);
       return !is_interrupted();
     });
-    find_causes();
-  }
-
-  // On a slow target, the failures that wait to be shrunk share the time that is left.
-  [[nodiscard]] RunSettings with_share_of_time(RunSettings settings, size_t firsts,
-                                               size_t others) const {
-    constexpr double kWeightOfOthers = 0.2;
-    const std::optional<Seconds> left = settings.time_left(settings.share_of_time);
-    if (!left || !settings.pace->is_slow()) return settings;
-    const double waiting =
-        static_cast<double>(firsts) + kWeightOfOthers * static_cast<double>(others);
-    settings.shrink_time = std::min(*left * static_cast<double>(testers_.size()) / waiting,
-                                    settings.shrink_limit().value_or(*left));
-    return settings;
+    triage_cells(cells_, testers_, commentary_);
   }
 
   bool runs_a_well_formed_case(cases::Series series, const RunSettings& settings, Tester& tester) {
@@ -363,8 +240,8 @@ class Campaign {
 
   // To refuse the cases that have no answer shows nothing, in a target that refuses all others too.
   void discount_blanket_refusals() {
-    in_parallel(cells_.size(), [&](uint64_t task, Tester& tester) {
-      Cell& cell = cells_[task];
+    in_parallel(testers_, cells_.size(), [&](uint64_t task, Tester& tester) {
+      CheckedCell& cell = cells_[task];
       Tally& tally = cell.results.tally;
       if (tally.checked == 0 || tally.failed + tally.known > 0 ||
           runs_a_well_formed_case(cell.series, *cell.settings, tester))
@@ -378,9 +255,9 @@ class Campaign {
     });
   }
 
-  void summarize(Cell& cell) {
+  void summarize(CheckedCell& cell) {
     add_cell(report_, cell.series.op, cell.series.type, cell.results, cell.settings->known,
-             [&](uint64_t index) { return cases::describe(recreate(cell, index)); });
+             [&](uint64_t index) { return cases::describe(cell.recreate(index)); });
     if (cell.results.tally.checked > 0) {
       auto [reached, reachable, missed] =
           cell.results.coverage.summary(cell.series.op, cell.series.type);
@@ -402,7 +279,7 @@ class Campaign {
 
   void note_fitted_size() {
     std::vector<uint64_t> sizes;
-    for (const Cell& cell : cells_) {
+    for (const CheckedCell& cell : cells_) {
       if (!cell.stopped) sizes.push_back(std::min(cell.cases_done(), cases_per_cell_));
     }
     if (sizes.empty() || std::ranges::min(sizes) == cases_per_cell_) return;
@@ -415,7 +292,7 @@ class Campaign {
 
   void note_gaps() {
     std::vector<CellName> unreached;
-    for (const Cell& cell : cells_) {
+    for (const CheckedCell& cell : cells_) {
       if (cell.cases_done() == 0 && !cell.stopped)
         unreached.emplace_back(cell.series.op, cell.series.type);
     }
@@ -448,7 +325,7 @@ class Campaign {
   bool is_introduced_ = false;
 
   std::mutex mutex_;
-  std::vector<Cell> cells_;
+  std::vector<CheckedCell> cells_;
   Tally so_far_;
   Report report_;
 };

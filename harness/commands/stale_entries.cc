@@ -48,7 +48,7 @@ void try_stale_entries(const cases::Series& series, uint64_t count, Results& res
       if (result.outcome.kind == Outcome::Kind::kNotRun) return;
       const bool is_failure =
           result.judgement.verdict == Verdict::kFailed ||
-          (result.judgement.verdict == Verdict::kRefused && entry.kind == FailureKind::kRefused);
+          (result.judgement.verdict == Verdict::kRefused && (settings.refusals_fail || entry.kind == FailureKind::kRefused));
       if (!is_failure) continue;
       results.book(index, *trial, result, settings);
       if (results.known_hits.contains(i) || takes_target_down(result.judgement.symptom.kind)) break;

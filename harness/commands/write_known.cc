@@ -39,11 +39,11 @@ bool has_content(const std::filesystem::path& path) {
   return !is_written_in_place(path) && std::filesystem::exists(path, ignored);
 }
 
-// An entry to be. It covers each of its ops in each of its types.
+// An entry to be. It covers each of its ops in each of its types and kinds.
 struct NewEntry {
   std::vector<OpCode> ops;
   std::vector<DataType> types;
-  FailureKind kind;
+  std::vector<FailureKind> kinds;
   std::string conditions;
   std::optional<double> max_error;
   size_t cause;
@@ -92,13 +92,13 @@ bool is_listed(const Finding& finding, const KnownFailures& known) {
 }
 
 // Joins the entries that differ in `list` alone.
-template <typename Name, typename Other>
-void join_entries(std::vector<NewEntry>& entries, std::vector<Name> NewEntry::* list,
-                  std::vector<Other> NewEntry::* other_list) {
-  const auto rest = [&](const NewEntry& entry) {
-    return std::tuple(entry.*other_list, entry.kind, entry.conditions, entry.max_error, entry.cause,
-                      entry.pattern, entry.example->kernel,
-                      entry.max_error && is_float(entry.types[0]));
+template <typename Name>
+void join_entries(std::vector<NewEntry>& entries, std::vector<Name> NewEntry::* list) {
+  const auto rest = [&](NewEntry entry) {
+    const bool is_share = entry.max_error && is_float(entry.types[0]);
+    (entry.*list).clear();
+    return std::tuple(entry.ops, entry.types, entry.kinds, entry.conditions, entry.max_error, entry.cause,
+                      entry.pattern, entry.example->kernel, is_share);
   };
   std::vector<NewEntry> kept;
   for (NewEntry& entry : entries) {
@@ -129,9 +129,7 @@ void add_graph_entries(const Finding& finding, size_t cause, KnownFailures& know
                      .conditions = {},
                      .pattern = finding.graphs->pattern});
     entries.push_back({{op},
-                       {type},
-                       finding.kind,
-                       "",
+                       {type}, {finding.kind}, "",
                        std::nullopt,
                        cause,
                        &finding,
@@ -144,43 +142,75 @@ std::string finding_name(const Finding& finding) {
                      kind_name(finding.kind));
 }
 
+// A stray access does its harm by chance, so at another seed any type may show what one has here.
+std::set<FailureKind> kinds_to_expect(const Finding& finding, const std::vector<const Finding*>& cause) {
+  std::set kinds{finding.kind};
+  if (!is_firm(finding) || finding.conditions.empty() || finding.error.is_small()) return kinds;
+  for (const Finding* other : cause) {
+    if (other->op == finding.op && other->kernel == finding.kernel && other->kind != FailureKind::kAccepted)
+      kinds.insert(other->kind);
+  }
+  return kinds;
+}
+
+// Whether it is a crash that some earlier case has brought about, and an entry for that is there.
+// The process is then replaced after each case that the entry describes.
+bool is_forestalled(const Finding& finding, const KnownFailures& known) {
+  return finding.diagnosis && !finding.diagnosis->has_failed_again &&
+         std::ranges::any_of(known, [&](const KnownFailure& entry) {
+           return entry.op == finding.op && entry.type == finding.type &&
+                  entry.kind == FailureKind::kCrash && finding.kind == entry.kind;
+         });
+}
+
+void add_case_entries(const Finding& finding, const std::set<FailureKind>& kinds, size_t cause, const RunSettings& settings,
+                      KnownFailures& known, std::vector<NewEntry>& entries, Report& report) {
+  for (KnownFailure entry : entries_for(finding, settings)) {
+    if (!finding.kernel.empty()) entry.kernels = {finding.kernel};
+    for (const FailureKind kind : kinds) {
+      entry.kind = kind;
+      const auto is_same = [&](const KnownFailure& other) {
+        return std::tie(other.op, other.type, other.kind, other.conditions, other.kernels, other.max_error) ==
+               std::tie(entry.op, entry.type, entry.kind, entry.conditions, entry.kernels, entry.max_error);
+      };
+      if (std::ranges::any_of(known, is_same)) continue;
+      known.push_back(entry);
+      entries.push_back({{finding.op}, {finding.type}, {kind}, cases::to_text(entry.conditions), entry.max_error, cause, &finding});
+    }
+    if (entry.conditions.empty() && !entry.max_error && 2 * finding.count < cases_of(report, finding)) {
+      report.remarks.add(
+          std::format("--write-known: the entry for {} has no conditions, though most cases "
+                      "pass; narrow it", finding_name(finding)));
+    }
+  }
+}
+
 std::vector<NewEntry> new_entries(KnownFailures known, const RunSettings& settings,
                                   Report& report) {
   std::vector<NewEntry> entries;
-  for (const auto& [number, cause] : std::views::enumerate(ranked_causes(report))) {
-    for (const size_t index : cause.findings) {
-      const Finding& finding = report.findings[index];
-      if (finding.graphs) add_graph_entries(finding, static_cast<size_t>(number), known, entries);
-      if (is_listed(finding, known)) continue;
-      for (const KnownFailure& entry : entries_for(finding, settings)) {
-        known.push_back(entry);
-        if (!finding.kernel.empty()) known.back().kernels = {finding.kernel};
-        entries.push_back({{finding.op},
-                           {finding.type},
-                           finding.kind,
-                           cases::to_text(entry.conditions),
-                           entry.max_error,
-                           static_cast<size_t>(number),
-                           &finding});
-        if (entry.conditions.empty() && !entry.max_error &&
-            2 * finding.count < cases_of(report, finding)) {
-          report.remarks.add(
-              std::format("--write-known: the entry for {} has no conditions, though most cases "
-                          "pass; narrow it",
-                          finding_name(finding)));
-        }
-      }
+  size_t number = 0;
+  for (const auto& cause : ranked_causes(report)) {
+    std::vector<const Finding*> findings;
+    for (const size_t index : cause.findings) findings.push_back(&report.findings[index]);
+    // Their entries often cover the others.
+    std::ranges::stable_partition(findings, [](const Finding* one) { return is_firm(*one); });
+    for (const Finding* finding : findings) {
+      if (finding->graphs) add_graph_entries(*finding, number, known, entries);
+      if (is_listed(*finding, known) || is_forestalled(*finding, known)) continue;
+      add_case_entries(*finding, kinds_to_expect(*finding, findings), number, settings, known, entries, report);
     }
+    ++number;
   }
   for (const Finding& finding : report.findings) {
-    if (is_listed(finding, known)) continue;
+    if (is_listed(finding, known) || is_forestalled(finding, known)) continue;
     report.remarks.add(std::format(
         "--write-known: no entry for {}, as its conditions are not known and one without would "
         "hide other faults",
         finding_name(finding)));
   }
-  join_entries(entries, &NewEntry::types, &NewEntry::ops);
-  join_entries(entries, &NewEntry::ops, &NewEntry::types);
+  join_entries(entries, &NewEntry::kinds);
+  join_entries(entries, &NewEntry::types);
+  join_entries(entries, &NewEntry::ops);
   return entries;
 }
 
@@ -201,9 +231,9 @@ std::string toml_names(const std::vector<Name>& names, NameOf name_of) {
 }
 
 std::string entry_text(const NewEntry& entry) {
-  std::string text = std::format("\n[[known]]\nop = {}\ntype = {}\nkind = \"{}\"\n",
+  std::string text = std::format("\n[[known]]\nop = {}\ntype = {}\nkind = {}\n",
                                  toml_names(entry.ops, op_name), toml_names(entry.types, type_name),
-                                 kind_name(entry.kind));
+                                 toml_names(entry.kinds, kind_name));
   if (!entry.example->kernel.empty())
     text += std::format("kernel = \"{}\"\n", entry.example->kernel);
   if (!entry.conditions.empty()) text += std::format("conditions = \"{}\"\n", entry.conditions);

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 MAGIC = b"LCK1"
 RUN, HELLO, AGAIN = 0, 1, 4
+# Only litecheck's own shims are sent these.
+RENEW, BUNDLE = 0x102, 0x103
 DONE, REFUSED, FELL_BACK, DIED = 0, 1, 2, 3
 HEADER = struct.Struct("<4sII")
 LENGTH = struct.Struct("<I")
@@ -19,6 +21,8 @@ Array = NDArray[Any]
 Runner = Callable[[bytes, Sequence[bytes]], Sequence[Array]]
 Feed = tuple[tuple[int, ...], bytes]
 Repeater = Callable[[Sequence[Feed]], Sequence[Array]]
+Blob = bytes | memoryview
+Reply = tuple[int, Sequence[Blob]]
 
 
 class FellBack(list[Array]):
@@ -39,30 +43,30 @@ def feeds_of(blobs: list[bytes]) -> list[Feed]:
     return list(zip(shapes, blobs[1::2], strict=True))
 
 
-def answer(
-    run: Runner, again: Repeater | None, tag: int, blobs: list[bytes]
-) -> tuple[int, list[bytes]]:
+def reply_of(compute: Callable[..., Sequence[Array]], *arguments: object) -> Reply:
     try:
-        if tag == RUN:
-            outputs = run(blobs[0], blobs[1:])
-        elif tag == AGAIN and again is not None:
-            outputs = again(feeds_of(blobs))
-        else:
-            return REFUSED, [b"unknown tag"]
+        outputs = compute(*arguments)
     except RecursionError:  # A RuntimeError, but a bug like any other exception.
         raise
     except RuntimeError as refusal:
         return REFUSED, [" ".join(str(refusal).split()).encode()]
-    reply = []
+    blobs: list[Blob] = []
     for output in outputs:
-        reply += [struct.pack(f"<{output.ndim}i", *output.shape), output.tobytes()]
-    return FELL_BACK if isinstance(outputs, FellBack) else DONE, reply
+        # Not copied, as a wrong shape can claim gigabytes.
+        data = output.ravel().view(np.uint8).data
+        blobs += struct.pack(f"<{output.ndim}i", *output.shape), data
+    return FELL_BACK if isinstance(outputs, FellBack) else DONE, blobs
 
 
-def send(replies: BinaryIO, tag: int, blobs: list[bytes]) -> None:
-    replies.write(HEADER.pack(MAGIC, tag, len(blobs)))
+def parts_of(tag: int, blobs: Sequence[Blob]) -> list[Blob]:
+    parts: list[Blob] = [HEADER.pack(MAGIC, tag, len(blobs))]
     for blob in blobs:
-        replies.write(LENGTH.pack(len(blob)) + blob)
+        parts += LENGTH.pack(min(len(blob), 0xFFFFFFFF)), blob
+    return parts
+
+
+def send(replies: BinaryIO, tag: int, blobs: Sequence[Blob]) -> None:
+    replies.writelines(parts_of(tag, blobs))
     replies.flush()
 
 
@@ -72,13 +76,14 @@ def serve(
     *,
     forks: bool = False,
     adapter: Callable[[], str] | None = None,
+    bundle: Callable[[list[bytes]], Reply] | None = None,
 ) -> None:
     """Answers requests with `run(model, inputs)` and `again(feeds)` until standard input ends.
 
     With `forks`, a crash costs no new start of Python. The runtime must have no threads yet.
     `adapter()` names the GPU for the reports.
     """
-    with open(0, "rb") as requests, open(os.dup(1), "wb") as replies:
+    with open(0, "rb", 1 << 16) as requests, open(os.dup(1), "wb", 1 << 16) as replies:
         os.dup2(2, 1)  # What the runtime prints must not land inside a frame.
         # Shared with the process that replaces this one, which can take over only while it is set.
         owes_reply = mmap.mmap(-1, 1)
@@ -92,9 +97,16 @@ def serve(
             _, tag, count = HEADER.unpack(header)
             blobs = [read_blob(requests) for _ in range(count)]
             owes_reply[0] = True
-            if tag == HELLO and adapter is not None:
-                tag, blobs = DONE, [b"litecheck adapter", adapter().encode()]
-            else:
-                tag, blobs = answer(run, again, tag, blobs)
+            reply: Reply = REFUSED, [b"unknown tag"]
+            if tag == RUN:
+                reply = reply_of(run, blobs[0], blobs[1:])
+            elif tag == AGAIN and again is not None:
+                reply = reply_of(again, feeds_of(blobs))
+            elif tag == HELLO and adapter is not None:
+                reply = DONE, [b"litecheck adapter", adapter().encode()]
+            elif tag == BUNDLE and bundle is not None:
+                reply = bundle(blobs)
+            elif tag == RENEW and forks:
+                os._exit(0)
             owes_reply[0] = False
-            send(replies, tag, blobs)
+            send(replies, *reply)

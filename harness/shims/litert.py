@@ -2,69 +2,107 @@
 
 import sys
 from collections.abc import Sequence
-from typing import Any
+from itertools import islice
 
+import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
-from frames import Array, Feed, FellBack, as_array, serve
+from frames import DONE, Array, Feed, FellBack, Reply, parts_of, reply_of, serve
 
 RESOLVER = OpResolverType[sys.argv[1]]
 HAS_DELEGATE = RESOLVER == OpResolverType.BUILTIN
-
-
-def is_delegated(interpreter: Interpreter) -> bool:
-    """A delegate that takes any node adds one of its own, after those of the file."""
-    nodes = interpreter._interpreter
-    return bool(nodes.NodeName(nodes.NumNodes() - 1) == "DELEGATE")
-
-
-def layout_of(interpreter: Interpreter, index: int) -> dict[str, Any]:
-    """The public details of a tensor take longer to gather than most cases take to run."""
-    tensors = interpreter._interpreter
-    return {"dtype": tensors.TensorType(index, 0), "shape": tensors.TensorSize(index, 0).tolist()}
-
-
-def read_output(interpreter: Interpreter, index: int) -> Array:
-    """The binding refuses to return an empty tensor that was computed in Prepare."""
-    layout = layout_of(interpreter, index)
-    if 0 in layout["shape"]:
-        return as_array(b"", layout)
-    output: Array = interpreter.get_tensor(index)
-    return output
+# Far more than any case of a bundle is due.
+MAX_BUNDLED_BYTES = 1 << 20
 
 
 class Runtime:
-    interpreter: Interpreter
+    """It goes by the binding, as the public class takes longer than most cases take to run."""
 
-    def run(self, model: bytes, inputs: Sequence[bytes]) -> list[Array]:
+    def load(self, model: bytes) -> None:
         try:
-            self.interpreter = Interpreter(
+            interpreter = Interpreter(
                 model_content=model, num_threads=1, experimental_op_resolver_type=RESOLVER
             )
         except ValueError as error:  # How it refuses a file; later it raises RuntimeError.
             raise RuntimeError(error) from error
-        self.interpreter.allocate_tensors()
-        return self.invoke(inputs)
+        # The old binding goes first, as it points into its model.
+        self.binding = interpreter._interpreter
+        self.model, self.said = model, ""
+
+    def run(self, model: bytes, inputs: Sequence[bytes]) -> list[Array]:
+        self.load(model)
+        self.binding.AllocateTensors()
+        return self.invoke_main(inputs)
 
     def again(self, feeds: Sequence[Feed]) -> list[Array]:
         is_resized = False
-        for details, (shape, _) in zip(self.interpreter.get_input_details(), feeds, strict=True):
-            if tuple(details["shape"]) != shape:
-                self.interpreter.resize_tensor_input(details["index"], list(shape))
+        for index, (shape, _) in zip(self.binding.InputIndices().tolist(), feeds, strict=True):
+            if tuple(self.binding.TensorSize(index, 0)) != shape:
+                self.binding.ResizeInputTensor(index, np.array(shape, np.int32), False, 0)
                 is_resized = True
         if is_resized:
-            self.interpreter.allocate_tensors()
-        return self.invoke([data for _, data in feeds])
+            self.binding.AllocateTensors()
+        return self.invoke_main([data for _, data in feeds])
 
-    def invoke(self, inputs: Sequence[bytes]) -> list[Array]:
-        interpreter = self.interpreter
-        input_indices = interpreter._interpreter.InputIndices().tolist()
-        for index, data in zip(input_indices, inputs, strict=True):
-            interpreter.set_tensor(index, as_array(data, layout_of(interpreter, index)))
-        output_indices = interpreter._interpreter.OutputIndices().tolist()
-        interpreter.invoke()
-        outputs = [read_output(interpreter, one) for one in output_indices]
-        return FellBack(outputs) if HAS_DELEGATE and not is_delegated(interpreter) else outputs
+    def bundle(self, blobs: list[bytes]) -> Reply:
+        """protocol.h describes the request. A subgraph has its own arena, and its own refusal."""
+        rest = iter(blobs)
+        try:
+            self.load(next(rest))
+        except RuntimeError:
+            return DONE, []
+        replies = []
+        for subgraph, input_list in enumerate(rest):
+            inputs, outputs = (memoryview(one).cast("i") for one in (input_list, next(rest)))
+            data = list(islice(rest, len(inputs)))
+            tag, parts = reply_of(self.run_subgraph, subgraph, inputs, data, outputs)
+            if sum(map(len, parts)) > MAX_BUNDLED_BYTES:
+                break
+            replies.append(b"".join(parts_of(tag, parts)))
+        return DONE, replies
+
+    def run_subgraph(
+        self, subgraph: int, inputs: Sequence[int], data: Sequence[bytes], outputs: Sequence[int]
+    ) -> list[Array]:
+        try:
+            self.binding.AllocateTensors(subgraph)
+            return self.invoke(subgraph, inputs, data, outputs)
+        except RuntimeError as error:  # Its text starts with that of the last one.
+            earlier, self.said = self.said, str(error)
+            raise RuntimeError(self.said.removeprefix(earlier)) from error
+
+    def invoke_main(self, data: Sequence[bytes]) -> list[Array]:
+        binding = self.binding
+        inputs, outputs = binding.InputIndices().tolist(), binding.OutputIndices().tolist()
+        results = self.invoke(0, inputs, data, outputs)
+        # A delegate that takes any node adds one of its own, after those of the file.
+        if HAS_DELEGATE and binding.NodeName(binding.NumNodes() - 1) != "DELEGATE":
+            return FellBack(results)
+        return results
+
+    def invoke(
+        self, subgraph: int, inputs: Sequence[int], data: Sequence[bytes], outputs: Sequence[int]
+    ) -> list[Array]:
+        for index, values in zip(inputs, data, strict=True):
+            view = self.view(subgraph, index)
+            if view.ndim == 0:  # A copy.
+                scalar = np.frombuffer(values, view.dtype).reshape(())
+                self.binding.SetTensor(index, scalar, subgraph)
+            elif values:
+                view.data.cast("B")[:] = values
+        self.binding.Invoke(subgraph)
+        return [self.view(subgraph, index) for index in outputs]
+
+    def view(self, subgraph: int, index: int) -> Array:
+        """Valid until the next allocation. The binding has none of an empty tensor."""
+        binding = self.binding
+        try:
+            array: Array = binding.tensor(binding, index, subgraph)
+        except ValueError:
+            if 0 not in (shape := binding.TensorSize(index, subgraph)):
+                raise
+            return np.empty(shape, binding.TensorType(index, subgraph))
+        return array
 
 
 wheel = Runtime()
-serve(wheel.run, wheel.again, forks=True)
+serve(wheel.run, wheel.again, forks=True, bundle=wheel.bundle)

@@ -130,6 +130,17 @@ Outcome ExecTarget::run(const Subgraph& graph, const RunOptions& options) {
   return outcome;
 }
 
+std::vector<Outcome> ExecTarget::run_bundle(std::span<const Subgraph* const> graphs) {
+  if (!is_running()) return {};
+  const std::expected<Frame, Outcome> reply =
+      exchange(bundle_request(graphs), choice_.timeout, 2 * kSpareReplyBytes * graphs.size());
+  return reply ? from_bundle_reply(*reply) : std::vector<Outcome>{};
+}
+
+bool ExecTarget::renew() {
+  return child_ && choice_.renews && !exchange({kRenewTag}, choice_.timeout, kSpareReplyBytes);
+}
+
 Outcome ExecTarget::conclude(Outcome outcome) {
   if (child_ && (outcome.kind == Kind::kGarbled || outcome.kind == Kind::kTimeout))
     outcome = give_up(outcome.kind, outcome.detail).error();

@@ -42,6 +42,10 @@ class ExecTarget {
   // Makes each invocation of a bound subgraph. A target that refuses a later one was not tried.
   Outcome run(const Subgraph& graph, const RunOptions& options = {});
 
+  // Runs small cases in one request, to a target that takes bundles. Returns the outcomes of some at
+  // the start, or of none if it went down: that is no one case's fault.
+  std::vector<Outcome> run_bundle(std::span<const Subgraph* const> graphs);
+
   // Says whether the target has got further since it was last asked, which restarts its time.
   using HasProgressed = std::function<bool()>;
   // One request, whose reply `read` turns into an outcome, unless the target goes down first.
@@ -51,6 +55,9 @@ class ExecTarget {
   // Ends the input and waits for the process. Returns a crash if it then fails, as it does when a
   // leak checker speaks up, or a timeout if it does not end.
   std::optional<Outcome> stop();
+
+  // Gets a fresh process at far less cost than `stop`, if the target can. Returns whether it did.
+  bool renew();
 
   // Why the process could not be started again, if that has happened.
   [[nodiscard]] const std::string& fatal_error() const { return fatal_error_; }

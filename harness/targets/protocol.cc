@@ -187,6 +187,30 @@ Result<PlacedRun> read_placed_request(const Frame& request) {
   return run;
 }
 
+Frame bundle_request(std::span<const Subgraph* const> graphs) {
+  Model model;
+  model.subgraphs.reserve(graphs.size());
+  Frame request{kBundleTag, {Buffer{}}};
+  for (const Subgraph* graph : graphs) {
+    model.subgraphs.push_back(*graph);
+    request.blobs.push_back(Buffer::copy_of(graph->inputs));
+    request.blobs.push_back(Buffer::copy_of(graph->outputs));
+    for (const int32_t index : graph->inputs) request.blobs.push_back(graph->tensor(index).data);
+  }
+  request.blobs[0] = write_model(model);
+  return request;
+}
+
+std::vector<Outcome> from_bundle_reply(const Frame& reply) {
+  std::vector<Outcome> outcomes;
+  for (const Buffer& blob : reply.blobs) {
+    std::optional<Frame> one = decode(blob);
+    if (reply.tag != kDoneTag || !one) break;
+    outcomes.push_back(from_reply(std::move(*one)));
+  }
+  return outcomes;
+}
+
 Frame refusal(std::string_view reason) { return {kRefusedTag, {Buffer::copy_of(reason)}}; }
 
 Frame to_reply(const Outcome& outcome) {

@@ -33,6 +33,12 @@ inline constexpr uint32_t kImageRunTag = 0x11;
 // layout that a kernel's name may follow.
 inline constexpr uint32_t kBatchTag = 0x100;
 inline constexpr uint32_t kPlacedRunTag = 0x101;
+// Spoken only to litecheck's own shims. The first ends the process that serves, for a new one. The
+// second has a model with a subgraph for each of several cases, and then for each: the indices of
+// its inputs, those of its outputs, and its inputs. The reply has an encoded reply for each, or for
+// some at the start.
+inline constexpr uint32_t kRenewTag = 0x102;
+inline constexpr uint32_t kBundleTag = 0x103;
 // Replies.
 inline constexpr uint32_t kDoneTag = 0;
 inline constexpr uint32_t kRefusedTag = 1;
@@ -95,6 +101,10 @@ struct PlacedRun {
   std::string_view kernel{};
 };
 Result<PlacedRun> read_placed_request(const Frame& request);
+
+// For bound subgraphs that are invoked once.
+Frame bundle_request(std::span<const Subgraph* const> graphs);
+std::vector<Outcome> from_bundle_reply(const Frame& reply);
 
 Frame refusal(std::string_view reason);
 Frame to_reply(const Outcome& outcome);

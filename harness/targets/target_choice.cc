@@ -22,10 +22,12 @@ struct Shim {
   std::string_view target;
   std::string_view script;
   std::string_view argument;
+  // Not with a delegate, which takes or leaves a model's subgraphs together.
+  bool takes_bundles = false;
 };
 constexpr std::array kShims{
-    Shim{"litert:ref", "litert.py", "BUILTIN_REF"},
-    Shim{"litert:builtin", "litert.py", "BUILTIN_WITHOUT_DEFAULT_DELEGATES"},
+    Shim{"litert:ref", "litert.py", "BUILTIN_REF", true},
+    Shim{"litert:builtin", "litert.py", "BUILTIN_WITHOUT_DEFAULT_DELEGATES", true},
     Shim{"litert:xnnpack", "litert.py", "BUILTIN"},
     Shim{kGpu, "litert_gpu.py", ""},
     Shim{"tflm", "tflm.py", ""},
@@ -43,11 +45,13 @@ TargetChoice shim_target(const Shim& shim) {
                                  : "python3";
   TargetChoice choice{
       .name = std::string(shim.target),
-      .command = {python, shims / shim.script},
+      // Else numpy starts threads, which spin after each start and slow each fork.
+      .command = {"/bin/sh", "-c", R"(OPENBLAS_NUM_THREADS=1 exec "$0" "$@")", python, shims / shim.script},
       .advice = std::format("if a module is missing, install the runtimes with "
                             "`python3 -m venv V && V/bin/pip install "
                             "--no-deps -r {}`, and set LITECHECK_PYTHON=V/bin/python",
-                            shell_word(shims / "requirements.txt"))};
+                            shell_word(shims / "requirements.txt")),
+ .renews = true, .takes_bundles = shim.takes_bundles};
   if (!shim.argument.empty()) choice.command.emplace_back(shim.argument);
   if (shim.target == kGpu) {
     // It compiles shaders for each model: seconds of work for one op, and more for a network.

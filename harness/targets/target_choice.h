@@ -26,6 +26,9 @@ struct TargetChoice {
   std::optional<DataType> own_type{};
   // What the command takes to compute in half precision, if it can be asked to.
   std::optional<std::string> half_precision_argument{};
+  // Whether it knows kRenewTag, and kBundleTag.
+  bool renews = false;
+  bool takes_bundles = false;
 };
 
 // The words of the name that may be files which it runs.

@@ -15,6 +15,11 @@ struct Diagnosis {
   // If there are any, each case meets one of these too.
   std::vector<cases::Conditions> alternatives{};
 
+  // Whether the conditions rest on few cases.
+  bool is_thin = false;
+  // In a fresh process.
+  bool has_failed_again = true;
+
   // The conditions, once with each alternative.
   [[nodiscard]] std::vector<cases::Conditions> forms() const {
     std::vector forms(std::max<size_t>(alternatives.size(), 1), conditions.value_or({}));
@@ -26,5 +31,7 @@ struct Diagnosis {
 inline bool is_explained(const Finding& finding) {
   return finding.diagnosis && finding.diagnosis->conditions;
 }
+
+inline bool is_firm(const Finding& finding) { return is_explained(finding) && !finding.diagnosis->is_thin; }
 
 }  // namespace litecheck::harness

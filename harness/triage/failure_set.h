@@ -4,6 +4,7 @@
 
 #include "cases/generate/generator.h"
 #include "harness/triage/results.h"
+#include "cases/shrink/failure_sample.h"
 
 namespace litecheck::harness {
 
@@ -18,6 +19,7 @@ struct FailureSet {
   bool nothing_passed;
   // That of generated cases.
   std::optional<cases::Series> series{};
+  std::vector<cases::Precedent> precedents{};
 };
 
 }  // namespace litecheck::harness

@@ -120,7 +120,8 @@ Finding finding_of(const Trial& trial, const TestResult& result, Case test,
                  *finding.smallest);
   spread_outputs(judgement.wanted, &Invocation::wanted, *finding.smallest);
   if (kind == FailureKind::kMismatch) finding.maps = {map_of("the reproducer", trial, outcome)};
-  if (outcome.fell_back)
+  // In a sequence that may hold for another step than the one that failed.
+  if (outcome.fell_back && trial.graph.later_feeds.empty())
     finding.words.emplace_back("ran on", "the kernels that the target falls back to");
   finding.smallest->layout = outcome.layout;
   if (outcome.layout && (kind >= FailureKind::kOverrun ||

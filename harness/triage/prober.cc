@@ -16,6 +16,8 @@ constexpr int kMaxTimeouts = 60;
 std::optional<double> error_plateau(const std::vector<FailedCase>& failures) {
   std::vector<double> sizes;
   for (const FailedCase& failure : failures) {
+    // Any wrong float tends to be off by about its own size.
+    if (failure.error.share > 0) return std::nullopt;
     if (failure.is_gross) sizes.push_back(failure.error.amount());
   }
   std::ranges::sort(sizes);
@@ -48,9 +50,11 @@ Prober::Prober(const FailureSet& failures, Tester& tester, const RunSettings& se
       settings_(settings),
       timeout_(settings.target.timeout),
       plateau_(error_plateau(failures.group.cases)) {
-  // Shrinking a hang would take all day at the full timeout. The result is confirmed at that.
-  if (is_about_hangs() && settings.shrinks && !settings.is_out_of_time())
-    timeout_ = std::min(timeout_, std::max({timeout_ / 20, Seconds{0.2}, 3 * time_to_pass()}));
+  if (!settings.shrinks || settings.is_out_of_time()) return;
+  // Shrinking a hang would take all day at the full timeout. The result is confirmed at that. Other
+  // faults too have variants that take seconds, as where a wild shape is filled.
+  const bool is_timed = is_about_hangs() || (failures.series && !settings.pace->is_slow());
+  if (is_timed) timeout_ = std::min(timeout_, std::max({timeout_ / 20, Seconds{0.2}, 3 * usual_time()}));
 }
 
 bool Prober::is_spent() {
@@ -82,7 +86,7 @@ cases::VariantResult Prober::run(const Trial& trial) {
     return kUnknown;
   const FailureKind kind = judgement.symptom.kind;
   if (kind == FailureKind::kTimeout) {
-    timeouts_ += is_about_hangs() ? 1 : 12;
+    timeouts_ += is_about_hangs() ? 1 : timeout_ < settings_.target.timeout ? 4 : 12;
   } else {
     restarts_ += takes_target_down(kind);
   }
@@ -97,11 +101,15 @@ cases::VariantResult Prober::run(const Trial& trial) {
   return takes_target_down(failures_.symptom.kind) && has_stayed_up ? kPasses : kUnknown;
 }
 
-// The longest of a few, so that a slow target's healthy variants are not taken for hangs.
-Seconds Prober::time_to_pass() {
+// The longest of a few, so that a slow target's healthy variants are not taken for hangs, and nor is
+// the time that a sanitizer takes for its report.
+Seconds Prober::usual_time() {
+  std::vector<uint64_t> indices(std::from_range, failures_.passes | std::views::take(3));
+  if (!is_about_hangs())
+    indices.push_back(std::ranges::min(failures_.group.cases, {}, &FailedCase::input_values).index);
   Seconds longest{0};
   if (!tester_.start()) return longest;
-  for (const uint64_t index : failures_.passes | std::views::take(3)) {
+  for (const uint64_t index : indices) {
     const Trial trial = failures_.recreate(index);
     const auto start = std::chrono::steady_clock::now();
     tester_.test(trial);

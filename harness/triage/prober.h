@@ -36,7 +36,7 @@ class Prober {
   };
 
   cases::VariantResult run(const Trial& trial);
-  Seconds time_to_pass();
+  Seconds usual_time();
   [[nodiscard]] bool is_about_hangs() const {
     return failures_.symptom.kind == FailureKind::kTimeout;
   }

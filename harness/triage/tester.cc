@@ -117,6 +117,10 @@ void Tester::match_peer(const Trial& trial, const RunOptions& options, TestResul
   }
 }
 
+void Tester::renew() {
+  if (peer_ || !target_.renew()) stop();
+}
+
 std::optional<Outcome> Tester::stop() {
   if (const std::optional<Outcome> ending = peer_ ? peer_->stop() : std::nullopt)
     peer_breakdowns_.try_emplace("as it ended", ending->detail);

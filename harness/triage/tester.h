@@ -52,7 +52,9 @@ class Tester {
   // For a case that went to `target()`.
   void note_case(const Trial& trial);
 
-  // The next case gets a fresh process. Returns what went wrong as this one ended, if anything did.
+  // The next case gets a fresh process.
+  void renew();
+  // The same, by the end of its input. Returns what went wrong as this one ended, if anything did.
   std::optional<Outcome> stop();
 
   // Why a process could not be started again, if that has happened.

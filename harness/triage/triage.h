@@ -13,6 +13,7 @@ struct TriagedFinding {
   // Whether its case has failed again in a fresh process.
   bool is_confirmed = true;
   bool is_shrunk = false;
+  std::optional<cases::Precedent> precedent{};
 };
 
 // One finding for each cause, with a shrunk case that has failed again in a fresh process. After

@@ -1,6 +1,7 @@
 #include "harness/measure/power/pairs.h"
 
 #include "cases/generate/build.h"
+#include "harness/measure/power/search.h"
 
 namespace litecheck::harness::power {
 
@@ -20,6 +21,16 @@ std::vector<FaultPair> pairs_among(std::span<const Fault* const> faults) {
     }
   }
   return pairs;
+}
+
+bool show_apart(const FaultPair& pair, const cases::Series& series, uint64_t cases) {
+  std::array<bool, 2> alone{};
+  for (uint64_t index = 0; index < cases && !(alone[0] && alone[1]); ++index) {
+    const oracle::Trial trial = default_trial(*pair.first, series, index);
+    const bool first = shows(*pair.first, trial);
+    if (first != shows(*pair.second, trial)) alone[first ? 0 : 1] = true;
+  }
+  return alone[0] && alone[1];
 }
 
 Outcome run_both(const Fault& first, const Fault& second, const Subgraph& graph) {

@@ -133,7 +133,9 @@ class Pad : public Kernel {
  protected:
   [[nodiscard]] virtual Shape input_shape() const { return tensor(0).shape; }
   [[nodiscard]] virtual std::vector<int64_t> read_pads() const { return to_integers(tensor(1)); }
-  [[nodiscard]] virtual int64_t fill() const { return zero_point_of(node->output()); }
+  [[nodiscard]] virtual int64_t fill() const {
+    return is(OpCode::PAD) && node->has_input(2) ? inputs[2][0] : zero_point_of(node->output());
+  }
 
   Shape shape;
 
