@@ -43,6 +43,8 @@ bool add_hypothesis(size_t failure, Hypotheses& known) {
     vary_values(hypothesis, known);
     vary_knobs(hypothesis, known);
   }
+  // Without its experiments it would seem to need nothing, and take in all the others.
+  if (!known.sample.can_run() && !known.all.empty() && hypothesis.evidence.passing_knobs.empty()) return false;
   hypothesis.explanation = known.explain(hypothesis.evidence, hypothesis.is_gross);
   vary_towards_passes(hypothesis, known);
   vary_sizes_together(hypothesis, known);

@@ -4,6 +4,8 @@
 
 #include "cases/generate/generator.h"
 #include "model/file_io.h"
+#include "cases/shrink/splitting.h"
+#include <set>
 
 namespace litecheck::cases {
 namespace {
@@ -19,7 +21,9 @@ struct Fault {
 };
 
 // The conditions of each cause that is found for a target which has exactly these faults.
-std::vector<std::string> causes_for(OpCode op, const std::vector<Fault>& faults) {
+// `precedent` is what another type has shown to fail every time.
+std::vector<std::string> causes_for(OpCode op, const std::vector<Fault>& faults,
+                                    const std::string& precedent = "") {
   const Series series{1, op, DataType::INT8};
   const Spec example = describe(generate(series, 0).value());
   std::vector<std::pair<Conditions, Fault>> rules;
@@ -55,6 +59,9 @@ std::vector<std::string> causes_for(OpCode op, const std::vector<Fault>& faults)
   }
   sample.passes = passes;
   sample.series = series;
+  std::vector<Precedent> precedents;
+  if (!precedent.empty()) precedents.push_back({parse_conditions(precedent, example).value(), {}, 1, true});
+  sample.precedents = precedents;
 
   std::vector<std::string> texts;
   size_t members = 0;
@@ -136,6 +143,30 @@ TEST(Causes, TwoFaultsAreTwoCauses) {
   for (const auto& [first, second] : pairs) {
     EXPECT_THAT(causes_for(kDepthwise, {{first}, {second}}), UnorderedElementsAre(first, second));
   }
+}
+
+TEST(Causes, APrecedentIsTakenOnlyIfItAccountsForTheFailuresAndTheirRate) {
+  // The search itself would leave out what holds for every case.
+  const std::string wordy = "batch > 1 and channels > 0";
+  EXPECT_THAT(causes_for(kDepthwise, {{"batch > 1"}}, wordy), ElementsAre(wordy));
+  EXPECT_THAT(causes_for(kDepthwise, {{"batch > 1"}}, "batch > 2"), ElementsAre("batch > 1"));
+  EXPECT_THAT(causes_for(kDepthwise, {{"batch > 1"}}, "channels > 0"), ElementsAre("batch > 1"));
+}
+
+TEST(Causes, FailuresThatLieInTwoPlacesAreSplit) {
+  const Series series{1, kDepthwise, DataType::INT8};
+  std::vector<Spec> specs;
+  specs.reserve(600);
+  for (uint64_t index = 0; index < 600; ++index) specs.push_back(describe(generate(series, index).value()));
+  const auto split_of = [&](const std::function<bool(const Spec&, size_t)>& fails) {
+    CampaignCases cases;
+    for (size_t i = 0; i < specs.size(); ++i) (fails(specs[i], i) ? cases.failing : cases.passing).push_back(&specs[i]);
+    return find_split(cases).transform([](const auto& sides) { return std::set{to_text(sides[0]), to_text(sides[1])}; });
+  };
+  const Conditions sides = parse_conditions("batch > 1 and activation = RELU6", specs[0]).value();
+  EXPECT_EQ(split_of([&](const Spec& spec, size_t) { return sides[0].holds(spec) || sides[1].holds(spec); }),
+            (std::set<std::string>{"batch > 1", "activation = RELU6"}));
+  EXPECT_EQ(split_of([](const Spec&, size_t i) { return Random(i).below(10) == 0; }), std::nullopt);
 }
 
 TEST(Causes, AFaultInValuesDoesNotHideOneInShapes) {

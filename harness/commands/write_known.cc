@@ -145,21 +145,25 @@ std::string finding_name(const Finding& finding) {
 // A stray access does its harm by chance, so at another seed any type may show what one has here.
 std::set<FailureKind> kinds_to_expect(const Finding& finding, const std::vector<const Finding*>& cause) {
   std::set kinds{finding.kind};
-  if (!is_firm(finding) || finding.conditions.empty() || finding.error.is_small()) return kinds;
+  if (!is_firm(finding) || finding.error.is_small()) return kinds;
   for (const Finding* other : cause) {
-    if (other->op == finding.op && other->kernel == finding.kernel && other->kind != FailureKind::kAccepted)
+    if (other->op != finding.op || other->kernel != finding.kernel || !other->diagnosis ||
+        other->kind == FailureKind::kAccepted)
+      continue;
+    // An entry without conditions hides so much that it takes only what has no other way in.
+    if (!finding.conditions.empty() || (other->type == finding.type && !other->diagnosis->has_failed_again))
       kinds.insert(other->kind);
   }
   return kinds;
 }
 
-// Whether it is a crash that some earlier case has brought about, and an entry for that is there.
+// Whether some earlier case has brought it about, and an entry for crashes is there.
 // The process is then replaced after each case that the entry describes.
 bool is_forestalled(const Finding& finding, const KnownFailures& known) {
   return finding.diagnosis && !finding.diagnosis->has_failed_again &&
          std::ranges::any_of(known, [&](const KnownFailure& entry) {
            return entry.op == finding.op && entry.type == finding.type &&
-                  entry.kind == FailureKind::kCrash && finding.kind == entry.kind;
+                  entry.kind == FailureKind::kCrash;
          });
 }
 

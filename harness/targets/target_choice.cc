@@ -45,8 +45,7 @@ TargetChoice shim_target(const Shim& shim) {
                                  : "python3";
   TargetChoice choice{
       .name = std::string(shim.target),
-      // Else numpy starts threads, which spin after each start and slow each fork.
-      .command = {"/bin/sh", "-c", R"(OPENBLAS_NUM_THREADS=1 exec "$0" "$@")", python, shims / shim.script},
+      .command = {python, shims / shim.script},
       .advice = std::format("if a module is missing, install the runtimes with "
                             "`python3 -m venv V && V/bin/pip install "
                             "--no-deps -r {}`, and set LITECHECK_PYTHON=V/bin/python",

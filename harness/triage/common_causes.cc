@@ -153,8 +153,8 @@ bool are_alike_leftovers(const Finding& a, const Finding& b) {
 }
 
 bool takes_in_leftover(const Finding& explained, const Finding& rest) {
-  // A stray write takes the process down in some later case, which then does no harm alone.
-  if (!rest.diagnosis->has_failed_again && takes_target_down(rest.kind) && are_of_one_cell(explained, rest) && !is_slight(explained))
+  // A stray write shows in some later case, which then does not fail alone.
+  if (!rest.diagnosis->has_failed_again && rest.kind != explained.kind && are_of_one_cell(explained, rest) && !is_slight(explained))
     return true;
   if (explained.op != rest.op || explained.kernel != rest.kernel || !accounts_for(explained, rest))
     return false;

@@ -34,6 +34,12 @@ std::optional<double> error_plateau(const std::vector<FailedCase>& failures) {
   return std::nullopt;
 }
 
+bool have_same_knobs(const cases::Spec& a, const cases::Spec& b) {
+  return std::ranges::equal(a.entries(), b.entries(), [](const auto& one, const auto& other) {
+    return !one.parameter->is_knob() || one == other;
+  });
+}
+
 }  // namespace
 
 TestResult test_variant(const Trial& trial, const FailureSet& failures, Tester& tester,
@@ -78,7 +84,9 @@ cases::VariantResult Prober::operator()(const Trial& trial) {
 
 cases::VariantResult Prober::run(const Trial& trial) {
   using enum cases::VariantResult;
-  if (is_spent() || !is_worth_running(trial)) return kUnknown;
+  if (is_spent()) return kUnknown;
+  const cases::Spec spec = cases::describe(trial);
+  if (!is_worth_running(trial, spec)) return kUnknown;
   const TestResult result = test_variant(trial, failures_, tester_, timeout_);
   const auto& [outcome, judgement] = result;
   if (judgement.is_right()) return kPasses;
@@ -93,9 +101,10 @@ cases::VariantResult Prober::run(const Trial& trial) {
   if (judgement.shows(failures_.symptom)) {
     if (is_excused(settings_.known, trial, result)) return kUnknown;
     const ErrorSize error = error_size(trial, result);
-    errors_.push_back({cases::describe(trial), error});
+    errors_.push_back({spec, error});
     return is_gross(judgement.is_gross, error) ? kFailsGrossly : kFailsSubtly;
   }
+  if (takes_target_down(kind)) other_breakdowns_.push_back(spec);
   // A wrong value still shows that the target stayed up. A refusal has not reached the fault.
   const bool has_stayed_up = !takes_target_down(kind) && kind != FailureKind::kRefused;
   return takes_target_down(failures_.symptom.kind) && has_stayed_up ? kPasses : kUnknown;
@@ -118,7 +127,7 @@ Seconds Prober::usual_time() {
   return longest;
 }
 
-bool Prober::is_worth_running(const Trial& trial) const {
+bool Prober::is_worth_running(const Trial& trial, const cases::Spec& spec) const {
   const oracle::Tier tier = trial.expectation.tier;
   if (!oracle::has_one_answer(tier)) {
     const FailureKind kind = failures_.symptom.kind;
@@ -126,8 +135,9 @@ bool Prober::is_worth_running(const Trial& trial) const {
                                  kind == FailureKind::kRefused || kind == FailureKind::kInexact;
     if (needs_an_answer || !failures_.tiers.contains(tier)) return false;
   }
-  const cases::Spec spec = cases::describe(trial);
   if (!settings_.where.admits(spec)) return false;
+  // Other values seldom get past such a crash, and each try is paid for from the allowance.
+  if (std::ranges::count_if(other_breakdowns_, std::bind_front(have_same_knobs, std::cref(spec))) >= 2) return false;
   // A new failure must not shrink into a known one. Under a cap, only its result can tell.
   return std::ranges::none_of(settings_.known, [&](const KnownFailure& entry) {
     return entry.excuses(spec, failures_.symptom.kind, HUGE_VAL);

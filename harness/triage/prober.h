@@ -40,7 +40,7 @@ class Prober {
   [[nodiscard]] bool is_about_hangs() const {
     return failures_.symptom.kind == FailureKind::kTimeout;
   }
-  [[nodiscard]] bool is_worth_running(const Trial& trial) const;
+  [[nodiscard]] bool is_worth_running(const Trial& trial, const cases::Spec& spec) const;
 
   const FailureSet& failures_;
   Tester& tester_;
@@ -51,6 +51,8 @@ class Prober {
   Seconds timeout_;
   std::optional<double> plateau_;
   std::vector<Error> errors_;
+  // Variants that took the target down with another symptom.
+  std::vector<cases::Spec> other_breakdowns_;
   int restarts_ = 0;
   int timeouts_ = 0;
 };

@@ -34,6 +34,13 @@ TEST_F(Causes, OneAssertionIsOneCauseInAnyOp) {
   EXPECT_EQ(litecheck(check + planted("exit always")).report["causes"].size(), 2U);
 }
 
+TEST_F(Causes, TwoOpsThatOnlyNeedSeveralValuesAreNotJoined) {
+  const CliResult result = litecheck("check --ops RELU,NEG --types int8 --cases 200" + planted("swaps-ends"));
+  ASSERT_EQ(result.findings().size(), 2U) << result.out;
+  EXPECT_THAT(conditions_of(result.findings()[0]), HasSubstr("elements > 1"));
+  EXPECT_EQ(result.report["causes"].size(), 2U);
+}
+
 TEST_F(Causes, ComeWorstFirstWithTheSizeOfTheirError) {
   const CliResult result = litecheck(
       "check --ops AVERAGE_POOL_2D,DEPTHWISE_CONV_2D --types int8 --cases 100 --no-shrink" +

@@ -5,6 +5,7 @@
 #include <format>
 
 #include "model/text.h"
+#include "harness/targets/target_choice.h"
 
 namespace litecheck::harness {
 
@@ -28,6 +29,13 @@ void Cli::expect_usage_error(const std::string& arguments, const std::string& te
   EXPECT_EQ(result.status, 2) << arguments;
   EXPECT_THAT(result.errors, testing::HasSubstr(text));
   EXPECT_EQ(std::ranges::count(result.errors, '\n'), 1) << result.errors;
+}
+
+std::string WheelCli::python() { return choose_target("tflm", {}, {}).value().command[0]; }
+
+void WheelCli::SetUp() {
+  if (!std::filesystem::exists(python()))
+    GTEST_SKIP() << "`./dev test` installs the runtimes, or set LITECHECK_PYTHON";
 }
 
 std::string conditions_of(const Json& finding) {

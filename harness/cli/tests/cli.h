@@ -36,6 +36,13 @@ class Cli : public testing::Test {
   TemporaryFolder folder_;
 };
 
+// For the real wheels, which `./dev test` installs. They get well-formed models only.
+class WheelCli : public Cli {
+ protected:
+  void SetUp() override;
+  static std::string python();
+};
+
 // The finding's conditions, joined by " and ".
 std::string conditions_of(const Json& finding);
 

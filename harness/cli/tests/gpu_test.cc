@@ -9,14 +9,8 @@ namespace {
 
 using testing::HasSubstr;
 
-class Gpu : public Cli {
+class Gpu : public WheelCli {
  protected:
-  void SetUp() override {
-    if (!std::filesystem::exists(choose_target("litert:gpu", {}, {}).value().command[0])) {
-      GTEST_SKIP() << "`./dev test` installs the runtimes, or set LITECHECK_PYTHON";
-    }
-  }
-
   CliResult on_gpu(const std::string& arguments) {
     return shell("VK_ICD_FILENAMES=/usr/lib/chromium/vk_swiftshader_icd.json litecheck " +
                  arguments + " --target litert:gpu --jobs 1 --json report.json");

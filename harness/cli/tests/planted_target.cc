@@ -128,6 +128,11 @@ Outcome run(Subgraph graph, const Faults& faults) {
   if (outcome.kind != Outcome::Kind::kDone) {
     return faults.contains("never-refuses") ? Outcome{Outcome::Kind::kDone} : outcome;
   }
+  if (faults.contains("swaps-ends") && !outcome.outputs[0].empty()) {
+    std::string bytes(as_text(outcome.outputs[0].bytes()));
+    std::swap(bytes.front(), bytes.back());
+    outcome.outputs[0] = Buffer::copy_of(bytes);
+  }
   if (faults.contains("once")) misbehave_once(outcome);
   if (faults.contains("lacks-add") && graph.operators[0].code == OpCode::ADD)
     misbehave(outcome, {"refuse"});
@@ -135,6 +140,10 @@ Outcome run(Subgraph graph, const Faults& faults) {
   const size_t axis = faults.contains("unless-one-channel") ? 3 : 0;
   if (faults.contains("always") || (input.size() == 4 && input[axis] > 1))
     misbehave(outcome, faults);
+  // As if the wrong values had also gone over the heap's own records.
+  static bool is_heap_damaged = false;
+  if (is_heap_damaged && outcome.outputs[0].size() % 2 == 0) std::abort();
+  is_heap_damaged |= faults.contains("damages-heap") && input.size() == 4 && input[0] > 1;
   if (faults.contains("wears-out") && calls > 50) {
     outcome.outputs[0] = Buffer::copy_of(std::string(outcome.outputs[0].size(), 'U'));
   }

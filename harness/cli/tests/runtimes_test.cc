@@ -5,7 +5,7 @@
 #include "harness/triage/settings.h"
 #include "kernels/interpreter.h"
 
-// The real wheels, which `./dev test` installs. They get well-formed models only.
+
 namespace litecheck::harness {
 namespace {
 
@@ -16,14 +16,8 @@ std::string known_file(std::string target) {
   return LITECHECK_SOURCE_DIR "/harness/known/" + target + ".toml";
 }
 
-class Runtime : public Cli {
+class Runtime : public WheelCli {
  protected:
-  void SetUp() override {
-    if (!std::filesystem::exists(choose_target("tflm", {}, {}).value().command[0])) {
-      GTEST_SKIP() << "`./dev test` installs the runtimes, or set LITECHECK_PYTHON";
-    }
-  }
-
   void expect_clean(const std::string& target) {
     const CliResult result = litecheck(std::format(
         "check --cases 60 --jobs 1 --target {} --known '{}'", target, known_file(target)));
@@ -59,6 +53,17 @@ TEST_F(Runtime, WhatXnnpackHandsBackIsNotChecked) {
   EXPECT_EQ(result.report["cells"][1]["fell_back"], 20);
 }
 
+// As an exec: target, the same shim gets each case as a model of its own.
+TEST_F(Runtime, CasesThatShareAModelGetTheVerdictsThatTheyGetAlone) {
+  const std::string check = std::format(
+      "check --ops ADD,DEPTHWISE_CONV_2D,RELU6,SPLIT,SQUARED_DIFFERENCE --types int8,int16 --cases 150 --no-shrink --target ");
+  const CliResult together = litecheck(check + "litert:ref");
+  const CliResult alone = litecheck(std::format(R"({}'exec:"{}" -B "{}/harness/shims/litert.py" BUILTIN_REF')", check, python(), LITECHECK_SOURCE_DIR));
+  EXPECT_GT(together.report["refused"], 0);
+  EXPECT_FALSE(together.findings().empty());
+  EXPECT_EQ(together.report["cells"], alone.report["cells"]);
+}
+
 TEST_F(Runtime, OnlyARuntimeErrorIsARefusal) {
   folder_.write("runner.py",
                 "import builtins, sys\nfrom frames import serve\n"
@@ -66,7 +71,7 @@ TEST_F(Runtime, OnlyARuntimeErrorIsARefusal) {
   const std::string check = std::format(
       "check --ops RELU --types int8 --cases 1 --target 'exec:PYTHONPATH=\"{}/harness/shims\" "
       "\"{}\" -B runner.py ",
-      LITECHECK_SOURCE_DIR, choose_target("tflm", {}, {}).value().command[0]);
+      LITECHECK_SOURCE_DIR, python());
   EXPECT_EQ(litecheck(check + "RuntimeError'").report["refused"], 1);
   EXPECT_EQ(litecheck(check + "ValueError'").findings().at(0)["kind"], "crash");
 }

@@ -57,6 +57,15 @@ TEST_F(WriteKnown, WritesNoEntryForWhatItCannotDescribe) {
   EXPECT_THAT(folder_.read("k.toml"), testing::Not(HasSubstr("[[known]]")));
 }
 
+TEST_F(WriteKnown, ForestallsACrashThatAnEarlierCaseBringsAbout) {
+  const std::string check = "check --ops MAX_POOL_2D --types int8 --cases 300" + planted("wrong damages-heap");
+  const CliResult first = litecheck(check + "--write-known k.toml");
+  EXPECT_EQ(first.report["causes"].size(), 1U) << first.out;
+  EXPECT_THAT(folder_.read("k.toml"), HasSubstr(R"("crash")"));
+  const CliResult later = litecheck(check + "--known k.toml --seed 2");
+  EXPECT_EQ(later.status, 0) << later.out << folder_.read("k.toml");
+}
+
 TEST_F(WriteKnown, LeavesAFileOfAnotherKindAlone) {
   folder_.write("notes.txt", "my notes");
   expect_usage_error("check --write-known notes.txt", "not valid TOML");
