@@ -44,7 +44,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${LITECHECK_BIN_DIR})
 # Fused multiply-adds would make a seed's cases differ between platforms.
 add_compile_options(-Wall -Wextra -Wconversion -ffp-contract=off)
 # These let loops over floats be vectorized, and change no value.
-add_compile_options(-fopenmp-simd -fno-trapping-math -fno-math-errno)
+add_compile_options(-fopenmp-simd -fno-trapping-math -fno-math-errno
+  $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>)
 # A new warning of another compiler must not stop a user's build, or a service's.
 if(PROJECT_IS_TOP_LEVEL AND NOT LITECHECK_SELF_CONTAINED)
   add_compile_options(-Werror)

@@ -64,6 +64,7 @@ std::vector<Cause> causes_by_precedent(const FailureSample& sample) {
   for (auto&& [cause, precedent] : std::views::zip(causes, sample.precedents)) {
     cause.conditions = precedent.conditions;
     cause.alternatives = precedent.alternatives;
+ cause.is_thin = !precedent.has_same_symptom;
     if (!cause.members.empty() && !is_borne_out(precedent, cause, sample)) return {};
   }
   std::erase_if(causes, [](const Cause& cause) { return cause.members.empty(); });

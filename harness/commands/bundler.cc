@@ -32,7 +32,7 @@ bool Bundler::runs_ahead_from(uint64_t position) const {
 
 void Bundler::run_ahead_from(uint64_t position) {
   std::vector<Case*> members;
-  std::vector<const Subgraph*> graphs;
+  
   for (const uint64_t end = std::min(position + kBundleSize, batch_.count); position < end;
        ++position) {
     Case& next = ahead_.emplace_back(case_at(batch_.series, batch_.index(position), settings_));
@@ -40,17 +40,35 @@ void Bundler::run_ahead_from(uint64_t position) {
     if (!next.trial) break;
     if (!suits_a_bundle(*next.trial) || !may_share_(*next.trial)) continue;
     members.push_back(&next);
-    graphs.push_back(&next.trial->graph);
-  }
-  if (graphs.size() < 2) return;
-  std::vector<Outcome> outcomes = tester_.target().run_bundle(graphs);
-  broken_ += outcomes.size() != graphs.size();
-  for (auto&& [member, outcome] : std::views::zip(members, outcomes)) {
-    Judgement judgement = judge(*member->trial, outcome);
+    }
+  if (members.size() > 1) run_together(members);
+}
+
+void Bundler::run_together(const std::vector<Case*>& members) {
+  const std::vector<const Subgraph*> graphs(
+      std::from_range, members | std::views::transform([](const Case* one) { return &one->trial->graph; }));
+  auto outcomes = tester_.target().run_bundle(graphs);
+  broken_ += !outcomes || outcomes->size() != members.size();
+  if (!outcomes && outcomes.error().kind != Outcome::Kind::kCrash) return;
+  if (!outcomes) outcomes = std::vector{outcomes.error()};
+  for (auto&& [member, outcome] : std::views::zip(members, *outcomes)) {
     // A reason that is only in the log cannot be told from those of the others.
-    if (judgement.is_right() || (judgement.verdict == Verdict::kRefused && !outcome.detail.empty()))
-      member->result = {std::move(outcome), std::move(judgement)};
+    if (outcome.kind == Outcome::Kind::kRefused && outcome.detail.empty()) continue;
+    Judgement judgement = judge(*member->trial, outcome);
+    member->result = {std::move(outcome), std::move(judgement)};
   }
+
+  // A failure may be a neighbour's doing, so it stands only if no case fails alone in its place.
+  const auto has_failed = [](const Case* one) {
+    return one->result && one->result->judgement.verdict == Verdict::kFailed;
+  };
+  const auto first = std::ranges::find_if(members, has_failed);
+  if (first == members.end()) return;
+  const TestResult together = *(*first)->result;
+  for (Case* member : members) {
+    if (!member->result || has_failed(member)) member->result = tester_.test(*member->trial);
+  }
+  if (std::ranges::none_of(members, has_failed)) (*first)->result = together;
 }
 
 }  // namespace litecheck::harness

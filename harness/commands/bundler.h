@@ -12,7 +12,7 @@ class Bundler {
  public:
   struct Case {
     Result<Trial> trial;
-    // Only a right answer or a refusal. Anything else may be a neighbour's doing, so it runs alone.
+    // Unless it is yet to be run.
     std::optional<TestResult> result{};
   };
   using Filter = std::function<bool(const Trial&)>;
@@ -27,6 +27,7 @@ class Bundler {
  private:
   [[nodiscard]] bool runs_ahead_from(uint64_t position) const;
   void run_ahead_from(uint64_t position);
+  void run_together(const std::vector<Case*>& members);
 
   const Batch& batch_;
   Tester& tester_;

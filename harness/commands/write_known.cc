@@ -144,14 +144,16 @@ std::string finding_name(const Finding& finding) {
 
 // A stray access does its harm by chance, so at another seed any type may show what one has here.
 std::set<FailureKind> kinds_to_expect(const Finding& finding, const std::vector<const Finding*>& cause) {
+  const auto may_be_stray = [](const Finding& one) {
+    return one.diagnosis && !cap_for(one.error) && one.kind != FailureKind::kAccepted &&
+           one.kind != FailureKind::kRefused && one.kind != FailureKind::kInexact;
+  };
   std::set kinds{finding.kind};
-  if (!is_firm(finding) || finding.error.is_small()) return kinds;
+  if (!is_firm(finding) || !may_be_stray(finding)) return kinds;
   for (const Finding* other : cause) {
-    if (other->op != finding.op || other->kernel != finding.kernel || !other->diagnosis ||
-        other->kind == FailureKind::kAccepted)
-      continue;
+    if (other->op != finding.op || other->kernel != finding.kernel || !may_be_stray(*other)) continue;
     // An entry without conditions hides so much that it takes only what has no other way in.
-    if (!finding.conditions.empty() || (other->type == finding.type && !other->diagnosis->has_failed_again))
+    if (!finding.conditions.empty() || (other->type == finding.type && other->diagnosis->passes_alone))
       kinds.insert(other->kind);
   }
   return kinds;
@@ -160,10 +162,10 @@ std::set<FailureKind> kinds_to_expect(const Finding& finding, const std::vector<
 // Whether some earlier case has brought it about, and an entry for crashes is there.
 // The process is then replaced after each case that the entry describes.
 bool is_forestalled(const Finding& finding, const KnownFailures& known) {
-  return finding.diagnosis && !finding.diagnosis->has_failed_again &&
+  return finding.diagnosis && finding.diagnosis->passes_alone && !is_firm(finding) &&
          std::ranges::any_of(known, [&](const KnownFailure& entry) {
-           return entry.op == finding.op && entry.type == finding.type &&
-                  entry.kind == FailureKind::kCrash;
+           return entry.op == finding.op && entry.type == finding.type && entry.pattern.empty() &&
+                  entry.is_about(finding.kernel) && entry.kind == FailureKind::kCrash;
          });
 }
 

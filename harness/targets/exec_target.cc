@@ -130,11 +130,10 @@ Outcome ExecTarget::run(const Subgraph& graph, const RunOptions& options) {
   return outcome;
 }
 
-std::vector<Outcome> ExecTarget::run_bundle(std::span<const Subgraph* const> graphs) {
+std::expected<std::vector<Outcome>, Outcome> ExecTarget::run_bundle(std::span<const Subgraph* const> graphs) {
   if (!is_running()) return {};
-  const std::expected<Frame, Outcome> reply =
-      exchange(bundle_request(graphs), choice_.timeout, 2 * kSpareReplyBytes * graphs.size());
-  return reply ? from_bundle_reply(*reply) : std::vector<Outcome>{};
+  return exchange(bundle_request(graphs), choice_.timeout, 2 * kSpareReplyBytes * graphs.size())
+      .transform(from_bundle_reply);
 }
 
 bool ExecTarget::renew() {

@@ -43,8 +43,8 @@ class ExecTarget {
   Outcome run(const Subgraph& graph, const RunOptions& options = {});
 
   // Runs small cases in one request, to a target that takes bundles. Returns the outcomes of some at
-  // the start, or of none if it went down: that is no one case's fault.
-  std::vector<Outcome> run_bundle(std::span<const Subgraph* const> graphs);
+  // the start, or else how it went down.
+  std::expected<std::vector<Outcome>, Outcome> run_bundle(std::span<const Subgraph* const> graphs);
 
   // Says whether the target has got further since it was last asked, which restarts its time.
   using HasProgressed = std::function<bool()>;

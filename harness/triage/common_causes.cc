@@ -154,7 +154,7 @@ bool are_alike_leftovers(const Finding& a, const Finding& b) {
 
 bool takes_in_leftover(const Finding& explained, const Finding& rest) {
   // A stray write shows in some later case, which then does not fail alone.
-  if (!rest.diagnosis->has_failed_again && rest.kind != explained.kind && are_of_one_cell(explained, rest) && !is_slight(explained))
+  if (rest.diagnosis->passes_alone && rest.kind != explained.kind && are_of_one_cell(explained, rest) && !is_slight(explained))
     return true;
   if (explained.op != rest.op || explained.kernel != rest.kernel || !accounts_for(explained, rest))
     return false;

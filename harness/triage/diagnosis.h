@@ -17,8 +17,8 @@ struct Diagnosis {
 
   // Whether the conditions rest on few cases.
   bool is_thin = false;
-  // In a fresh process.
-  bool has_failed_again = true;
+  // Whether it was tried in a fresh process, and did not fail again.
+  bool passes_alone = false;
 
   // The conditions, once with each alternative.
   [[nodiscard]] std::vector<cases::Conditions> forms() const {

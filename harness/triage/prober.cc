@@ -87,7 +87,9 @@ cases::VariantResult Prober::run(const Trial& trial) {
   if (is_spent()) return kUnknown;
   const cases::Spec spec = cases::describe(trial);
   if (!is_worth_running(trial, spec)) return kUnknown;
-  const TestResult result = test_variant(trial, failures_, tester_, timeout_);
+  // A new process may have work of its own to do first.
+  const bool is_warm = is_about_hangs() || tester_.target().is_up();
+  const TestResult result = test_variant(trial, failures_, tester_, is_warm ? timeout_ : settings_.target.timeout);
   const auto& [outcome, judgement] = result;
   if (judgement.is_right()) return kPasses;
   if (judgement.verdict == Verdict::kNotJudged || outcome.kind == Outcome::Kind::kNotTried)

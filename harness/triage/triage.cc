@@ -10,6 +10,9 @@
 namespace litecheck::harness {
 namespace {
 
+constexpr const char* kPassesAlone =
+    "did not fail again in a fresh process: it may depend on earlier cases, on memory or on timing";
+
 // Puts back each buffer that the failure does not need moved.
 TestResult simplify_layout(const Trial& trial, const Symptom& symptom, TestResult result,
                            Tester& tester) {
@@ -143,7 +146,7 @@ void count_members(TriagedFinding& triaged, const FailureSet& failures, const st
     finding.tier = std::min(finding.tier, failed[member].tier);
     finding.error |= failed[member].error;
   }
-  Diagnosis diagnosis{.signature = failures.symptom.signature, .samples = {}, .has_failed_again = triaged.is_confirmed};
+  Diagnosis diagnosis{.signature = failures.symptom.signature, .samples = {}, .passes_alone = finding.remark == kPassesAlone};
   if (explained != nullptr) {
     diagnosis.conditions = explained->conditions;
     diagnosis.alternatives = explained->alternatives;
@@ -193,8 +196,7 @@ TriagedFinding triage_rest(const FailureSet& failures, const std::vector<size_t>
   finding.remark = !may_confirm ? why_not_shrunk(settings)
                    : is_interrupted() || !tester.fatal_error().empty()
                        ? "not shrunk, as the run was cut short"
-                       : "did not fail again in a fresh process: it may depend on earlier cases, "
-                         "on memory or on timing";
+                       : kPassesAlone;
   return {.finding = std::move(finding), .is_confirmed = false};
 }
 

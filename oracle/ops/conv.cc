@@ -5,6 +5,7 @@
 #include "oracle/values.h"
 #include "oracle/weighted.h"
 #include "oracle/winograd.h"
+#include "oracle/channel_slices.h"
 
 namespace litecheck::oracle::conv_ops {
 namespace {
@@ -212,7 +213,9 @@ RealOutputs evaluate_direct(const Node& node) {
 }
 
 RealOutputs evaluate_conv(const Node& node) {
-  RealOutputs outputs = evaluate_direct<accumulate_conv>(node);
+  constexpr auto kDirect = evaluate_direct<accumulate_conv>;
+  const bool has_groups = node.input(0).shape[3] != node.input(1).shape[3];
+  RealOutputs outputs = has_groups ? kDirect(node) : evaluate_in_slices(node, kDirect);
   const WeightedSum sum = sum_of(node, Activation::NONE);
   const Slides slides = conv_geometry(node).slides;
   if (suits_winograd(sum, slides)) add_winograd_errors(sum, slides, outputs[0].errors);

@@ -1,6 +1,7 @@
 #include "oracle/coordinates.h"
 #include "oracle/validity.h"
 #include "oracle/weighted.h"
+#include "oracle/channel_slices.h"
 
 // FULLY_CONNECTED and BATCH_MATMUL.
 namespace litecheck::oracle::matmul_ops {
@@ -151,15 +152,22 @@ Allowance allow_batch_matmul(const Node& node, size_t /*output*/) {
 }
 
 template <auto SumOf, auto Accumulator>
+RealOutputs evaluate_whole(const Node& node) {
+  return only(evaluate_weighted(SumOf(node), std::bind_front(Accumulator, node)));
+}
+
+RealOutputs evaluate_fully_connected(const Node& node) {
+  return evaluate_in_slices(node, evaluate_whole<layer_sum, accumulate_layer>);
+}
+
+template <auto SumOf, auto Accumulator, auto Evaluate = evaluate_whole<SumOf, Accumulator>>
 Rule row(OpCode code, const OperandList& operands, TypeSet types, Rule::Check check,
          decltype(Rule::allow) allow) {
   return {code,
           operands,
           types,
           check,
-          [](const Node& node) {
-            return only(evaluate_weighted(SumOf(node), std::bind_front(Accumulator, node)));
-          },
+          Evaluate,
           allow,
           kSumsProducts,
           [](const Node& node) {
@@ -172,7 +180,7 @@ Rule row(OpCode code, const OperandList& operands, TypeSet types, Rule::Check ch
 
 std::vector<Rule> rows() {
   return {
-      row<layer_sum, accumulate_layer>(OpCode::FULLY_CONNECTED, kDataWeightsAndBias,
+      row<layer_sum, accumulate_layer, evaluate_fully_connected>(OpCode::FULLY_CONNECTED, kDataWeightsAndBias,
                                        kFloatAndQuantized | kNarrowWeights, check_fully_connected,
                                        allow_fully_connected),
       row<product_sum, accumulate_product>(

@@ -4,7 +4,7 @@
 
 #include "harness/measure/bench/layers.h"
 #include "harness/measure/bench/suites.h"
-#include "harness/targets/exec_target.h"
+#include "harness/measure/bench/litert_timer.h"
 #include "kernels/interpreter.h"
 #include "kernels/sets/kernel_sets.h"
 #include "kernels/simd/routine.h"
@@ -52,30 +52,6 @@ void time_copy(benchmark::State& state, const Layer& layer) {
     benchmark::ClobberMemory();
   }
 }
-
-// LiteRT's shim, with the timer in place of its script.
-class LiteRtTimer {
- public:
-  explicit LiteRtTimer(const std::string& resolver)
-      : choice_(harness::choose_target(resolver, kernels::Rounding::kDouble, {}).value()) {
-    choice_.command[1] = LITECHECK_SOURCE_DIR "/harness/measure/bench/time_litert.py";
-    choice_.command.insert(
-        choice_.command.begin(),
-        {"env", "PYTHONDONTWRITEBYTECODE=1", "PYTHONPATH=" LITECHECK_SOURCE_DIR "/harness/shims"});
-  }
-
-  Result<Measurement> measure(const Layer& layer) {
-    LITECHECK_TRY(target_.start());
-    const Outcome timed =
-        target_.call(harness::run_request(model_of(layer)), 1 << 16, {}, harness::from_reply);
-    LITECHECK_REQUIRE(timed.kind == Outcome::Kind::kDone, "{}", timed.detail);
-    return Measurement{timed.outputs.at(0).as<double>()[0]};
-  }
-
- private:
-  harness::TargetChoice choice_;
-  harness::ExecTarget target_{choice_};
-};
 
 void print_table(const Measurements& measurements, std::string_view title,
                  std::span<const Layer> layers) {
@@ -125,7 +101,7 @@ void add_kernel_benchmarks() {
       add_timed(name_of(layer, "copy"), [&](benchmark::State& state) { time_copy(state, layer); });
       for (const auto& entry : timers) {
         add_measured(name_of(layer, entry.first), kRepetitions,
-                     [&layer, timer = entry.second] { return timer->measure(layer); });
+                     [&layer, timer = entry.second] { return timer->measure(model_of(layer)); });
       }
     }
   }

@@ -13,6 +13,7 @@ int main(int count, char** words) try {
   add_check_benchmarks();
   add_command_benchmarks();
   add_fuzzer_benchmarks();
+  add_goal_benchmarks();
 
   Measurements measurements;
   const size_t matched = benchmark::RunSpecifiedBenchmarks(&measurements);
@@ -20,6 +21,7 @@ int main(int count, char** words) try {
   print_check_tables(measurements);
   print_command_table(measurements);
   print_fuzzer_table(measurements);
+  print_goal_table(measurements);
   benchmark::Shutdown();
   return matched == 0 || measurements.has_errors() ? 2 : 0;
 } catch (const std::exception& error) {

@@ -52,7 +52,7 @@ Result<Ended> run_to_end(const std::vector<std::string>& command) {
   }
   const harness::ChildProcess::Ending ending = *(*child)->ending();
   child->reset();  // Its time counts only once it has been waited for.
-  return Ended{{seconds_of_children() - before, std::move(errors)}, ending};
+  return Ended{{seconds_of_children() - before, std::move(errors), std::move(output)}, ending};
 }
 
 }  // namespace

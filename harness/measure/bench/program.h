@@ -14,6 +14,7 @@ struct ProgramRun {
   // Processor time, with that of the processes that it started.
   double seconds;
   std::string errors;
+  std::string output;
 };
 
 // Refuses a run that does not exit with 0.

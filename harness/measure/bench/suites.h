@@ -21,4 +21,8 @@ void print_command_table(const Measurements& measurements);
 void add_fuzzer_benchmarks();
 void print_fuzzer_table(const Measurements& measurements);
 
+// goal/NAME
+void add_goal_benchmarks();
+void print_goal_table(const Measurements& measurements);
+
 }  // namespace litecheck::bench
