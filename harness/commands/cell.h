@@ -3,6 +3,7 @@
 #include "harness/commands/batch.h"
 #include "harness/commands/stale_entries.h"
 #include "harness/triage/triage.h"
+#include "harness/commands/turns.h"
 
 namespace litecheck::harness {
 
@@ -15,6 +16,8 @@ struct Triaged {
 // One op and type. Batches are booked in order, whichever job finishes first, so that where it
 // stops does not depend on the number of jobs.
 struct CheckedCell {
+  static constexpr const char* kRunsNone = "the target runs none of its cases";
+
   cases::Series series;
   // Of a kernel library, each kernel has a cell and settings of its own.
   std::shared_ptr<const RunSettings> settings;
@@ -43,7 +46,16 @@ struct CheckedCell {
       stopped = reason_to_stop(next);
       round.results.append(next);
       if (!stopped) stopped = reason_to_stop(round.results);
+      if (!stopped && is_not_worth_more()) stopped = kRunsNone;
     }
+  }
+
+  // Most of a runtime's or a delegate's run would go into the ops and types that it lacks.
+  [[nodiscard]] bool is_not_worth_more() const {
+    const Tally& tally = round.results.tally;
+    const bool is_of_default_size = settings->time_if_slow.has_value();
+    return is_of_default_size && results.tally.cases == 0 && tally.cases >= Turns::kBatchSize &&
+           tally.refused + tally.fell_back == tally.cases && tally.failed + tally.known == 0;
   }
 
   void end_round() { results.append(std::exchange(round, {}).results); }

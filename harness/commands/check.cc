@@ -60,6 +60,8 @@ class Campaign {
       if (cell.cases_done() >= cases_per_cell_) cell.stopped.reset();
     }
 
+    note_cells_left();
+
     if (!settings_.known.empty() && !is_cut_short()) try_known_entries();
     if (!expects_values()) discount_blanket_refusals();
     for (CheckedCell& cell : cells_) summarize(cell);
@@ -263,7 +265,7 @@ class Campaign {
           cell.results.coverage.summary(cell.series.op, cell.series.type);
       report_.cells.back().pairs = {reached, reachable, std::move(missed)};
     }
-    report_.cells.back().stopped = cell.stopped.value_or("");
+    if (cell.stopped != CheckedCell::kRunsNone) report_.cells.back().stopped = cell.stopped.value_or("");
     if (cell.results.unmade > 0) {
       report_.remarks.add(std::format(
           "{}: {} searches for a case that meets {} found none",
@@ -275,6 +277,14 @@ class Campaign {
       for (TriagedFinding& triaged : result.findings)
         add_finding(report_, std::move(triaged.finding), settings_);
     }
+  }
+
+  void note_cells_left() {
+    const auto left = std::ranges::count(cells_, CheckedCell::kRunsNone, &CheckedCell::stopped);
+    if (left == 0) return;
+    report_.remarks.add(std::format(
+        "{} of the ops and types got only {} cases, as the target refused or handed back each; --cases {} runs all",
+        left, Turns::kBatchSize, selection_.cases));
   }
 
   void note_fitted_size() {

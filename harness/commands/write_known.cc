@@ -58,12 +58,46 @@ std::optional<double> cap_for(const ErrorSize& error) {
   return parse_number<double>(std::format("1e{:.0f}", std::ceil(std::log10(error.share)) + 1));
 }
 
-KnownFailures entries_for(const Finding& finding, const RunSettings& settings) {
+bool has_parameters_of(const cases::Conditions& conditions, const Finding& finding) {
+  return std::ranges::all_of(conditions, [&](const cases::Condition& one) {
+    return std::ranges::contains(finding.diagnosis->samples[0].entries(), one.parameter, &cases::Spec::Entry::parameter);
+  });
+}
+
+// A rare fault shows only some of its forms in each type, or in each op of one template.
+std::vector<cases::Conditions> forms_to_expect(const Finding& finding, const std::vector<const Finding*>& cause) {
+  constexpr uint64_t kManyFailures = 40;
+  std::vector<cases::Conditions> forms = finding.diagnosis->forms();
+  if (finding.count >= kManyFailures || finding.conditions.empty()) return forms;
+  for (const Finding* other : cause) {
+    if (!is_explained(*other) || other->kind != finding.kind || other->kernel != finding.kernel ||
+        other->conditions.empty() || cases::find_op(other->op)->lay_out != cases::find_op(finding.op)->lay_out)
+      continue;
+    for (const cases::Conditions& form : other->diagnosis->forms()) {
+      if (has_parameters_of(form, finding)) forms.push_back(form);
+    }
+  }
+  return forms;
+}
+
+// Leaves out each form that has all the conditions of another.
+std::vector<cases::Conditions> widest_of(std::vector<cases::Conditions> forms) {
+  std::ranges::stable_sort(forms, {}, &cases::Conditions::size);
+  std::vector<cases::Conditions> kept;
+  for (cases::Conditions& form : forms) {
+    const auto is_in_form = [&](const cases::Condition& one) { return std::ranges::contains(form, one); };
+    if (std::ranges::none_of(kept, [&](const auto& wider) { return std::ranges::all_of(wider, is_in_form); }))
+      kept.push_back(std::move(form));
+  }
+  return kept;
+}
+
+KnownFailures entries_for(const Finding& finding, const std::vector<const Finding*>& cause, const RunSettings& settings) {
   // A malformed case has no parameters, and no other case fails in this way.
   if (finding.kind == FailureKind::kAccepted) return {{finding.op, finding.type, finding.kind, {}}};
   if (!is_explained(finding)) return {};
   KnownFailures entries;
-  for (cases::Conditions& conditions : finding.diagnosis->forms()) {
+  for (cases::Conditions& conditions : widest_of(forms_to_expect(finding, cause))) {
     // Nothing is known of the cases that --where kept out.
     for (const cases::Condition& limit : *settings.where.conditions_for(finding.op, finding.type)) {
       if (!std::ranges::contains(conditions, limit)) conditions.push_back(limit);
@@ -169,11 +203,11 @@ bool is_forestalled(const Finding& finding, const KnownFailures& known) {
          });
 }
 
-void add_case_entries(const Finding& finding, const std::set<FailureKind>& kinds, size_t cause, const RunSettings& settings,
+void add_case_entries(const Finding& finding, const std::vector<const Finding*>& cause, size_t number, const RunSettings& settings,
                       KnownFailures& known, std::vector<NewEntry>& entries, Report& report) {
-  for (KnownFailure entry : entries_for(finding, settings)) {
+  for (KnownFailure entry : entries_for(finding, cause, settings)) {
     if (!finding.kernel.empty()) entry.kernels = {finding.kernel};
-    for (const FailureKind kind : kinds) {
+    for (const FailureKind kind : kinds_to_expect(finding, cause)) {
       entry.kind = kind;
       const auto is_same = [&](const KnownFailure& other) {
         return std::tie(other.op, other.type, other.kind, other.conditions, other.kernels, other.max_error) ==
@@ -181,7 +215,7 @@ void add_case_entries(const Finding& finding, const std::set<FailureKind>& kinds
       };
       if (std::ranges::any_of(known, is_same)) continue;
       known.push_back(entry);
-      entries.push_back({{finding.op}, {finding.type}, {kind}, cases::to_text(entry.conditions), entry.max_error, cause, &finding});
+      entries.push_back({{finding.op}, {finding.type}, {kind}, cases::to_text(entry.conditions), entry.max_error, number, &finding});
     }
     if (entry.conditions.empty() && !entry.max_error && 2 * finding.count < cases_of(report, finding)) {
       report.remarks.add(
@@ -203,7 +237,7 @@ std::vector<NewEntry> new_entries(KnownFailures known, const RunSettings& settin
     for (const Finding* finding : findings) {
       if (finding->graphs) add_graph_entries(*finding, number, known, entries);
       if (is_listed(*finding, known) || is_forestalled(*finding, known)) continue;
-      add_case_entries(*finding, kinds_to_expect(*finding, findings), number, settings, known, entries, report);
+      add_case_entries(*finding, findings, number, settings, known, entries, report);
     }
     ++number;
   }
