@@ -82,7 +82,9 @@ std::optional<Condition> count_bound(const Parameter& parameter, End end, double
   // of two.
   const double power = power_at_most(last - 1);
   const double soft = last <= 8 ? std::floor(last / factor) : power;
-  const double firm = power >= 64 && last < 1.125 * power ? power : last - 1;
+  // Among many thousands, the last one seen is not the last one there is.
+  const double below = last > 0x1p14 ? to_digits(0.94 * last, 2) : last - 1;
+  const double firm = power >= 64 && last < 1.125 * power ? power : below;
   return Condition{&parameter, Relation::kGreater,
                    std::clamp(is_abrupt ? firm : soft, parameter.simplest, last - 1)};
 }
