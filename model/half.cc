@@ -30,10 +30,12 @@ uint16_t to_half(double value) {
   if (!(size < 65520))
     return static_cast<uint16_t>(sign | (std::isnan(size) ? kHalfNan : kHalfInfinity));
   const int exponent = std::max(static_cast<int>(std::bit_cast<uint64_t>(size) >> 52) - 1023, -14);
-  const auto steps_per_unit = std::bit_cast<double>(static_cast<uint64_t>(1023 + 10 - exponent) << 52);
+  const auto steps_per_unit =
+      std::bit_cast<double>(static_cast<uint64_t>(1023 + 10 - exponent) << 52);
   // Adding 2^52 rounds to a whole number, in the last bits. The leading 1 of a normal number, and a
   // carry from rounding, each add 1 to the exponent's field.
-  const auto significand = static_cast<uint32_t>(std::bit_cast<uint64_t>(size * steps_per_unit + 0x1p52));
+  const auto significand =
+      static_cast<uint32_t>(std::bit_cast<uint64_t>(size * steps_per_unit + 0x1p52));
   return static_cast<uint16_t>(sign | ((static_cast<uint32_t>(exponent + 14) << 10) + significand));
 }
 

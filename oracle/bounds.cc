@@ -4,13 +4,12 @@
 #include <array>
 #include <bit>
 #include <cmath>
+
 #include "model/half.h"
 
 namespace litecheck::oracle {
 
-double round_to_half(double value) {
-  return std::isnan(value) ? value : from_half(to_half(value));
-}
+double round_to_half(double value) { return std::isnan(value) ? value : from_half(to_half(value)); }
 
 double half_conversion_error(double value) {
   const double size = std::abs(value);

@@ -14,7 +14,8 @@ struct Rows {
   template <typename T>
   [[nodiscard]] std::vector<T> of(const std::vector<T>& list) const {
     if (list.size() < all) return list;
-    return {std::from_range, std::span(list).subspan(first * (list.size() / all), count * (list.size() / all))};
+    return {std::from_range,
+            std::span(list).subspan(first * (list.size() / all), count * (list.size() / all))};
   }
 };
 

@@ -39,7 +39,8 @@ void describe_inputs(const Node& node, const OperandList& operands, Spec& spec) 
     if (!node.has_input(i)) continue;
     const Tensor& input = node.input(i);
     is_empty |= input.count() == 0;
-    is_repeated |= i < kMaxComparedOperands && std::ranges::count(node.op().inputs, node.op().inputs[i]) > 1;
+    is_repeated |=
+        i < kMaxComparedOperands && std::ranges::count(node.op().inputs, node.op().inputs[i]) > 1;
     if (operands[i].role == Role::kWeights && input.type == DataType::INT8)
       spec.set(kLowestWeight, spec.flag(kLowestWeight) ||
                                   std::ranges::contains(input.data.as<int8_t>(), INT8_MIN));
@@ -52,7 +53,7 @@ void describe_inputs(const Node& node, const OperandList& operands, Spec& spec) 
     }
   }
   spec.set(kEmptyOperand, is_empty);
- spec.set(kRepeatedOperand, is_repeated);
+  spec.set(kRepeatedOperand, is_repeated);
   if (!is_float(spec.type())) return;
   spec.set(kLargestInput, largest);
   spec.set(kInfiniteInput, has_infinity);

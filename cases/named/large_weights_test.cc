@@ -27,11 +27,13 @@ void expect_slices_to_fit(OpCode op, DataType type, const std::map<std::string_v
 TEST(LargeWeights, AreJudgedInEveryForm) {
   for (const DataType type : {FLOAT32, INT8, INT4, kHybrid}) {
     SCOPED_TRACE(type_name(type));
-    expect_slices_to_fit(OpCode::FULLY_CONNECTED, type,
-                         {{"depth", 1001}, {"output_channels", 1051}, {"rows", 2}, {"per_channel", 1}});
+    expect_slices_to_fit(
+        OpCode::FULLY_CONNECTED, type,
+        {{"depth", 1001}, {"output_channels", 1051}, {"rows", 2}, {"per_channel", 1}});
   }
-  expect_slices_to_fit(OpCode::CONV_2D, INT8,
-                       {{"channels", 1001}, {"output_channels", 1051}, {"input_w", 2}, {"per_channel", 1}});
+  expect_slices_to_fit(
+      OpCode::CONV_2D, INT8,
+      {{"channels", 1001}, {"output_channels", 1051}, {"input_w", 2}, {"per_channel", 1}});
 }
 
 }  // namespace

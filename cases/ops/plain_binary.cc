@@ -114,7 +114,8 @@ Layout lay_out_pow(const Spec& spec) {
 void describe_pow(const Node& node, Spec& spec) {
   describe_plain(node, spec);
   if (spec.type() != FLOAT32) return;
-  spec.set(kNegativeBase, std::ranges::any_of(node.input(0).data.as<float>(), [](float value) { return std::signbit(value); }));
+  spec.set(kNegativeBase, std::ranges::any_of(node.input(0).data.as<float>(),
+                                              [](float value) { return std::signbit(value); }));
   spec.set(kNearlyWholeExponent,
            std::ranges::any_of(node.input(1).data.as<float>(), [](float value) {
              const float miss = std::abs(value - std::round(value));

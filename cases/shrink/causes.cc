@@ -7,8 +7,8 @@
 #include "cases/shrink/experiments.h"
 #include "cases/shrink/forms.h"
 #include "cases/shrink/merging.h"
-#include "cases/shrink/splitting.h"
 #include "cases/shrink/precedents.h"
+#include "cases/shrink/splitting.h"
 
 namespace litecheck::cases {
 namespace {
@@ -44,7 +44,8 @@ bool add_hypothesis(size_t failure, Hypotheses& known) {
     vary_knobs(hypothesis, known);
   }
   // Without its experiments it would seem to need nothing, and take in all the others.
-  if (!known.sample.can_run() && !known.all.empty() && hypothesis.evidence.passing_knobs.empty()) return false;
+  if (!known.sample.can_run() && !known.all.empty() && hypothesis.evidence.passing_knobs.empty())
+    return false;
   hypothesis.explanation = known.explain(hypothesis.evidence, hypothesis.is_gross);
   vary_towards_passes(hypothesis, known);
   vary_sizes_together(hypothesis, known);
@@ -139,13 +140,14 @@ Cause cause_of(const Forms& forms, const std::vector<TestedHypothesis>& all,
            is_failure(sample.run(variant.trial), hypothesis.is_gross);
   };
   Cause cause{.conditions = joint.conditions(),
-          .alternatives = std::move(alternatives),
-          .is_thin = joint.is_thin,
-          .fresh_failures = std::move(joint.fresh_failing),
-          .smallest = shrink_values(hypothesis.smallest, still_fails).trial,
-          .members = std::move(joint.members)};
+              .alternatives = std::move(alternatives),
+              .is_thin = joint.is_thin,
+              .fresh_failures = std::move(joint.fresh_failing),
+              .smallest = shrink_values(hypothesis.smallest, still_fails).trial,
+              .members = std::move(joint.members)};
   if (!cause.is_thin && !cause.conditions.empty())
-    cause.precedent = {cause.conditions, cause.alternatives, failure_rate_of(cause, sample), hypothesis.is_gross};
+    cause.precedent = {cause.conditions, cause.alternatives, failure_rate_of(cause, sample),
+                       hypothesis.is_gross};
   return cause;
 }
 

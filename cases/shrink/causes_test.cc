@@ -2,10 +2,11 @@
 
 #include <gmock/gmock.h>
 
-#include "cases/generate/generator.h"
-#include "model/file_io.h"
-#include "cases/shrink/splitting.h"
 #include <set>
+
+#include "cases/generate/generator.h"
+#include "cases/shrink/splitting.h"
+#include "model/file_io.h"
 
 namespace litecheck::cases {
 namespace {
@@ -60,7 +61,8 @@ std::vector<std::string> causes_for(OpCode op, const std::vector<Fault>& faults,
   sample.passes = passes;
   sample.series = series;
   std::vector<Precedent> precedents;
-  if (!precedent.empty()) precedents.push_back({parse_conditions(precedent, example).value(), {}, 1, true});
+  if (!precedent.empty())
+    precedents.push_back({parse_conditions(precedent, example).value(), {}, 1, true});
   sample.precedents = precedents;
 
   std::vector<std::string> texts;
@@ -157,14 +159,19 @@ TEST(Causes, FailuresThatLieInTwoPlacesAreSplit) {
   const Series series{1, kDepthwise, DataType::INT8};
   std::vector<Spec> specs;
   specs.reserve(600);
-  for (uint64_t index = 0; index < 600; ++index) specs.push_back(describe(generate(series, index).value()));
+  for (uint64_t index = 0; index < 600; ++index)
+    specs.push_back(describe(generate(series, index).value()));
   const auto split_of = [&](const std::function<bool(const Spec&, size_t)>& fails) {
     CampaignCases cases;
-    for (size_t i = 0; i < specs.size(); ++i) (fails(specs[i], i) ? cases.failing : cases.passing).push_back(&specs[i]);
-    return find_split(cases).transform([](const auto& sides) { return std::set{to_text(sides[0]), to_text(sides[1])}; });
+    for (size_t i = 0; i < specs.size(); ++i)
+      (fails(specs[i], i) ? cases.failing : cases.passing).push_back(&specs[i]);
+    return find_split(cases).transform(
+        [](const auto& sides) { return std::set{to_text(sides[0]), to_text(sides[1])}; });
   };
   const Conditions sides = parse_conditions("batch > 1 and activation = RELU6", specs[0]).value();
-  EXPECT_EQ(split_of([&](const Spec& spec, size_t) { return sides[0].holds(spec) || sides[1].holds(spec); }),
+  EXPECT_EQ(split_of([&](const Spec& spec, size_t) {
+              return sides[0].holds(spec) || sides[1].holds(spec);
+            }),
             (std::set<std::string>{"batch > 1", "activation = RELU6"}));
   EXPECT_EQ(split_of([](const Spec&, size_t i) { return Random(i).below(10) == 0; }), std::nullopt);
 }

@@ -58,7 +58,8 @@ Spec with_other_sizes(Spec spec, const Spec& smallest, Random& random) {
 void walk_towards(const Spec& pass, Hypothesis& hypothesis, const Hypotheses& known) {
   Spec knobs = hypothesis.smallest.spec;
   for (const auto& [knob, value] : pass.entries()) {
-    if (!knob->is_knob() || knob->kind == Parameter::Kind::kCount || knobs.get(*knob) == value) continue;
+    if (!knob->is_knob() || knob->kind == Parameter::Kind::kCount || knobs.get(*knob) == value)
+      continue;
     knobs.set(*knob, value);
     std::optional<Spec> passing;
     const auto fails = [&](const DescribedTrial& variant) {
@@ -120,12 +121,16 @@ void vary_knobs(Hypothesis& hypothesis, const Hypotheses& known) {
 }
 
 void vary_towards_passes(Hypothesis& hypothesis, const Hypotheses& known) {
-  const auto is_covered = [&](const Spec& pass) { return hypothesis.covers(pass) && !known.covers(pass); };
-  const auto covered_failures = std::ranges::count_if(known.sample.failures, is_covered, &FailingSpec::spec);
+  const auto is_covered = [&](const Spec& pass) {
+    return hypothesis.covers(pass) && !known.covers(pass);
+  };
+  const auto covered_failures =
+      std::ranges::count_if(known.sample.failures, is_covered, &FailingSpec::spec);
   if (hypothesis.evidence.passing_values.size() > kDrawsOfValues / 2 ||
       std::ranges::count_if(known.sample.passes, is_covered) < 4 * covered_failures + 20)
     return;
-  for (const Spec& pass : known.sample.passes | std::views::filter(is_covered) | std::views::take(kWalks))
+  for (const Spec& pass :
+       known.sample.passes | std::views::filter(is_covered) | std::views::take(kWalks))
     walk_towards(pass, hypothesis, known);
   hypothesis.explanation = known.explain(hypothesis.evidence, hypothesis.is_gross);
 }

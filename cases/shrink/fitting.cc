@@ -9,7 +9,6 @@ namespace {
 
 constexpr double kSomeSupport = 3;
 
-
 double log_likelihood(Counts counts) {
   const auto term = [&](double part) {
     return part > 0 ? part * std::log(part / counts.total()) : 0;

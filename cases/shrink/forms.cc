@@ -28,12 +28,14 @@ double drawn_failure_rate(const TestedHypothesis& tested, const FailureSample& s
 }
 
 // Whether it needs no option, but values that the conditions name or that they fail to predict.
-bool turns_on_values(const TestedHypothesis& tested, const TestedHypothesis& other, const FailureSample& sample) {
+bool turns_on_values(const TestedHypothesis& tested, const TestedHypothesis& other,
+                     const FailureSample& sample) {
   Conditions needs = tested.conditions();
   // A need that only keeps clear of the other's limits is how it was sought, and not what it is.
   std::erase_if(needs, [&](const Condition& one) {
     return std::ranges::any_of(other.conditions(), [&](const Condition& limit) {
-      return limit.parameter == one.parameter && one.parameter->use == Use::kKnob && !is_requirement(limit);
+      return limit.parameter == one.parameter && one.parameter->use == Use::kKnob &&
+             !is_requirement(limit);
     });
   });
   const bool names_values = std::ranges::contains(
@@ -41,8 +43,7 @@ bool turns_on_values(const TestedHypothesis& tested, const TestedHypothesis& oth
   std::erase_if(needs,
                 [](const Condition& one) { return !is_requirement(one) || is_about_layout(one); });
   return needs.size() <= 1 && std::ranges::all_of(needs, is_about_values) &&
-         (names_values ||
-          drawn_failure_rate(tested, sample) < 0.5);
+         (names_values || drawn_failure_rate(tested, sample) < 0.5);
 }
 
 // Whether they share a need and otherwise differ in one respect.
@@ -58,10 +59,14 @@ bool differ_in_one_respect(const Conditions& first, const Conditions& second) {
   differing.append_range(others);
   // An upper limit on a size is often only where the other form takes over.
   std::erase_if(differing, [](const Condition& one) {
-    return one.parameter->kind == Parameter::Kind::kCount && one.modulus == 0 && !is_requirement(one);
+    return one.parameter->kind == Parameter::Kind::kCount && one.modulus == 0 &&
+           !is_requirement(one);
   });
-  const auto is_like_first = [&](const Condition& one) { return one.parameter == differing[0].parameter; };
-  return std::ranges::all_of(differing, is_like_first) || std::ranges::all_of(differing, is_about_values) ||
+  const auto is_like_first = [&](const Condition& one) {
+    return one.parameter == differing[0].parameter;
+  };
+  return std::ranges::all_of(differing, is_like_first) ||
+         std::ranges::all_of(differing, is_about_values) ||
          std::ranges::all_of(differing, is_about_layout);
 }
 
@@ -104,8 +109,10 @@ bool covers_most_of(const TestedHypothesis& outer, const TestedHypothesis& inner
 }
 
 // What the inner one needs beyond the outer is then only where the search happened to begin.
-bool adds_nothing_to(const TestedHypothesis& inner, const TestedHypothesis& outer, const FailureSample& sample) {
-  return inner.is_thin || drawn_failure_rate(outer, sample) >= 0.8 * drawn_failure_rate(inner, sample);
+bool adds_nothing_to(const TestedHypothesis& inner, const TestedHypothesis& outer,
+                     const FailureSample& sample) {
+  return inner.is_thin ||
+         drawn_failure_rate(outer, sample) >= 0.8 * drawn_failure_rate(inner, sample);
 }
 
 // A path that takes this much to reach seldom has two ways to crash alike.
@@ -119,18 +126,21 @@ bool share_two_needs(const Conditions& first, const Conditions& second) {
 
 bool are_forms_of_one_fault(const TestedHypothesis& first, const TestedHypothesis& second,
                             const FailureSample& sample) {
-  if (first.kin == second.kin || sample.symptom_names_a_place || mirror_each_other(first.conditions(), second.conditions()))
+  if (first.kin == second.kin || sample.symptom_names_a_place ||
+      mirror_each_other(first.conditions(), second.conditions()))
     return true;
   if (needs_only_large_inputs(first.conditions()) && needs_only_large_inputs(second.conditions()))
     return true;
   if (sample.is_about_shapes && share_a_family(first.conditions(), second.conditions()))
     return true;
-  if (sample.is_about_a_crash && share_two_needs(first.conditions(), second.conditions())) return true;
- const bool holds_first = covers_most_of(second, first, sample);
+  if (sample.is_about_a_crash && share_two_needs(first.conditions(), second.conditions()))
+    return true;
+  const bool holds_first = covers_most_of(second, first, sample);
   const bool holds_second = covers_most_of(first, second, sample);
   if (holds_first && holds_second) return true;
   return !differ_in_form(first, second, sample) &&
-         ((holds_first && adds_nothing_to(first, second, sample)) || (holds_second && adds_nothing_to(second, first, sample)) ||
+         ((holds_first && adds_nothing_to(first, second, sample)) ||
+          (holds_second && adds_nothing_to(second, first, sample)) ||
           differ_in_one_respect(first.conditions(), second.conditions()) ||
           (turns_on_values(first, second, sample) && turns_on_values(second, first, sample)));
 }
@@ -169,7 +179,8 @@ std::vector<Conditions> alternatives_of(const std::vector<const TestedHypothesis
                    static_cast<double>(std::ranges::count_if(inside.passing, meets_none))};
   const Counts all = count_meeting({}, inside);
   // A stray fresh failure may lie outside them all. To cover it would hide far more.
-  const bool tell_more = 50 * cut.failure_rate() <= (all - cut).failure_rate() && cut.total() >= 0.1 * all.total() &&
+  const bool tell_more = 50 * cut.failure_rate() <= (all - cut).failure_rate() &&
+                         cut.total() >= 0.1 * all.total() &&
                          support(all - cut, cut) >= kClearSupport;
   if (!tell_more || alternatives.size() > kMaxAlternatives) return {};
   return alternatives;

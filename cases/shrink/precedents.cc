@@ -5,7 +5,8 @@
 namespace litecheck::cases {
 namespace {
 
-bool meets(const Conditions& conditions, const std::vector<Conditions>& alternatives, const Spec& spec) {
+bool meets(const Conditions& conditions, const std::vector<Conditions>& alternatives,
+           const Spec& spec) {
   return all_hold(conditions, spec) &&
          (alternatives.empty() ||
           std::ranges::any_of(alternatives, [&](const auto& one) { return all_hold(one, spec); }));
@@ -48,7 +49,8 @@ double failure_rate_of(const Cause& cause, const FailureSample& sample) {
   const auto passes = std::ranges::count_if(sample.passes, [&](const Spec& spec) {
     return meets(cause.conditions, cause.alternatives, spec);
   });
-  return Counts{static_cast<double>(cause.members.size()), static_cast<double>(passes)}.failure_rate();
+  return Counts{static_cast<double>(cause.members.size()), static_cast<double>(passes)}
+      .failure_rate();
 }
 
 std::vector<Cause> causes_by_precedent(const FailureSample& sample) {
@@ -64,7 +66,7 @@ std::vector<Cause> causes_by_precedent(const FailureSample& sample) {
   for (auto&& [cause, precedent] : std::views::zip(causes, sample.precedents)) {
     cause.conditions = precedent.conditions;
     cause.alternatives = precedent.alternatives;
- cause.is_thin = !precedent.has_same_symptom;
+    cause.is_thin = !precedent.has_same_symptom;
     if (!cause.members.empty() && !is_borne_out(precedent, cause, sample)) return {};
   }
   std::erase_if(causes, [](const Cause& cause) { return cause.members.empty(); });

@@ -56,7 +56,8 @@ std::vector<Candidate> candidates_for(const CampaignCases& inside) {
   std::set<std::tuple<const Parameter*, Condition::Relation, double, int32_t>> seen;
   for (size_t i = 0; i < inside.failing.size(); i += 1 + inside.failing.size() / kSampledFailures) {
     for (const Condition& one : conditions_true_of_all({*inside.failing[i]})) {
-      if (!is_arbitrary(one) && seen.emplace(one.parameter, one.relation, one.value, one.modulus).second)
+      if (!is_arbitrary(one) &&
+          seen.emplace(one.parameter, one.relation, one.value, one.modulus).second)
         conditions.push_back(one);
     }
   }
@@ -78,7 +79,8 @@ std::vector<Candidate> candidates_for(const CampaignCases& inside) {
 // One fault is often met at both ends of a size, or where one of two limits is kept.
 bool are_two_needs(const Condition& a, const Condition& b) {
   const auto is_need = [](const Condition& one) {
-    return is_requirement(one) || (one.parameter->kind == Parameter::Kind::kReal && one.parameter->use == Use::kData && !one.holds_for(1));
+    return is_requirement(one) || (one.parameter->kind == Parameter::Kind::kReal &&
+                                   one.parameter->use == Use::kData && !one.holds_for(1));
   };
   return a.parameter->family != b.parameter->family && is_need(a) && is_need(b);
 }
@@ -106,12 +108,14 @@ std::optional<TestedHypothesis> part_of(const TestedHypothesis& whole, const Con
 
   hypothesis.is_gross = sample.failures[*member].is_gross;
   const auto still_fails = [&](const DescribedTrial& variant) {
-    return is_ours_alone(variant.spec) && is_failure(sample.run(variant.trial), hypothesis.is_gross);
+    return is_ours_alone(variant.spec) &&
+           is_failure(sample.run(variant.trial), hypothesis.is_gross);
   };
   DescribedTrial start(sample.recreate(*member));
   if (!still_fails(start)) return std::nullopt;
   hypothesis.smallest = shrink_knobs(std::move(start), still_fails);
-  hypothesis.evidence = {.failing = {hypothesis.smallest.spec}, .passing_knobs = {}, .passing_values = {}};
+  hypothesis.evidence = {
+      .failing = {hypothesis.smallest.spec}, .passing_knobs = {}, .passing_values = {}};
   return part;
 }
 
@@ -119,7 +123,8 @@ std::optional<TestedHypothesis> part_of(const TestedHypothesis& whole, const Con
 
 std::optional<std::array<Condition, 2>> find_split(const CampaignCases& inside) {
   const Counts all = count_meeting({}, inside);
-  if (all.failing < 2 * kLeastFailuresOfASide || all.passing < 0.15 * all.total()) return std::nullopt;
+  if (all.failing < 2 * kLeastFailuresOfASide || all.passing < 0.15 * all.total())
+    return std::nullopt;
   const std::vector<Candidate> candidates = candidates_for(inside);
   std::optional<std::array<Condition, 2>> best;
   double best_score = 0;
@@ -154,7 +159,8 @@ std::optional<std::array<TestedHypothesis, 2>> split(const TestedHypothesis& who
   if (!sides) return std::nullopt;
   const auto& [surer, other] = *sides;
   std::optional first = part_of(whole, surer, other, /*yields=*/false, sample);
-  std::optional second = first ? part_of(whole, other, surer, /*yields=*/true, sample) : std::nullopt;
+  std::optional second =
+      first ? part_of(whole, other, surer, /*yields=*/true, sample) : std::nullopt;
   if (!first || !second) return std::nullopt;
   if (are_two_needs(surer, other)) {
     first->kin = first->members.front();

@@ -45,10 +45,11 @@ class BatchRun {
         avoided_(std::move(avoided)),
         tester_(tester),
         settings_(settings),
-        has_known_hazards_(std::ranges::any_of(settings.known, std::bind_front(&BatchRun::is_known_to_go_down, this))),
- described_(settings.known.size()),
+        has_known_hazards_(std::ranges::any_of(
+            settings.known, std::bind_front(&BatchRun::is_known_to_go_down, this))),
+        described_(settings.known.size()),
         retired_(settings.known.size()),
- bundler_(batch, tester, settings, std::bind_front(&BatchRun::may_share_a_model, this)) {}
+        bundler_(batch, tester, settings, std::bind_front(&BatchRun::may_share_a_model, this)) {}
 
   Result<Results> run() && {
     bool uses_worker = suits_a_worker();
@@ -93,15 +94,17 @@ class BatchRun {
   [[nodiscard]] bool has_hazards() const { return has_known_hazards_ || !avoided_.empty(); }
 
   [[nodiscard]] bool is_avoided(const cases::Spec& spec) const {
-    return std::ranges::any_of(avoided_, [&](const auto& one) { return cases::all_hold(one, spec); });
+    return std::ranges::any_of(avoided_,
+                               [&](const auto& one) { return cases::all_hold(one, spec); });
   }
 
   [[nodiscard]] bool may_share_a_model(const Trial& trial) const {
     if (!has_hazards()) return true;
     const cases::Spec spec = cases::describe(trial);
-    return !is_avoided(spec) && std::ranges::none_of(settings_.known, [&](const KnownFailure& entry) {
-      return is_known_to_go_down(entry) && entry.describes(spec);
-    });
+    return !is_avoided(spec) &&
+           std::ranges::none_of(settings_.known, [&](const KnownFailure& entry) {
+             return is_known_to_go_down(entry) && entry.describes(spec);
+           });
   }
 
   // A worker knows neither conditions nor rules.
@@ -141,7 +144,8 @@ class BatchRun {
     if (result.judgement.verdict == Verdict::kPassed)
       results_.coverage.add(trial, batch_.series.type);
     if (!spec) return true;
-    if (result.outcome.kind == Outcome::Kind::kDone) retire_damaged_process(*spec, result.judgement);
+    if (result.outcome.kind == Outcome::Kind::kDone)
+      retire_damaged_process(*spec, result.judgement);
     avoid_spent_entries(*spec);
     return true;
   }

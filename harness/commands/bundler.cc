@@ -32,7 +32,7 @@ bool Bundler::runs_ahead_from(uint64_t position) const {
 
 void Bundler::run_ahead_from(uint64_t position) {
   std::vector<Case*> members;
-  
+
   for (const uint64_t end = std::min(position + kBundleSize, batch_.count); position < end;
        ++position) {
     Case& next = ahead_.emplace_back(case_at(batch_.series, batch_.index(position), settings_));
@@ -40,13 +40,14 @@ void Bundler::run_ahead_from(uint64_t position) {
     if (!next.trial) break;
     if (!suits_a_bundle(*next.trial) || !may_share_(*next.trial)) continue;
     members.push_back(&next);
-    }
+  }
   if (members.size() > 1) run_together(members);
 }
 
 void Bundler::run_together(const std::vector<Case*>& members) {
   const std::vector<const Subgraph*> graphs(
-      std::from_range, members | std::views::transform([](const Case* one) { return &one->trial->graph; }));
+      std::from_range,
+      members | std::views::transform([](const Case* one) { return &one->trial->graph; }));
   auto outcomes = tester_.target().run_bundle(graphs);
   broken_ += !outcomes || outcomes->size() != members.size();
   if (!outcomes && outcomes.error().kind != Outcome::Kind::kCrash) return;

@@ -2,8 +2,8 @@
 
 #include "harness/commands/batch.h"
 #include "harness/commands/stale_entries.h"
-#include "harness/triage/triage.h"
 #include "harness/commands/turns.h"
+#include "harness/triage/triage.h"
 
 namespace litecheck::harness {
 

@@ -12,16 +12,19 @@ struct TriageTask {
 
 TriageTask task_for(CheckedCell& cell, const Symptom& symptom, const FailureGroup& group) {
   const Tally& tally = cell.results.tally;
-  return {{symptom, group, cell.results.passes, std::bind_front(&CheckedCell::recreate, &cell), cell.series.tiers,
+  return {{symptom, group, cell.results.passes, std::bind_front(&CheckedCell::recreate, &cell),
+           cell.series.tiers,
            /*nothing_passed=*/tally.checked == 0 && group.cases.size() == tally.cases, cell.series},
           &cell};
 }
 
 // Those with the task's own symptom come first.
-std::vector<cases::Precedent> precedents_for(const TriageTask& task, const std::vector<TriageTask>& done) {
+std::vector<cases::Precedent> precedents_for(const TriageTask& task,
+                                             const std::vector<TriageTask>& done) {
   std::vector<cases::Precedent> precedents;
   for (const auto& [failures, cell] : done) {
-    if (cell->series.op != task.cell->series.op || cell->settings->kernel != task.cell->settings->kernel)
+    if (cell->series.op != task.cell->series.op ||
+        cell->settings->kernel != task.cell->settings->kernel)
       continue;
     for (const TriagedFinding& finding : cell->triaged.at(failures.symptom).findings) {
       if (!finding.precedent) continue;
@@ -38,7 +41,8 @@ RunSettings with_share_of_time(RunSettings settings, size_t firsts, size_t other
   constexpr double kWeightOfOthers = 0.2;
   const std::optional<Seconds> left = settings.time_left(settings.share_of_time);
   if (!left || !settings.pace->is_slow()) return settings;
-  const double waiting = static_cast<double>(firsts) + kWeightOfOthers * static_cast<double>(others);
+  const double waiting =
+      static_cast<double>(firsts) + kWeightOfOthers * static_cast<double>(others);
   settings.shrink_time = std::min(*left * static_cast<double>(jobs) / waiting,
                                   settings.shrink_limit().value_or(*left));
   return settings;
@@ -46,15 +50,18 @@ RunSettings with_share_of_time(RunSettings settings, size_t firsts, size_t other
 
 }  // namespace
 
-void triage_cells(std::vector<CheckedCell>& cells, std::deque<Tester>& testers, Commentary& commentary) {
+void triage_cells(std::vector<CheckedCell>& cells, std::deque<Tester>& testers,
+                  Commentary& commentary) {
   // The first of each op and kind go first: the others are often the same fault in another type.
   std::vector<TriageTask> firsts;
   std::vector<TriageTask> others;
   std::set<std::pair<OpCode, FailureKind>> seen;
   for (CheckedCell& cell : cells) {
     for (const auto& [symptom, group] : cell.results.failures) {
-      if (std::exchange(cell.triaged[symptom].failures, group.cases.size()) == group.cases.size()) continue;
-      (seen.emplace(cell.series.op, symptom.kind).second ? firsts : others).push_back(task_for(cell, symptom, group));
+      if (std::exchange(cell.triaged[symptom].failures, group.cases.size()) == group.cases.size())
+        continue;
+      (seen.emplace(cell.series.op, symptom.kind).second ? firsts : others)
+          .push_back(task_for(cell, symptom, group));
     }
   }
   const size_t all = firsts.size() + others.size();
@@ -63,13 +70,15 @@ void triage_cells(std::vector<CheckedCell>& cells, std::deque<Tester>& testers, 
     const size_t firsts_left = firsts.size() - std::min(number, firsts.size());
     std::vector<TriagedFinding>& findings = task.cell->triaged.at(task.failures.symptom).findings;
     findings = triage(task.failures, tester,
-                      with_share_of_time(*task.cell->settings, firsts_left, all - number - firsts_left, testers.size()));
+                      with_share_of_time(*task.cell->settings, firsts_left,
+                                         all - number - firsts_left, testers.size()));
     for (const TriagedFinding& triaged : findings) {
       if (triaged.is_shrunk) commentary.show_shrunk(triaged.finding);
     }
     return true;
   };
-  in_parallel(testers, firsts.size(), [&](size_t i, Tester& tester) { return run(firsts[i], i, tester); });
+  in_parallel(testers, firsts.size(),
+              [&](size_t i, Tester& tester) { return run(firsts[i], i, tester); });
   for (TriageTask& task : others) task.failures.precedents = precedents_for(task, firsts);
   in_parallel(testers, others.size(),
               [&](size_t i, Tester& tester) { return run(others[i], firsts.size() + i, tester); });

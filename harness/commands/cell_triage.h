@@ -8,6 +8,7 @@
 namespace litecheck::harness {
 
 // Makes the findings of each symptom that has had failures since it was last triaged.
-void triage_cells(std::vector<CheckedCell>& cells, std::deque<Tester>& testers, Commentary& commentary);
+void triage_cells(std::vector<CheckedCell>& cells, std::deque<Tester>& testers,
+                  Commentary& commentary);
 
 }  // namespace litecheck::harness

@@ -54,7 +54,8 @@ class Campaign {
       run_round(/*is_first=*/round == 1);
       triage_cells(cells_, testers_, commentary_);
       if (round == kMaxRounds || is_cut_short()) break;
-      if (std::ranges::count_if(cells_, [](CheckedCell& cell) { return cell.resume(); }) == 0) break;
+      if (std::ranges::count_if(cells_, [](CheckedCell& cell) { return cell.resume(); }) == 0)
+        break;
     }
     for (CheckedCell& cell : cells_) {
       if (cell.cases_done() >= cases_per_cell_) cell.stopped.reset();
@@ -265,7 +266,8 @@ class Campaign {
           cell.results.coverage.summary(cell.series.op, cell.series.type);
       report_.cells.back().pairs = {reached, reachable, std::move(missed)};
     }
-    if (cell.stopped != CheckedCell::kRunsNone) report_.cells.back().stopped = cell.stopped.value_or("");
+    if (cell.stopped != CheckedCell::kRunsNone)
+      report_.cells.back().stopped = cell.stopped.value_or("");
     if (cell.results.unmade > 0) {
       report_.remarks.add(std::format(
           "{}: {} searches for a case that meets {} found none",
@@ -282,9 +284,10 @@ class Campaign {
   void note_cells_left() {
     const auto left = std::ranges::count(cells_, CheckedCell::kRunsNone, &CheckedCell::stopped);
     if (left == 0) return;
-    report_.remarks.add(std::format(
-        "{} of the ops and types got only {} cases, as the target refused or handed back each; --cases {} runs all",
-        left, Turns::kBatchSize, selection_.cases));
+    report_.remarks.add(
+        std::format("{} of the ops and types got only {} cases, as the target refused or handed "
+                    "back each; --cases {} runs all",
+                    left, Turns::kBatchSize, selection_.cases));
   }
 
   void note_fitted_size() {

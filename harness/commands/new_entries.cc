@@ -17,18 +17,21 @@ std::optional<double> cap_for(const ErrorSize& error) {
 
 bool has_parameters_of(const cases::Conditions& conditions, const Finding& finding) {
   return std::ranges::all_of(conditions, [&](const cases::Condition& one) {
-    return std::ranges::contains(finding.diagnosis->samples[0].entries(), one.parameter, &cases::Spec::Entry::parameter);
+    return std::ranges::contains(finding.diagnosis->samples[0].entries(), one.parameter,
+                                 &cases::Spec::Entry::parameter);
   });
 }
 
 // A rare fault shows only some of its forms in each type, or in each op of one template.
-std::vector<cases::Conditions> forms_to_expect(const Finding& finding, const std::vector<const Finding*>& cause) {
+std::vector<cases::Conditions> forms_to_expect(const Finding& finding,
+                                               const std::vector<const Finding*>& cause) {
   constexpr uint64_t kManyFailures = 40;
   std::vector<cases::Conditions> forms = finding.diagnosis->forms();
   if (finding.count >= kManyFailures || finding.conditions.empty()) return forms;
   for (const Finding* other : cause) {
     if (!is_explained(*other) || other->kind != finding.kind || other->kernel != finding.kernel ||
-        other->conditions.empty() || cases::find_op(other->op)->lay_out != cases::find_op(finding.op)->lay_out)
+        other->conditions.empty() ||
+        cases::find_op(other->op)->lay_out != cases::find_op(finding.op)->lay_out)
       continue;
     for (const cases::Conditions& form : other->diagnosis->forms()) {
       if (has_parameters_of(form, finding)) forms.push_back(form);
@@ -43,12 +46,14 @@ bool implies(const cases::Condition& a, const cases::Condition& b) {
   if (a.parameter != b.parameter || a.modulus != 0 || b.modulus != 0) return false;
   if (a.relation == cases::Condition::Relation::kEqual) return b.holds_for(a.value);
   const std::optional<cases::End> end = cases::end_of(a);
-  return end && end == cases::end_of(b) && (b.holds_for(a.value) || (a.value == b.value && !a.holds_for(a.value)));
+  return end && end == cases::end_of(b) &&
+         (b.holds_for(a.value) || (a.value == b.value && !a.holds_for(a.value)));
 }
 
 bool lies_within(const cases::Conditions& inner, const cases::Conditions& outer) {
   return std::ranges::all_of(outer, [&](const cases::Condition& limit) {
-    return std::ranges::any_of(inner, [&](const cases::Condition& one) { return implies(one, limit); });
+    return std::ranges::any_of(inner,
+                               [&](const cases::Condition& one) { return implies(one, limit); });
   });
 }
 
@@ -62,7 +67,8 @@ std::vector<cases::Conditions> widest_of(const std::vector<cases::Conditions>& f
   return kept;
 }
 
-KnownFailures entries_for(const Finding& finding, const std::vector<const Finding*>& cause, const RunSettings& settings) {
+KnownFailures entries_for(const Finding& finding, const std::vector<const Finding*>& cause,
+                          const RunSettings& settings) {
   // A malformed case has no parameters, and no other case fails in this way.
   if (finding.kind == FailureKind::kAccepted) return {{finding.op, finding.type, finding.kind, {}}};
   if (!is_explained(finding)) return {};
@@ -101,8 +107,8 @@ void join_entries(std::vector<NewEntry>& entries, std::vector<Name> NewEntry::* 
   const auto rest = [&](NewEntry entry) {
     const bool is_share = entry.max_error && is_float(entry.types[0]);
     (entry.*list).clear();
-    return std::tuple(entry.ops, entry.types, entry.kinds, entry.conditions, entry.max_error, entry.cause,
-                      entry.pattern, entry.example->kernel, is_share);
+    return std::tuple(entry.ops, entry.types, entry.kinds, entry.conditions, entry.max_error,
+                      entry.cause, entry.pattern, entry.example->kernel, is_share);
   };
   std::vector<NewEntry> kept;
   for (NewEntry& entry : entries) {
@@ -133,7 +139,9 @@ void add_graph_entries(const Finding& finding, size_t cause, KnownFailures& know
                      .conditions = {},
                      .pattern = finding.graphs->pattern});
     entries.push_back({{op},
-                       {type}, {finding.kind}, "",
+                       {type},
+                       {finding.kind},
+                       "",
                        std::nullopt,
                        cause,
                        &finding,
@@ -147,7 +155,8 @@ std::string finding_name(const Finding& finding) {
 }
 
 // A stray access does its harm by chance, so at another seed any type may show what one has here.
-std::set<FailureKind> kinds_to_expect(const Finding& finding, const std::vector<const Finding*>& cause) {
+std::set<FailureKind> kinds_to_expect(const Finding& finding,
+                                      const std::vector<const Finding*>& cause) {
   const auto may_be_stray = [](const Finding& one) {
     return one.diagnosis && !cap_for(one.error) && one.kind != FailureKind::kAccepted &&
            one.kind != FailureKind::kRefused && one.kind != FailureKind::kInexact;
@@ -155,9 +164,11 @@ std::set<FailureKind> kinds_to_expect(const Finding& finding, const std::vector<
   std::set kinds{finding.kind};
   if (!is_firm(finding) || !may_be_stray(finding)) return kinds;
   for (const Finding* other : cause) {
-    if (other->op != finding.op || other->kernel != finding.kernel || !may_be_stray(*other)) continue;
+    if (other->op != finding.op || other->kernel != finding.kernel || !may_be_stray(*other))
+      continue;
     // An entry without conditions hides so much that it takes only what has no other way in.
-    if (!finding.conditions.empty() || (other->type == finding.type && other->diagnosis->passes_alone))
+    if (!finding.conditions.empty() ||
+        (other->type == finding.type && other->diagnosis->passes_alone))
       kinds.insert(other->kind);
   }
   return kinds;
@@ -173,24 +184,35 @@ bool is_forestalled(const Finding& finding, const KnownFailures& known) {
          });
 }
 
-void add_case_entries(const Finding& finding, const std::vector<const Finding*>& cause, size_t number, const RunSettings& settings,
-                      KnownFailures& known, std::vector<NewEntry>& entries, Report& report) {
+void add_case_entries(const Finding& finding, const std::vector<const Finding*>& cause,
+                      size_t number, const RunSettings& settings, KnownFailures& known,
+                      std::vector<NewEntry>& entries, Report& report) {
   for (KnownFailure entry : entries_for(finding, cause, settings)) {
     if (!finding.kernel.empty()) entry.kernels = {finding.kernel};
     for (const FailureKind kind : kinds_to_expect(finding, cause)) {
       entry.kind = kind;
       const auto is_same = [&](const KnownFailure& other) {
-        return std::tie(other.op, other.type, other.kind, other.conditions, other.kernels, other.max_error) ==
-               std::tie(entry.op, entry.type, entry.kind, entry.conditions, entry.kernels, entry.max_error);
+        return std::tie(other.op, other.type, other.kind, other.conditions, other.kernels,
+                        other.max_error) == std::tie(entry.op, entry.type, entry.kind,
+                                                     entry.conditions, entry.kernels,
+                                                     entry.max_error);
       };
       if (std::ranges::any_of(known, is_same)) continue;
       known.push_back(entry);
-      entries.push_back({{finding.op}, {finding.type}, {kind}, cases::to_text(entry.conditions), entry.max_error, number, &finding});
+      entries.push_back({{finding.op},
+                         {finding.type},
+                         {kind},
+                         cases::to_text(entry.conditions),
+                         entry.max_error,
+                         number,
+                         &finding});
     }
-    if (entry.conditions.empty() && !entry.max_error && 2 * finding.count < cases_of(report, finding)) {
+    if (entry.conditions.empty() && !entry.max_error &&
+        2 * finding.count < cases_of(report, finding)) {
       report.remarks.add(
           std::format("--write-known: the entry for {} has no conditions, though most cases "
-                      "pass; narrow it", finding_name(finding)));
+                      "pass; narrow it",
+                      finding_name(finding)));
     }
   }
 }
@@ -210,7 +232,9 @@ std::vector<NewEntry> new_entries(KnownFailures known, const RunSettings& settin
     for (const Finding* finding : findings) {
       if (finding->graphs) add_graph_entries(*finding, number, known, entries);
       // A new entry of another finding may cover the few cases of this one by chance.
-      if (is_listed(*finding, is_firm(*finding) ? before : known) || is_forestalled(*finding, known)) continue;
+      if (is_listed(*finding, is_firm(*finding) ? before : known) ||
+          is_forestalled(*finding, known))
+        continue;
       add_case_entries(*finding, findings, number, settings, known, entries, report);
     }
     ++number;

@@ -46,9 +46,9 @@ void try_stale_entries(const cases::Series& series, uint64_t count, Results& res
       if (!trial) break;
       const TestResult result = tester.test(*trial);
       if (result.outcome.kind == Outcome::Kind::kNotRun) return;
-      const bool is_failure =
-          result.judgement.verdict == Verdict::kFailed ||
-          (result.judgement.verdict == Verdict::kRefused && (settings.refusals_fail || entry.kind == FailureKind::kRefused));
+      const bool is_failure = result.judgement.verdict == Verdict::kFailed ||
+                              (result.judgement.verdict == Verdict::kRefused &&
+                               (settings.refusals_fail || entry.kind == FailureKind::kRefused));
       if (!is_failure) continue;
       results.book(index, *trial, result, settings);
       if (results.known_hits.contains(i) || takes_target_down(result.judgement.symptom.kind)) break;

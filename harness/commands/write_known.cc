@@ -55,9 +55,9 @@ std::string toml_names(const std::vector<Name>& names, NameOf name_of) {
 }
 
 std::string entry_text(const NewEntry& entry) {
-  std::string text = std::format("\n[[known]]\nop = {}\ntype = {}\nkind = {}\n",
-                                 toml_names(entry.ops, op_name), toml_names(entry.types, type_name),
-                                 toml_names(entry.kinds, kind_name));
+  std::string text =
+      std::format("\n[[known]]\nop = {}\ntype = {}\nkind = {}\n", toml_names(entry.ops, op_name),
+                  toml_names(entry.types, type_name), toml_names(entry.kinds, kind_name));
   if (!entry.example->kernel.empty())
     text += std::format("kernel = \"{}\"\n", entry.example->kernel);
   if (!entry.conditions.empty()) text += std::format("conditions = \"{}\"\n", entry.conditions);

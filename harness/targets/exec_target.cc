@@ -130,7 +130,8 @@ Outcome ExecTarget::run(const Subgraph& graph, const RunOptions& options) {
   return outcome;
 }
 
-std::expected<std::vector<Outcome>, Outcome> ExecTarget::run_bundle(std::span<const Subgraph* const> graphs) {
+std::expected<std::vector<Outcome>, Outcome> ExecTarget::run_bundle(
+    std::span<const Subgraph* const> graphs) {
   if (!is_running()) return {};
   return exchange(bundle_request(graphs), choice_.timeout, 2 * kSpareReplyBytes * graphs.size())
       .transform(from_bundle_reply);

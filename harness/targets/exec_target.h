@@ -42,8 +42,8 @@ class ExecTarget {
   // Makes each invocation of a bound subgraph. A target that refuses a later one was not tried.
   Outcome run(const Subgraph& graph, const RunOptions& options = {});
 
-  // Runs small cases in one request, to a target that takes bundles. Returns the outcomes of some at
-  // the start, or else how it went down.
+  // Runs small cases in one request, to a target that takes bundles. Returns the outcomes of some
+  // at the start, or else how it went down.
   std::expected<std::vector<Outcome>, Outcome> run_bundle(std::span<const Subgraph* const> graphs);
 
   // Says whether the target has got further since it was last asked, which restarts its time.

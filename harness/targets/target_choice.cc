@@ -50,7 +50,8 @@ TargetChoice shim_target(const Shim& shim) {
                             "`python3 -m venv V && V/bin/pip install "
                             "--no-deps -r {}`, and set LITECHECK_PYTHON=V/bin/python",
                             shell_word(shims / "requirements.txt")),
- .renews = true, .takes_bundles = shim.takes_bundles};
+      .renews = true,
+      .takes_bundles = shim.takes_bundles};
   if (!shim.argument.empty()) choice.command.emplace_back(shim.argument);
   if (shim.target == kGpu) {
     // It compiles shaders for each model: seconds of work for one op, and more for a network.

@@ -2,9 +2,9 @@
 
 #include <numeric>
 
+#include "cases/ops/registry.h"
 #include "harness/triage/diagnosis.h"
 #include "model/log_text.h"
-#include "cases/ops/registry.h"
 
 namespace litecheck::harness {
 namespace {
@@ -23,7 +23,7 @@ bool holds_by_name(const cases::Condition& condition, const cases::Spec& spec, b
   if (condition.parameter->name == "input_type") return true;
   // A float has no scale to meet a bound with, but a fault that needs a zero point is not its own.
   return is_same_op && (condition.parameter->kind == cases::Parameter::Kind::kReal ||
-         condition.holds_for(condition.parameter->simplest));
+                        condition.holds_for(condition.parameter->simplest));
 }
 
 // Whether most cases of `other` meet the conditions of `explained`.
@@ -32,7 +32,9 @@ bool accounts_for(const Finding& explained, const Finding& other) {
   const std::vector<cases::Conditions> forms = explained.diagnosis->forms();
   const auto meeting = std::ranges::count_if(samples, [&](const cases::Spec& spec) {
     return std::ranges::any_of(forms, [&](const cases::Conditions& form) {
-      return std::ranges::all_of(form, [&](const auto& one) { return holds_by_name(one, spec, explained.op == other.op); });
+      return std::ranges::all_of(form, [&](const auto& one) {
+        return holds_by_name(one, spec, explained.op == other.op);
+      });
     });
   });
   return static_cast<double>(meeting) >= kLeastOverlap * static_cast<double>(samples.size());
@@ -47,8 +49,11 @@ bool share_a_parameter(const Finding& a, const Finding& b) {
   const auto telling = [&](const Finding& finding) {
     cases::Conditions conditions = all_conditions(finding);
     std::erase_if(conditions, [&](const cases::Condition& one) {
-      return a.op != b.op && one.relation == cases::Condition::Relation::kGreater && one.value <= 3 &&
-             std::ranges::contains(std::array<std::string_view, 3>{"elements", "rank", "merged_rank"}, one.parameter->name);
+      return a.op != b.op && one.relation == cases::Condition::Relation::kGreater &&
+             one.value <= 3 &&
+             std::ranges::contains(
+                 std::array<std::string_view, 3>{"elements", "rank", "merged_rank"},
+                 one.parameter->name);
     });
     return conditions;
   };
@@ -61,8 +66,6 @@ bool have_one_symptom(const Finding& a, const Finding& b) {
 }
 
 bool is_slight(const Finding& finding) { return finding.error.is_small(); }
-
-
 
 bool are_of_one_cell(const Finding& a, const Finding& b) {
   return a.op == b.op && a.type == b.type && a.kernel == b.kernel;
@@ -142,7 +145,8 @@ bool explain_one_fault(const Finding& a, const Finding& b) {
   const bool fits_a = accounts_for(a, b);
   const bool fits_b = accounts_for(b, a);
   return (may_differ_in_form || have_one_symptom(a, b)) &&
-         (fits_a || (a.diagnosis->is_thin && fits_b)) && (fits_b || (b.diagnosis->is_thin && fits_a));
+         (fits_a || (a.diagnosis->is_thin && fits_b)) &&
+         (fits_b || (b.diagnosis->is_thin && fits_a));
 }
 
 // Those of the op's cases that nothing explains.
@@ -154,7 +158,8 @@ bool are_alike_leftovers(const Finding& a, const Finding& b) {
 
 bool takes_in_leftover(const Finding& explained, const Finding& rest) {
   // A stray write shows in some later case, which then does not fail alone.
-  if (rest.diagnosis->passes_alone && rest.kind != explained.kind && are_of_one_cell(explained, rest) && !is_slight(explained))
+  if (rest.diagnosis->passes_alone && rest.kind != explained.kind &&
+      are_of_one_cell(explained, rest) && !is_slight(explained))
     return true;
   if (explained.op != rest.op || explained.kernel != rest.kernel || !accounts_for(explained, rest))
     return false;

@@ -32,6 +32,8 @@ inline bool is_explained(const Finding& finding) {
   return finding.diagnosis && finding.diagnosis->conditions;
 }
 
-inline bool is_firm(const Finding& finding) { return is_explained(finding) && !finding.diagnosis->is_thin; }
+inline bool is_firm(const Finding& finding) {
+  return is_explained(finding) && !finding.diagnosis->is_thin;
+}
 
 }  // namespace litecheck::harness

@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "cases/generate/generator.h"
-#include "harness/triage/results.h"
 #include "cases/shrink/failure_sample.h"
+#include "harness/triage/results.h"
 
 namespace litecheck::harness {
 

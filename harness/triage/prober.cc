@@ -60,7 +60,8 @@ Prober::Prober(const FailureSet& failures, Tester& tester, const RunSettings& se
   // Shrinking a hang would take all day at the full timeout. The result is confirmed at that. Other
   // faults too have variants that take seconds, as where a wild shape is filled.
   const bool is_timed = is_about_hangs() || (failures.series && !settings.pace->is_slow());
-  if (is_timed) timeout_ = std::min(timeout_, std::max({timeout_ / 20, Seconds{0.2}, 3 * usual_time()}));
+  if (is_timed)
+    timeout_ = std::min(timeout_, std::max({timeout_ / 20, Seconds{0.2}, 3 * usual_time()}));
 }
 
 bool Prober::is_spent() {
@@ -89,7 +90,8 @@ cases::VariantResult Prober::run(const Trial& trial) {
   if (!is_worth_running(trial, spec)) return kUnknown;
   // A new process may have work of its own to do first.
   const bool is_warm = is_about_hangs() || tester_.target().is_up();
-  const TestResult result = test_variant(trial, failures_, tester_, is_warm ? timeout_ : settings_.target.timeout);
+  const TestResult result =
+      test_variant(trial, failures_, tester_, is_warm ? timeout_ : settings_.target.timeout);
   const auto& [outcome, judgement] = result;
   if (judgement.is_right()) return kPasses;
   if (judgement.verdict == Verdict::kNotJudged || outcome.kind == Outcome::Kind::kNotTried)
@@ -112,8 +114,8 @@ cases::VariantResult Prober::run(const Trial& trial) {
   return takes_target_down(failures_.symptom.kind) && has_stayed_up ? kPasses : kUnknown;
 }
 
-// The longest of a few, so that a slow target's healthy variants are not taken for hangs, and nor is
-// the time that a sanitizer takes for its report.
+// The longest of a few, so that a slow target's healthy variants are not taken for hangs, and nor
+// is the time that a sanitizer takes for its report.
 Seconds Prober::usual_time() {
   std::vector<uint64_t> indices(std::from_range, failures_.passes | std::views::take(3));
   if (!is_about_hangs())
@@ -139,7 +141,9 @@ bool Prober::is_worth_running(const Trial& trial, const cases::Spec& spec) const
   }
   if (!settings_.where.admits(spec)) return false;
   // Other values seldom get past such a crash, and each try is paid for from the allowance.
-  if (std::ranges::count_if(other_breakdowns_, std::bind_front(have_same_knobs, std::cref(spec))) >= 2) return false;
+  if (std::ranges::count_if(other_breakdowns_, std::bind_front(have_same_knobs, std::cref(spec))) >=
+      2)
+    return false;
   // A new failure must not shrink into a known one. Under a cap, only its result can tell.
   return std::ranges::none_of(settings_.known, [&](const KnownFailure& entry) {
     return entry.excuses(spec, failures_.symptom.kind, HUGE_VAL);

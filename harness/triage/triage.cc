@@ -81,8 +81,8 @@ std::vector<cases::Cause> causes_of(const FailureSet& failures, Prober& prober,
       .is_thorough = settings.writes_known,
       .symptom_names_a_place = names_a_place(failures),
       .is_about_shapes = failures.symptom.kind == FailureKind::kShape,
- .is_about_a_crash = takes_target_down(failures.symptom.kind),
- .precedents = failures.precedents};
+      .is_about_a_crash = takes_target_down(failures.symptom.kind),
+      .precedents = failures.precedents};
   if (failures.series)
     sample.limits = *settings.where.conditions_for(failures.series->op, failures.series->type);
   auto order = std::views::iota(size_t{0}, failed.size()) | std::ranges::to<std::vector>();
@@ -136,8 +136,9 @@ Trial smallest_member(const FailureSet& failures, const std::vector<size_t>& mem
 }
 
 // Makes the finding stand for all of its members, and not for its reproducer alone.
-void count_members(TriagedFinding& triaged, const FailureSet& failures, const std::vector<size_t>& members, const cases::Cause* explained = nullptr) {
- Finding& finding = triaged.finding;
+void count_members(TriagedFinding& triaged, const FailureSet& failures,
+                   const std::vector<size_t>& members, const cases::Cause* explained = nullptr) {
+  Finding& finding = triaged.finding;
   constexpr size_t kMaxSamples = 64;
   const std::vector<FailedCase>& failed = failures.group.cases;
   finding.count = members.size();
@@ -146,11 +147,13 @@ void count_members(TriagedFinding& triaged, const FailureSet& failures, const st
     finding.tier = std::min(finding.tier, failed[member].tier);
     finding.error |= failed[member].error;
   }
-  Diagnosis diagnosis{.signature = failures.symptom.signature, .samples = {}, .passes_alone = finding.remark == kPassesAlone};
+  Diagnosis diagnosis{.signature = failures.symptom.signature,
+                      .samples = {},
+                      .passes_alone = finding.remark == kPassesAlone};
   if (explained != nullptr) {
     diagnosis.conditions = explained->conditions;
     diagnosis.alternatives = explained->alternatives;
- diagnosis.is_thin = explained->is_thin;
+    diagnosis.is_thin = explained->is_thin;
   }
   for (size_t i = 0; i < members.size(); i += 1 + members.size() / kMaxSamples)
     diagnosis.samples.push_back(cases::describe(failures.recreate(failed[members[i]].index)));
@@ -228,7 +231,7 @@ std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
     for (const cases::Spec& spec : cause.fresh_failures) finding->error |= prober.error_of(spec);
     const bool is_whole = !prober.budget().has_run_out();
     if (!is_whole) finding->remark = prober.budget().remark();
-    
+
     // The pattern of a fault shows better before shrinking.
     if (failures.symptom.kind == FailureKind::kMismatch &&
         std::ranges::contains(cause.members, size_t{0})) {
@@ -240,8 +243,8 @@ std::vector<TriagedFinding> triage(const FailureSet& failures, Tester& tester,
                         Diagnosis{{}, {}, cause.conditions, cause.alternatives}.forms(),
                         is_confirmed});
     findings.back().is_shrunk = is_shrunk;
- if (is_shrunk && is_whole) findings.back().precedent = cause.precedent;
- count_members(findings.back(), failures, cause.members, is_whole ? &cause : nullptr);
+    if (is_shrunk && is_whole) findings.back().precedent = cause.precedent;
+    count_members(findings.back(), failures, cause.members, is_whole ? &cause : nullptr);
   }
   if (unconfirmed.empty()) return findings;
   findings.push_back(triage_rest(failures, unconfirmed, tester, settings));

@@ -1,11 +1,11 @@
 #include "oracle/ops/conv.h"
 
 #include "model/transpose_bias.h"
+#include "oracle/channel_slices.h"
 #include "oracle/validity.h"
 #include "oracle/values.h"
 #include "oracle/weighted.h"
 #include "oracle/winograd.h"
-#include "oracle/channel_slices.h"
 
 namespace litecheck::oracle::conv_ops {
 namespace {

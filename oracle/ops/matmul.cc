@@ -1,7 +1,7 @@
+#include "oracle/channel_slices.h"
 #include "oracle/coordinates.h"
 #include "oracle/validity.h"
 #include "oracle/weighted.h"
-#include "oracle/channel_slices.h"
 
 // FULLY_CONNECTED and BATCH_MATMUL.
 namespace litecheck::oracle::matmul_ops {
@@ -180,9 +180,9 @@ Rule row(OpCode code, const OperandList& operands, TypeSet types, Rule::Check ch
 
 std::vector<Rule> rows() {
   return {
-      row<layer_sum, accumulate_layer, evaluate_fully_connected>(OpCode::FULLY_CONNECTED, kDataWeightsAndBias,
-                                       kFloatAndQuantized | kNarrowWeights, check_fully_connected,
-                                       allow_fully_connected),
+      row<layer_sum, accumulate_layer, evaluate_fully_connected>(
+          OpCode::FULLY_CONNECTED, kDataWeightsAndBias, kFloatAndQuantized | kNarrowWeights,
+          check_fully_connected, allow_fully_connected),
       row<product_sum, accumulate_product>(
           OpCode::BATCH_MATMUL, kTwoInputs,
           (kFloatAndQuantized - TypeSet{DataType::UINT8}) | TypeSet{kHybrid}, check_batch_matmul,

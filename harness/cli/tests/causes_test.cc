@@ -35,7 +35,8 @@ TEST_F(Causes, OneAssertionIsOneCauseInAnyOp) {
 }
 
 TEST_F(Causes, TwoOpsThatOnlyNeedSeveralValuesAreNotJoined) {
-  const CliResult result = litecheck("check --ops RELU,NEG --types int8 --cases 200" + planted("swaps-ends"));
+  const CliResult result =
+      litecheck("check --ops RELU,NEG --types int8 --cases 200" + planted("swaps-ends"));
   ASSERT_EQ(result.findings().size(), 2U) << result.out;
   EXPECT_THAT(conditions_of(result.findings()[0]), HasSubstr("elements > 1"));
   EXPECT_EQ(result.report["causes"].size(), 2U);

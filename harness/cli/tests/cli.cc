@@ -4,8 +4,8 @@
 
 #include <format>
 
-#include "model/text.h"
 #include "harness/targets/target_choice.h"
+#include "model/text.h"
 
 namespace litecheck::harness {
 

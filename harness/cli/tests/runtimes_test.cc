@@ -5,7 +5,6 @@
 #include "harness/triage/settings.h"
 #include "kernels/interpreter.h"
 
-
 namespace litecheck::harness {
 namespace {
 
@@ -56,9 +55,12 @@ TEST_F(Runtime, WhatXnnpackHandsBackIsNotChecked) {
 // As an exec: target, the same shim gets each case as a model of its own.
 TEST_F(Runtime, CasesThatShareAModelGetTheVerdictsThatTheyGetAlone) {
   const std::string check = std::format(
-      "check --ops ADD,DEPTHWISE_CONV_2D,RELU6,SPLIT,SQUARED_DIFFERENCE --types int8,int16 --cases 150 --no-shrink --target ");
+      "check --ops ADD,DEPTHWISE_CONV_2D,RELU6,SPLIT,SQUARED_DIFFERENCE --types int8,int16 --cases "
+      "150 --no-shrink --target ");
   const CliResult together = litecheck(check + "litert:ref");
-  const CliResult alone = litecheck(std::format(R"({}'exec:"{}" -B "{}/harness/shims/litert.py" BUILTIN_REF')", check, python(), LITECHECK_SOURCE_DIR));
+  const CliResult alone =
+      litecheck(std::format(R"({}'exec:"{}" -B "{}/harness/shims/litert.py" BUILTIN_REF')", check,
+                            python(), LITECHECK_SOURCE_DIR));
   EXPECT_GT(together.report["refused"], 0);
   EXPECT_FALSE(together.findings().empty());
   EXPECT_EQ(together.report["cells"], alone.report["cells"]);

@@ -58,7 +58,8 @@ TEST_F(WriteKnown, WritesNoEntryForWhatItCannotDescribe) {
 }
 
 TEST_F(WriteKnown, ForestallsACrashThatAnEarlierCaseBringsAbout) {
-  const std::string check = "check --ops MAX_POOL_2D --types int8 --cases 300" + planted("wrong damages-heap");
+  const std::string check =
+      "check --ops MAX_POOL_2D --types int8 --cases 300" + planted("wrong damages-heap");
   const CliResult first = litecheck(check + "--write-known k.toml");
   EXPECT_EQ(first.report["causes"].size(), 1U) << first.out;
   EXPECT_THAT(folder_.read("k.toml"), HasSubstr(R"("crash")"));

@@ -17,7 +17,8 @@ namespace fs = std::filesystem;
 // Those of the two Python loops.
 constexpr const char* kCaseOps = "DEPTHWISE_CONV_2D,RELU,RELU6,AVERAGE_POOL_2D,MAX_POOL_2D";
 constexpr const char* kGraphOps =
-    "CONV_2D,DEPTHWISE_CONV_2D,MAX_POOL_2D,ADD,SUB,MUL,MAXIMUM,MINIMUM,RELU,RELU6,PAD,RESHAPE,TRANSPOSE,"
+    "CONV_2D,DEPTHWISE_CONV_2D,MAX_POOL_2D,ADD,SUB,MUL,MAXIMUM,MINIMUM,RELU,RELU6,PAD,RESHAPE,"
+    "TRANSPOSE,"
     "CONCATENATION,SPLIT,SLICE,REDUCE_MAX";
 constexpr int32_t kLargeLayerSide = 7168;
 
@@ -40,8 +41,8 @@ Result<Measurement> python_loop(const char* script) {
 
 auto cases_of(std::string target, std::string ops, std::string types, int count) {
   return [=] {
-    return measure_litecheck({"check", "--target", target, "--ops", ops, "--types", types, "--cases",
-                              std::to_string(count), "--jobs", "1"});
+    return measure_litecheck({"check", "--target", target, "--ops", ops, "--types", types,
+                              "--cases", std::to_string(count), "--jobs", "1"});
   };
 }
 
@@ -65,11 +66,14 @@ Result<fs::path> mobilenet() {
 Result<Measurement> check_mobilenet() {
   const Result<fs::path> path = mobilenet();
   LITECHECK_TRY(path);
-  return measure_litecheck({"model", *path}).transform([](Measurement run) { return Measurement{run.seconds}; });
+  return measure_litecheck({"model", *path}).transform([](Measurement run) {
+    return Measurement{run.seconds};
+  });
 }
 
 Result<Measurement> infer_mobilenet() {
-  const Result<Buffer> bytes = mobilenet().and_then([](const fs::path& path) { return read_file(path, 1 << 26); });
+  const Result<Buffer> bytes =
+      mobilenet().and_then([](const fs::path& path) { return read_file(path, 1 << 26); });
   LITECHECK_TRY(bytes);
   Result<ModelFile> file = read_model(bytes->bytes(), {});
   LITECHECK_TRY(file);
@@ -122,26 +126,33 @@ void add_goal_benchmarks() {
 
 void print_goal_table(const Measurements& measurements) {
   const auto rate = [&](const std::string& name) {
-    return measurements.find(name).transform([](Measurement one) { return one.items / one.seconds; });
+    return measurements.find(name).transform(
+        [](Measurement one) { return one.items / one.seconds; });
   };
   const auto seconds = [&](const std::string& name) {
     return measurements.find(name).transform([](Measurement one) { return one.seconds; });
   };
   Table table("Goals", {"What", "litecheck", "Baseline", "Ratio", "Goal"});
   const auto add = [&](const char* label, Table::Figure own, Table::Figure baseline, double goal) {
-    if (own) table.add_row(label, {own, baseline, baseline ? Table::Figure(*own / *baseline) : std::nullopt, goal});
+    if (own)
+      table.add_row(
+          label, {own, baseline, baseline ? Table::Figure(*own / *baseline) : std::nullopt, goal});
   };
   const Table::Figure loop = rate("goal/cases/python");
   add("Cases a second, built in", rate("goal/cases/reference"), loop, 100);
   add("Cases a second, `litert:ref`", rate("goal/cases/litert"), loop, 16);
   add("Graphs a second, built in", rate("goal/graphs/reference"), rate("goal/graphs/python"), 20);
   add("Graphs a second, `litert:ref`", rate("goal/graphs/litert"), rate("goal/graphs/python"), 5);
-  add("Cases a second of an op that aborts, against a quiet one", rate("goal/op/aborting"), rate("goal/op/quiet"), 1.0 / 3);
+  add("Cases a second of an op that aborts, against a quiet one", rate("goal/op/aborting"),
+      rate("goal/op/quiet"), 1.0 / 3);
   add("Executions a second, `structured`", rate("fuzzer/x1/structured"), loop, 1.5);
   add("Executions a second, `conformance`", rate("fuzzer/x1/conformance"), loop, 2.5);
-  add("Seconds of `model` on MobileNetV2, against one inference", seconds("goal/model/time"), seconds("goal/model/litert"), 3);
-  add("Memory of `model` on a 50 MB layer, in sizes of the file", rate("goal/model/memory"), std::nullopt, 4);
-  add("Wall seconds of a default `check` of `litert:builtin`, two jobs", seconds("goal/wheel"), std::nullopt, 90);
+  add("Seconds of `model` on MobileNetV2, against one inference", seconds("goal/model/time"),
+      seconds("goal/model/litert"), 3);
+  add("Memory of `model` on a 50 MB layer, in sizes of the file", rate("goal/model/memory"),
+      std::nullopt, 4);
+  add("Wall seconds of a default `check` of `litert:builtin`, two jobs", seconds("goal/wheel"),
+      std::nullopt, 90);
   table.print();
 }
 

@@ -3,8 +3,8 @@
 #include <print>
 
 #include "harness/measure/bench/layers.h"
-#include "harness/measure/bench/suites.h"
 #include "harness/measure/bench/litert_timer.h"
+#include "harness/measure/bench/suites.h"
 #include "kernels/interpreter.h"
 #include "kernels/sets/kernel_sets.h"
 #include "kernels/simd/routine.h"

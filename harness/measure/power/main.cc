@@ -181,7 +181,8 @@ Status measure_pairs(const Options& options) {
   size_t right = 0;
   size_t apart = 0;
   size_t right_apart = 0;
-  std::print("| Faults | Runs with 1 cause | 2 | More | Each shows alone |\n|---|---|---|---|---|\n");
+  std::print(
+      "| Faults | Runs with 1 cause | 2 | More | Each shows alone |\n|---|---|---|---|---|\n");
   for (const FaultPair& pair : pairs_among(options.faults)) {
     std::vector<cases::Series> all;
     all.reserve(options.seeds);
@@ -192,14 +193,16 @@ Status measure_pairs(const Options& options) {
     std::array<size_t, 4> counts{};
     for (const Diagnosis& one : *diagnoses) ++counts[std::min(one.causes, counts.size() - 1)];
     const bool is_apart = show_apart(pair, all.front(), options.cases);
-    std::print("| {} and {} | {} | {} | {} | {} |\n", pair.first->id, pair.second->id, counts[1], counts[2], counts[3], is_apart ? "yes" : "no");
+    std::print("| {} and {} | {} | {} | {} | {} |\n", pair.first->id, pair.second->id, counts[1],
+               counts[2], counts[3], is_apart ? "yes" : "no");
     apart += is_apart ? all.size() : 0;
     right_apart += is_apart ? counts[2] : 0;
     std::fflush(stdout);
     runs += all.size();
     right += counts[2];
   }
-  std::print("\n{} of {} runs give two causes, and {} of the {} in which each fault shows alone.\n", right, runs, right_apart, apart);
+  std::print("\n{} of {} runs give two causes, and {} of the {} in which each fault shows alone.\n",
+             right, runs, right_apart, apart);
   return {};
 }
 
