@@ -62,10 +62,11 @@ bool differ_in_one_respect(const Conditions& first, const Conditions& second) {
     return one.parameter->kind == Parameter::Kind::kCount && one.modulus == 0 &&
            !is_requirement(one);
   });
-  const auto is_like_first = [&](const Condition& one) {
-    return one.parameter == differing[0].parameter;
+  const auto is_in_both = [&](const Condition& one) {
+    return std::ranges::contains(first, one.parameter, parameter) &&
+           std::ranges::contains(second, one.parameter, parameter);
   };
-  return std::ranges::all_of(differing, is_like_first) ||
+  return std::ranges::all_of(differing, is_in_both) ||
          std::ranges::all_of(differing, is_about_values) ||
          std::ranges::all_of(differing, is_about_layout);
 }
