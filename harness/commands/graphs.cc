@@ -222,7 +222,7 @@ class GraphCampaign {
           "fitted to a slow target: {} graphs were run, of {}{}", done, count_,
           done == 0 ? "" : std::format("; --graphs {} repeats them", done * plan_.shards)));
     } else if (done < count_ && !is_interrupted()) {
-      report_.remarks.add(std::format("graphs were stopped after {} of {}, as {}", done, count_,
+      report_.remarks.add(std::format("graphs were stopped after {}, as {}", done,
                                       is_over() ? "too many had failed" : "--time ran out"));
     }
     if (plan_.pieces && unmade_ > 0)

@@ -47,6 +47,12 @@ TEST_F(Gpu, ShowsItsSoftmaxFaultInCheckAndInModel) {
   const CliResult model = on_gpu("model --no-shrink " + finding["reproducer"].get<std::string>());
   EXPECT_EQ(model.status, 1);
   EXPECT_THAT(model.out, HasSubstr("first wrong at layer 0"));
+
+  const CliResult report = shell(
+      "VK_ICD_FILENAMES=/usr/lib/chromium/vk_swiftshader_icd.json litecheck bug-report --target "
+      "litert:gpu " +
+      finding["reproducer"].get<std::string>());
+  EXPECT_THAT(report.out, HasSubstr("CompiledModel.from_buffer")) << report.errors;
 }
 
 TEST_F(Gpu, DoesNotCountWhatTheDelegateDeclines) {

@@ -15,6 +15,7 @@ constexpr auto kPythonRuntimes = std::to_array<PythonRuntime>({
      "load(MODEL, OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES)"},
     {"litert:xnnpack", "LiteRT with XNNPACK", python_texts::run_litert,
      "load(MODEL, OpResolverType.BUILTIN)"},
+    {"litert:gpu", "LiteRT's GPU delegate", python_texts::run_gpu, "load(MODEL)"},
     {"tflm", "TFLite Micro", python_texts::run_tflm, "load(MODEL)"},
 });
 
