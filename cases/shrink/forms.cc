@@ -113,7 +113,8 @@ bool covers_most_of(const TestedHypothesis& outer, const TestedHypothesis& inner
 bool adds_nothing_to(const TestedHypothesis& inner, const TestedHypothesis& outer,
                      const FailureSample& sample) {
   return inner.is_thin ||
-         drawn_failure_rate(outer, sample) >= 0.8 * drawn_failure_rate(inner, sample);
+         (beyond(outer.conditions(), inner.conditions()).empty() &&
+          drawn_failure_rate(outer, sample) >= 0.8 * drawn_failure_rate(inner, sample));
 }
 
 // A path that takes this much to reach seldom has two ways to crash alike.

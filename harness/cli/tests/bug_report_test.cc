@@ -12,21 +12,26 @@ using testing::HasSubstr;
 // one script can be tried with the fault and without.
 constexpr std::string_view kPlantedFaults = R"(
 import os, time
-from ai_edge_litert.interpreter import Interpreter
-fault, real_invoke, real_get = os.environ["PLANTED_FAULT"], Interpreter.invoke, Interpreter.get_tensor
-def invoke(self):
-    self.calls = getattr(self, "calls", 0) + 1
+import numpy as np
+from ai_edge_litert import interpreter
+Binding, fault, calls = interpreter._interpreter_wrapper.InterpreterWrapper, os.environ["PLANTED_FAULT"], {}
+real_invoke, real_get, real_view = Binding.Invoke, Binding.GetTensor, Binding.tensor
+def invoke(self, *subgraph):
+    calls[id(self)] = calls.get(id(self), 0) + 1
     if fault == "crash": os.abort()
     if fault == "hang": time.sleep(600)
     if fault == "refuse": raise RuntimeError("no ``` <b>room</b>")
-    real_invoke(self)
-def get_tensor(self, index):
-    output = real_get(self, index)
+    real_invoke(self, *subgraph)
+def spoiled(self, index, tensor):
+    if index not in self.OutputIndices(): return tensor
+    output = np.array(tensor)
     if fault == "shape": return output[None]
-    if fault == "value" or fault == "later" and self.calls > 1:
+    if fault == "value" or fault == "later" and calls[id(self)] > 1:
         output.reshape(-1).view("uint8")[-1] ^= 1 if output.dtype == bool else 0x41
     return output
-Interpreter.invoke, Interpreter.get_tensor = invoke, get_tensor
+Binding.Invoke = invoke
+Binding.GetTensor = lambda self, index, *rest: spoiled(self, index, real_get(self, index, *rest))
+Binding.tensor = lambda self, base, index, *rest: spoiled(self, index, real_view(self, base, index, *rest))
 )";
 
 class BugReport : public Cli {
