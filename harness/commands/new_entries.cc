@@ -226,6 +226,7 @@ std::vector<NewEntry> new_entries(KnownFailures known, const RunSettings& settin
   size_t number = 0;
   for (const auto& cause : ranked_causes(report)) {
     std::vector<const Finding*> findings;
+    findings.reserve(cause.findings.size());
     for (const size_t index : cause.findings) findings.push_back(&report.findings[index]);
     // Their entries often cover the others.
     std::ranges::stable_partition(findings, [](const Finding* one) { return is_firm(*one); });

@@ -39,14 +39,14 @@ Result<Measurement> python_loop(const char* script) {
   });
 }
 
-auto cases_of(std::string target, std::string ops, std::string types, int count) {
+auto cases_of(const char* target, const char* ops, const char* types, int count) {
   return [=] {
     return measure_litecheck({"check", "--target", target, "--ops", ops, "--types", types,
                               "--cases", std::to_string(count), "--jobs", "1"});
   };
 }
 
-auto graphs_of(std::string target, int count) {
+auto graphs_of(const char* target, int count) {
   return [=] {
     return measure_litecheck({"graphs", "--target", target, "--ops", kGraphOps, "--types",
                               "float32,int8", "--graphs", std::to_string(count), "--jobs", "1"});
