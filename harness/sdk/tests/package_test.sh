@@ -27,6 +27,9 @@ in_repository() { git --git-dir=repository.git --work-tree="$source" "$@"; }
 in_repository add --all -- ':/' ':/!corpus'
 in_repository -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false \
   commit --quiet --allow-empty --message 'The tree under test'
+# FetchContent leaves the checkout of an earlier run as it was.
+checkout=fetched/_deps/litecheck-src
+if [[ -d $checkout ]]; then git -C "$checkout" pull --quiet --ff-only origin main; fi
 
 expect 0 'no fuzzers for my_kernels' cmake -G Ninja -S "$source/docs/starter" -B fetched \
   "-DLITECHECK_GIT_URL=file://$work/repository.git" -DLITECHECK_INSTALL=ON \
