@@ -19,6 +19,8 @@ struct Checked {
 // only extreme ones; each operator's outputs are inside their intervals, under both roundings; and
 // sharing the arena between tensors changes no result.
 Checked check_model(const Subgraph& graph);
+// The same for one operator, whose expectation is at hand.
+Checked check_trial(const oracle::Trial& trial);
 
 // Reads the bytes as a model, checks that it survives being written and read again, and checks it.
 Reach check_model_bytes(ByteSpan bytes);

@@ -6,6 +6,13 @@
 namespace cases = litecheck::cases;
 namespace fuzz = litecheck::fuzz;
 
+// Whole stacks of allocations, and freed memory that has left the caches, would halve the rate. A
+// failing input is run again with both.
+extern "C" [[gnu::visibility("default")]] const char*
+__asan_default_options() {  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
+  return "malloc_context_size=2:quarantine_size_mb=4";
+}
+
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const fuzz::FuzzTarget& target = *fuzz::find_target(LITECHECK_FUZZ_TARGET);
   target.run({data, size});

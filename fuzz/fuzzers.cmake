@@ -1,9 +1,11 @@
 # The code under test is instrumented, and nothing else: the oracle and the generator neither slow
 # the fuzzer nor steer it.
 if(LITECHECK_FUZZ_ENGINE STREQUAL "-fsanitize=fuzzer" AND NOT CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
-  set(coverage -fsanitize-coverage=inline-8bit-counters,indirect-calls,trace-cmp,pc-table)
+  set(edges -fsanitize-coverage=inline-8bit-counters,indirect-calls,pc-table)
+  # Comparisons help to get past a parser. In the kernels nearly all are of loop counters.
+  set(coverage ${edges},trace-cmp)
   target_compile_options(litecheck_model PRIVATE ${coverage})
-  target_compile_options(litecheck_kernels PRIVATE ${coverage})
+  target_compile_options(litecheck_kernels PRIVATE ${edges})
   foreach(source cases/spec/condition.cc harness/commands/case_loader.cc harness/commands/npy.cc
                  harness/judge/model_rules.cc harness/targets/protocol.cc harness/targets/serve.cc
                  harness/triage/known_failures.cc)

@@ -3,6 +3,9 @@ find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(Threads REQUIRED)
 
+# Little here is hot, and the first build is users' to wait for.
+add_compile_options($<$<CONFIG:Release>:-O2>)
+
 add_subdirectory(support)
 add_subdirectory(targets)
 add_subdirectory(judge)

@@ -2,6 +2,7 @@
 
 #include "kernels/activation_range.h"
 #include "kernels/plan.h"
+#include "model/vectorized.h"
 
 // What the convolutions and the matrix products share: sums of products, a bias, and the way from
 // an accumulator to an output.
@@ -30,35 +31,40 @@ using WeightOf = std::conditional_t<std::is_same_v<T, int16_t>, int8_t, T>;
 template <typename T>
 using AccumulatorOf = std::conditional_t<std::is_floating_point_v<T>, float, int64_t>;
 
+// Of 8-bit codes the differences fit 16 bits, which tells compilers how to vectorize it.
 template <typename T, typename Weight>
-AccumulatorOf<T> product(T input, Weight weight, const Plan& plan) {
+auto product(T input, Weight weight, const Plan& plan) {
   if constexpr (std::is_floating_point_v<T>) {
     return input * weight;
   } else {
-    return (input - plan.params.input.zero_point) * (weight - plan.params.second.zero_point);
+    using Difference = std::conditional_t<sizeof(T) == 1, int16_t, int32_t>;
+    return static_cast<Difference>(input - plan.params.input.zero_point) *
+           static_cast<Difference>(weight - plan.params.second.zero_point);
+  }
+}
+
+// Adds to each sum the products of the input with one row, which starts at `offset`.
+template <typename T, typename Weight, size_t kRows>
+void add_dots(const T* input, const std::array<const Weight*, kRows>& rows, int64_t offset,
+              int64_t count, const Plan& plan, std::array<AccumulatorOf<T>, kRows>& sums) {
+  // So many products of 8-bit codes fit 32 bits.
+  constexpr int64_t kRun = sizeof(T) == 1 ? 1 << 15 : INT32_MAX;
+  using Partial = std::conditional_t<sizeof(T) == 1, int32_t, AccumulatorOf<T>>;
+  for (int64_t first = 0; first < count; first += kRun) {
+    std::array<Partial, kRows> partial{};
+    for (int64_t i = first, end = std::min(first + kRun, count); i < end; ++i) {
+      for (size_t row = 0; row < kRows; ++row)
+        partial[row] += product(input[i], rows[row][offset + i], plan);
+    }
+    for (size_t row = 0; row < kRows; ++row) sums[row] += partial[row];
   }
 }
 
 template <typename T, typename Weight>
 AccumulatorOf<T> dot(const T* input, const Weight* weights, int64_t count, const Plan& plan) {
-  AccumulatorOf<T> sum = 0;
-  int64_t i = 0;
-  if constexpr (sizeof(T) == 1) {
-    // Differences fit 16 bits and a block of their products 32, which compilers vectorize.
-    constexpr int64_t kBlock = 16;
-    const auto input_zero = static_cast<int16_t>(plan.params.input.zero_point);
-    const auto weights_zero = static_cast<int16_t>(plan.params.second.zero_point);
-    for (; i + kBlock <= count; i += kBlock) {
-      int32_t block = 0;
-      for (int64_t j = 0; j < kBlock; ++j) {
-        block += static_cast<int16_t>(input[i + j] - input_zero) *
-                 static_cast<int16_t>(weights[i + j] - weights_zero);
-      }
-      sum += block;
-    }
-  }
-  for (; i < count; ++i) sum += product(input[i], weights[i], plan);
-  return sum;
+  std::array<AccumulatorOf<T>, 1> sum{};
+  add_dots(input, std::array{weights}, 0, count, plan, sum);
+  return sum[0];
 }
 
 // `T` is the type of the input. `bias` may be null.

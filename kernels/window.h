@@ -28,6 +28,9 @@ inline Result<Window> plan_window_or_none(int32_t batches, Sweep height, Sweep w
   return window;
 }
 
+// The channels that a kernel takes through a window together, so that its inner loop is vectorized.
+inline constexpr int64_t kChannelRun = 32;
+
 // Calls `visit(batch, rows, columns)` for each output pixel, in the order of storage.
 template <typename Visit>
 void for_each_pixel(const Window& window, Visit visit) {

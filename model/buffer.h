@@ -37,6 +37,14 @@ class Buffer {
                    [&](std::span<T> copy) { std::ranges::copy(values, copy.begin()); });
   }
 
+  // Some of its own bytes, without a copy. They are aligned only as far as they lie.
+  [[nodiscard]] Buffer part(ByteSpan within) const {
+    Buffer buffer;
+    buffer.size_ = within.size();
+    buffer.bytes_ = {bytes_, bytes_.get() + (within.data() - bytes_.get())};
+    return buffer;
+  }
+
   template <typename T>
   [[nodiscard]] std::span<const T> as() const {
     return {reinterpret_cast<const T*>(bytes_.get()), size_ / sizeof(T)};
@@ -46,7 +54,7 @@ class Buffer {
   [[nodiscard]] bool empty() const { return size_ == 0; }
 
   friend bool operator==(const Buffer& a, const Buffer& b) {
-    return std::ranges::equal(a.bytes(), b.bytes());
+    return a.size_ == b.size_ && (a.bytes_ == b.bytes_ || std::ranges::equal(a.bytes(), b.bytes()));
   }
 
  private:

@@ -42,7 +42,7 @@ Subgraph bound_sequence(const Case& test);
 // Gives each input its bytes, which must have the declared size.
 Status feed_inputs(Subgraph& graph, std::span<const Buffer> inputs);
 
-// From the metadata entries that docs/targets.md lists.
+// From the metadata entries that docs/case-files.md lists.
 Result<Case> to_case(ModelFile file, const Limits& limits = {});
 // `metadata` is what else the file should hold. Any entries of litecheck's own in it are dropped.
 Buffer write_case(const Case& test, Metadata metadata = {});

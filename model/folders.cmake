@@ -3,7 +3,7 @@
 # Compiles the target's files as a few large ones, on the precompiled header of `header_owner`.
 function(litecheck_compile_quickly target header_owner)
   # Clang's analyzer looks into included sources only under a file of this name.
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 9
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 20
     UNITY_BUILD_FILENAME_PREFIX UnifiedSource_)
   if(NOT target STREQUAL header_owner AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
     target_precompile_headers(${target} REUSE_FROM ${header_owner})
@@ -78,4 +78,13 @@ function(litecheck_carry_runtime target)
   if(NOT LITECHECK_SANITIZE)
     target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
   endif()
+endfunction()
+
+# Gives a program a faster operator new, which is hidden as its C++ library is. The C library comes
+# first, so malloc stays its own, and a plug-in keeps that one's checks or those of ASan.
+function(litecheck_allocate_quickly target)
+  if(NOT LITECHECK_SANITIZE)
+    target_link_libraries(${target} PRIVATE litecheck_allocator)
+  endif()
+  litecheck_carry_runtime(${target})
 endfunction()

@@ -25,6 +25,7 @@ Subgraph single_op_graph(Operator op, std::vector<Tensor> inputs, std::vector<Te
   Subgraph graph;
   graph.tensors = std::move(inputs);
   op.inputs.reserve(graph.tensors.size());
+  graph.tensors.reserve(graph.tensors.size() + outputs.size());
   for (const Tensor& input : graph.tensors) {
     const auto index = static_cast<int32_t>(op.inputs.size());
     op.inputs.push_back(index);
@@ -40,9 +41,9 @@ Subgraph single_op_graph(Operator op, std::vector<Tensor> inputs, std::vector<Te
 }
 
 Subgraph cut_out(const Subgraph& graph, size_t operator_index) {
-  Subgraph layer{
-      .tensors = {}, .operators = {graph.operators[operator_index]}, .inputs = {}, .outputs = {}};
-  Operator& op = layer.operators[0];
+  Subgraph layer;
+  Operator& op = layer.operators.emplace_back(graph.operators[operator_index]);
+  layer.tensors.reserve(op.inputs.size() + op.intermediates.size() + op.outputs.size());
   std::map<int32_t, int32_t> new_indices{{kAbsent, kAbsent}};
   for (int32_t& index : op.inputs) {
     const auto [entry, is_new] = new_indices.try_emplace(index, layer.tensors.size());

@@ -11,6 +11,8 @@ namespace litecheck {
 namespace {
 
 constexpr uint32_t kFormatVersion = 3;
+// Smaller constants get an allocation of their own, whose end ASan watches.
+constexpr size_t kLeastUncopiedBytes = 1 << 16;
 
 // An absent vector and an empty one mean the same.
 template <typename T>
@@ -20,6 +22,7 @@ uint32_t length(const flatbuffers::Vector<T>* vector) {
 
 // Compilers for accelerators give their custom op scratch space, as operands that nothing writes.
 void mark_scratch_as_variable(Subgraph& graph) {
+  if (!std::ranges::contains(graph.operators, OpCode::CUSTOM, &Operator::code)) return;
   std::set<int32_t> written(std::from_range, graph.inputs);
   for (const Operator& op : graph.operators) written.insert_range(op.outputs);
   for (const Operator& op : graph.operators) {
@@ -80,8 +83,10 @@ void drop_trailing_tensors(Subgraph& graph, std::set<int32_t> spare) {
 
 class Reader {
  public:
-  Reader(ByteSpan bytes, const Limits& limits)
+  // `owner` holds the bytes, or is empty.
+  Reader(ByteSpan bytes, const Buffer& owner, const Limits& limits)
       : bytes_(bytes),
+        owner_(owner),
         file_(*schema::GetModel(bytes.data())),
         limits_(limits),
         copy_budget_(4 * bytes.size() + (size_t{1} << 20)) {}
@@ -127,6 +132,8 @@ class Reader {
   }
 
   Status read_subgraph(const schema::SubGraph& stored, Subgraph& graph) {
+    graph.tensors.reserve(length(stored.tensors()));
+    graph.operators.reserve(length(stored.operators()));
     for (uint32_t i = 0; i < length(stored.tensors()); ++i) {
       LITECHECK_TRY(read_tensor(*stored.tensors()->Get(i), graph.tensors.emplace_back()));
     }
@@ -330,7 +337,12 @@ class Reader {
       result_.deviations.insert("bytes past the end of a constant were ignored");
     }
     tensor.is_constant |= !stored->empty();
-    return share(*stored, tensor.data);
+    const size_t alignment = std::max<size_t>(element_size(tensor.type), 1);
+    if (owner_.empty() || stored->size() < kLeastUncopiedBytes ||
+        reinterpret_cast<uintptr_t>(stored->data()) % alignment != 0)
+      return share(*stored, tensor.data);
+    tensor.data = owner_.part(*stored);
+    return {};
   }
 
   Status read_metadata() {
@@ -348,6 +360,7 @@ class Reader {
   }
 
   ByteSpan bytes_;
+  const Buffer& owner_;
   const schema::Model& file_;
   Limits limits_;
   size_t copy_budget_;
@@ -356,22 +369,30 @@ class Reader {
   ModelFile result_;
 };
 
-}  // namespace
-
-Result<ModelFile> read_model(ByteSpan bytes, const Limits& limits) {
+Result<ModelFile> verify_and_read(ByteSpan bytes, const Buffer& owner, const Limits& limits) {
   LITECHECK_REQUIRE(bytes.size() >= 8 && schema::ModelBufferHasIdentifier(bytes.data()),
                     "not a .tflite file (bytes 4 to 7 are not TFL3); give a TensorFlow Lite "
                     "flatbuffer, unpacked");
   // The verifier checks alignment from the start of the buffer, not in memory.
   if (reinterpret_cast<uintptr_t>(bytes.data()) % alignof(uint64_t) != 0) {
-    return read_model(Buffer::copy_of(bytes).bytes(), limits);
+    return read_model(Buffer::copy_of(bytes), limits);
   }
   // Buffers may follow the flatbuffer, beyond the 2 GiB that it can address.
   const size_t flatbuffer_size = std::min<size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
   flatbuffers::Verifier verifier(bytes.data(), flatbuffer_size);
   LITECHECK_REQUIRE(schema::VerifyModelBuffer(verifier),
                     "the flatbuffer is truncated or corrupt; copy or convert the file again");
-  return Reader(bytes, limits).read();
+  return Reader(bytes, owner, limits).read();
+}
+
+}  // namespace
+
+Result<ModelFile> read_model(ByteSpan bytes, const Limits& limits) {
+  return verify_and_read(bytes, {}, limits);
+}
+
+Result<ModelFile> read_model(const Buffer& file, const Limits& limits) {
+  return verify_and_read(file.bytes(), file, limits);
 }
 
 }  // namespace litecheck

@@ -22,5 +22,7 @@ struct ModelFile {
 // Verifies the flatbuffer, unpacks it and validates each subgraph. Any bytes are safe to pass:
 // time and memory stay proportional to their length.
 Result<ModelFile> read_model(ByteSpan bytes, const Limits& limits = {});
+// The same, but large constants stay in the file's bytes.
+Result<ModelFile> read_model(const Buffer& file, const Limits& limits = {});
 
 }  // namespace litecheck

@@ -44,7 +44,13 @@ struct SparseLevel {
 };
 
 // Saturates at INT64_MAX. Extents must not be negative.
-int64_t element_count(std::span<const int32_t> shape);
+inline int64_t element_count(std::span<const int32_t> shape) {
+  int64_t count = 1;
+  for (const int32_t extent : shape) {
+    if (__builtin_mul_overflow(count, int64_t{extent}, &count)) count = INT64_MAX;
+  }
+  return count;
+}
 std::string shape_text(std::span<const int32_t> shape);
 
 struct Tensor {

@@ -28,13 +28,26 @@ Tensor block_scales_of(const Tensor& tensor) {
           .is_constant = true};
 }
 
+// Enough for nearly any file, as to grow the builder would take twice the memory.
+size_t room_for(std::span<const Subgraph> graphs) {
+  size_t bytes = 1024;
+  for (const Subgraph& graph : graphs) {
+    for (const Tensor& tensor : graph.tensors)
+      bytes += 256 + 12 * tensor.quantization.scales.size() +
+               (tensor.is_constant ? tensor.data.size() : 0);
+  }
+  return bytes;
+}
+
 class Writer {
  public:
-  Buffer write(std::span<const Subgraph> graphs, std::span<const Signature> signatures,
-               const Metadata& metadata) && {
+  explicit Writer(std::span<const Subgraph> graphs) : graphs_(graphs), builder_(room_for(graphs)) {}
+
+  Buffer write(std::span<const Signature> signatures, const Metadata& metadata) && {
     buffers_.push_back(schema::CreateBuffer(builder_));
     std::vector<Offset<schema::SubGraph>> subgraphs;
-    for (const Subgraph& graph : graphs) subgraphs.push_back(add_subgraph(graph, subgraphs.size()));
+    for (const Subgraph& graph : graphs_)
+      subgraphs.push_back(add_subgraph(graph, subgraphs.size()));
     std::vector<Offset<schema::SignatureDef>> ways_in;
     for (const Signature& signature : signatures) ways_in.push_back(add_signature(signature));
     std::vector<Offset<schema::Metadata>> entries;
@@ -168,7 +181,8 @@ class Writer {
                                         op.intermediates.empty() ? nullptr : &op.intermediates);
   }
 
-  flatbuffers::FlatBufferBuilder builder_{4096};
+  std::span<const Subgraph> graphs_;
+  flatbuffers::FlatBufferBuilder builder_;
   std::vector<Offset<schema::Buffer>> buffers_;
   std::vector<Offset<schema::OperatorCode>> kinds_;
   std::map<std::tuple<OpCode, int32_t, std::string>, uint32_t> kind_indices_;
@@ -177,9 +191,9 @@ class Writer {
 }  // namespace
 
 Buffer write_model(const Model& model, const Metadata& metadata) {
-  return Writer().write(model.subgraphs, model.signatures, metadata);
+  return Writer(model.subgraphs).write(model.signatures, metadata);
 }
 
-Buffer write_model(const Subgraph& graph) { return Writer().write({&graph, 1}, {}, {}); }
+Buffer write_model(const Subgraph& graph) { return Writer({&graph, 1}).write({}, {}); }
 
 }  // namespace litecheck

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "model/half.h"
+#include "model/vectorized.h"
 
 namespace litecheck::oracle {
 namespace {
@@ -11,44 +12,44 @@ namespace {
 // A bool is held to its interval, as a comparison of nearly equal reals may allow both values.
 bool is_judged_by_bytes(DataType type) { return is_exact(type) && type != DataType::BOOL; }
 
-// Calls `function` with a span of the output's values, in which any float is a float32.
-template <typename Function>
-auto with_values(DataType type, const Buffer& output, Function function) {
-  const Buffer values = is_float(type) ? to_floats(type, output) : output;
-  return with_type(is_float(type) ? DataType::FLOAT32 : type,
-                   [&]<typename T>(T) { return function(values.as<T>()); });
-}
+struct Survey {
+  size_t wrong;
+  // Of finite results. Errors of the size of the oracle's own rounding count as none.
+  double largest_share;
+};
 
-template <typename T>
-size_t count_wrong(const ExpectedOutput& expected, std::span<const T> values) {
-  if (is_judged_by_bytes(expected.type)) {
-    return std::transform_reduce(values.begin(), values.end(), expected.bytes.as<T>().begin(),
-                                 size_t{0}, std::plus{}, std::not_equal_to{});
-  }
+LITECHECK_VECTORIZED Survey survey_values(const ExpectedOutput& expected,
+                                          std::span<const double> values) {
+  const double no_error = is_float(expected.type) ? 0 : 1e-9;
   // Counted in a double, which shares the lanes of the comparisons.
   double wrong = 0;
-#pragma omp simd reduction(+ : wrong)
-  for (size_t i = 0; i < values.size(); ++i)
-    wrong += expected.allowed(i).contains(static_cast<double>(values[i])) ? 0.0 : 1.0;
-  return static_cast<size_t>(wrong);
-}
-
-// Of finite results. Errors of the size of the oracle's own rounding count as none.
-template <typename T>
-double largest_share(const ExpectedOutput& expected, std::span<const T> values) {
-  constexpr double kNoError = std::is_integral_v<T> ? 1e-9 : 0;
   double largest = 0;
-#pragma omp simd reduction(max : largest)
+#pragma omp simd reduction(+ : wrong) reduction(max : largest)
   for (size_t i = 0; i < values.size(); ++i) {
-    const auto value = static_cast<double>(values[i]);
+    const double value = values[i];
     const double exact = expected.exact[i];
+    wrong += expected.allowed(i).contains(value) ? 0.0 : 1.0;
     const Interval clamped = expected.clamped(exact, exact);
-    const double error = std::max(clamped.low - value, value - clamped.high);
+    const double below = clamped.low - value;
+    const double above = value - clamped.high;
+    const double error = below < above ? above : below;
     const double share = error / expected.bounds[i];
-    const bool counts = (error > kNoError) & (std::abs(exact) < kInfinity) & (share > largest);
+    const bool counts = (error > no_error) & (std::abs(exact) < kInfinity) & (share > largest);
     largest = counts ? share : largest;
   }
-  return largest;
+  return {static_cast<size_t>(wrong), is_exact(expected.type) ? 0 : largest};
+}
+
+Survey survey(const ExpectedOutput& expected, const Buffer& output) {
+  if (!is_judged_by_bytes(expected.type))
+    return survey_values(expected, to_doubles(expected.type, output));
+  return with_type(expected.type, [&]<typename T>(T) {
+    const std::span<const T> values = output.as<T>();
+    return Survey{
+        std::transform_reduce(values.begin(), values.end(), expected.bytes.as<T>().begin(),
+                              size_t{0}, std::plus{}, std::not_equal_to{}),
+        0};
+  });
 }
 
 // How far outside its interval a value is, in units of what bad rounding could explain: one code,
@@ -85,12 +86,6 @@ std::string allowed_text(const ExpectedOutput& expected, size_t index) {
 
 }  // namespace
 
-Interval allowed_values(const ExpectedOutput& expected, size_t index) {
-  const Interval allowed = expected.allowed(index);
-  if (is_float(expected.type)) return allowed;
-  return {std::ceil(allowed.low) + 0.0, std::floor(allowed.high) + 0.0};  // Adding 0 clears -0.
-}
-
 bool allows(const ExpectedOutput& expected, const Buffer& output, size_t index) {
   if (is_float(expected.type)) {
     return expected.allowed(index).contains(expected.type == DataType::FLOAT16
@@ -106,32 +101,12 @@ bool allows(const ExpectedOutput& expected, const Buffer& output, size_t index) 
 
 std::string mismatch_text(const Expectation& expectation, std::span<const Buffer> outputs) {
   if (expectation.given) return mismatch_text(expectation.given(outputs), outputs);
-  const auto [wrong, output, index, is_gross] = compare(expectation, outputs);
+  const auto [wrong, output, index, is_gross, error] = compare(expectation, outputs);
   const ExpectedOutput& expected = expectation.outputs[output];
   return std::format(
       "output {} element {}: got {}, allowed {}{}", output, place_text(expected.type, index),
       element_text(expected.type, outputs[output], index), allowed_text(expected, index),
       wrong > 1 ? std::format("; {} more are wrong", wrong - 1) : "");
-}
-
-double largest_error(const Expectation& expectation, std::span<const Buffer> outputs) {
-  if (expectation.given) return largest_error(expectation.given(outputs), outputs);
-  double largest = 0;
-  for (size_t output = 0; output < outputs.size(); ++output) {
-    const ExpectedOutput& expected = expectation.outputs[output];
-    with_values(expected.type, outputs[output], [&]<typename T>(std::span<const T> values) {
-      if (!is_exact(expected.type)) largest = std::max(largest, largest_share(expected, values));
-      if (count_wrong(expected, values) == 0) return;
-      // A clamp can rule out a value that is within its bound.
-      largest = std::max(largest, std::nextafter(1.0, 2.0));
-      for (size_t i = 0; i < values.size(); ++i) {
-        const bool has_no_distance = is_exact(expected.type) || !std::isfinite(expected.exact[i]) ||
-                                     std::isnan(static_cast<double>(values[i]));
-        if (has_no_distance && !allows(expected, outputs[output], i)) largest = kInfinity;
-      }
-    });
-  }
-  return largest;
 }
 
 Comparison compare(const Expectation& expectation, std::span<const Buffer> outputs) {
@@ -140,18 +115,22 @@ Comparison compare(const Expectation& expectation, std::span<const Buffer> outpu
   double worst = 0;
   for (size_t output = 0; output < outputs.size(); ++output) {
     const ExpectedOutput& expected = expectation.outputs[output];
-    const size_t wrong = with_values(expected.type, outputs[output],
-                                     [&](auto values) { return count_wrong(expected, values); });
+    const auto [wrong, largest_share] = survey(expected, outputs[output]);
+    comparison.error = std::max(comparison.error, largest_share);
     if (wrong == 0) continue;
     comparison.wrong += wrong;
+    // A clamp can rule out a value that is within its bound.
+    comparison.error = std::max(comparison.error, std::nextafter(1.0, 2.0));
     const std::vector<double> values = to_doubles(expected.type, outputs[output]);
     for (size_t i = 0; i < values.size(); ++i) {
       if (allows(expected, outputs[output], i)) continue;
+      if (is_exact(expected.type) || !std::isfinite(expected.exact[i]) || std::isnan(values[i]))
+        comparison.error = kInfinity;
       const double distance =
           is_exact(expected.type) ? kInfinity : severity(expected, i, values[i]);
       if (distance <= worst) continue;
       worst = distance;
-      comparison = {comparison.wrong, output, i, distance > 1};
+      comparison = {comparison.wrong, output, i, distance > 1, comparison.error};
     }
   }
   return comparison;

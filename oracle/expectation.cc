@@ -10,6 +10,7 @@
 #include "model/half_ops.h"
 #include "model/sparse.h"
 #include "model/storage.h"
+#include "model/vectorized.h"
 #include "oracle/bounds.h"
 #include "oracle/clamp.h"
 
@@ -41,13 +42,60 @@ void rate_rescaling(const Tensor& input, const Tensor& output, Standing& standin
   standing.edge_if(ratio < 0x1p-12 || ratio > 0x1p12, "scales over 2^12 apart");
 }
 
-bool is_all_finite(std::span<const float> values) {
+LITECHECK_VECTORIZED bool is_all_finite(std::span<const float> values) {
   const auto is_finite = [](float value) { return std::abs(value) <= FLT_MAX; };
   return std::ranges::count_if(values, is_finite) == std::ssize(values);
 }
 
 bool is_normal_half(double value) {
   return value == 0 || (std::abs(value) >= kFloat16.flush && round_to_half(value) == value);
+}
+
+// From real units to stored values, with the allowance that is the same for all elements.
+struct StepConversion {
+  double steps_per_unit;
+  double absolute;
+  double relative;
+  // The largest result with an agreed answer, in steps.
+  double largest;
+  bool always_saturates;
+};
+
+// Returns whether all results have an agreed answer.
+LITECHECK_VECTORIZED bool convert_to_steps(const StepConversion to, ExpectedOutput& expected) {
+  double* const exact = expected.exact.data();
+  double* const bounds = expected.bounds.data();
+  const size_t count = expected.exact.size();
+  const double origin = expected.origin;
+  const double pole = to.always_saturates ? kInfinity : -1;
+  double unanswered = 0;
+#pragma omp simd reduction(+ : unanswered)
+  for (size_t i = 0; i < count; ++i) {
+    const double steps = exact[i] * to.steps_per_unit;
+    const double bound =
+        bounds[i] * to.steps_per_unit + to.absolute + to.relative * std::abs(steps);
+    const bool is_pole = std::abs(steps) == pole;
+    // False for NaN.
+    const bool is_in_range = (steps + bound < to.largest) & (steps - bound >= -to.largest);
+    unanswered += is_pole | is_in_range ? 0.0 : 1.0;
+    exact[i] = steps + origin;
+    bounds[i] = is_pole ? 0 : bound;
+  }
+  return unanswered == 0;
+}
+
+// The values that lie outside `range` once they are clamped to `limits`.
+LITECHECK_VECTORIZED size_t count_outside(std::span<const double> values, const Interval limits,
+                                          const Interval range) {
+  double outside = 0;
+  const size_t count = values.size();
+#pragma omp simd reduction(+ : outside)
+  for (size_t i = 0; i < count; ++i) {
+    const double raised = values[i] < limits.low ? limits.low : values[i];
+    const double clamped = limits.high < raised ? limits.high : raised;
+    outside += (clamped < range.low) | (clamped > range.high) ? 1.0 : 0.0;
+  }
+  return static_cast<size_t>(outside);
 }
 
 // Turns the real results of a valid node into what its outputs may hold, and rates the case.
@@ -187,37 +235,25 @@ class ExpectationBuilder {
 
   // Takes results and bounds from real units to stored values.
   void add_allowance(const Tensor& output, const Allowance& allowance, ExpectedOutput& expected) {
-    const size_t count = expected.exact.size();
-    double* const exact = expected.exact.data();
-    double* const bounds = expected.bounds.data();
-    const double steps_per_unit = 1 / step_of(output);
-    const double origin = expected.origin;
-    const double relative = allowance.relative;
     const bool per_channel = allowance.absolute.size() > 1;
-    const double absolute =
-        (per_channel ? 0 : allowance.absolute[0]) + (output.is_quantized() ? kSlack : 0);
-    const double largest = largest_result(output.type, allowance);
-    size_t in_range = 0;
-    for (size_t i = 0; i < count; ++i) {
-      const double steps = exact[i] * steps_per_unit;
-      const double bound = bounds[i] * steps_per_unit + absolute + relative * std::abs(steps);
-      const bool is_pole = allowance.always_saturates && std::isinf(steps);
-      // False for NaN.
-      in_range += is_pole | ((steps + bound < largest) & (steps - bound >= -largest));
-      exact[i] = steps + origin;
-      bounds[i] = is_pole ? 0 : bound;
-    }
+    const bool is_in_range =
+        convert_to_steps({.steps_per_unit = 1 / step_of(output),
+                          .absolute = (per_channel ? 0 : allowance.absolute[0]) +
+                                      (output.is_quantized() ? kSlack : 0),
+                          .relative = allowance.relative,
+                          .largest = largest_result(output.type, allowance),
+                          .always_saturates = allowance.always_saturates},
+                         expected);
     standing_.extreme_if(
-        in_range != count && !(is_float(output.type) && settle_floats(allowance, expected)),
+        !is_in_range && !(is_float(output.type) && settle_floats(allowance, expected)),
         "a result that is undefined or passes the accumulator");
     if (!per_channel) return;
-    for (size_t row = 0; row < count; row += allowance.absolute.size()) {
+    for (size_t row = 0; row < expected.bounds.size(); row += allowance.absolute.size()) {
       for (size_t i = 0; i < allowance.absolute.size(); ++i)
-        bounds[row + i] += allowance.absolute[i];
+        expected.bounds[row + i] += allowance.absolute[i];
     }
   }
 
-  // The largest result with an agreed answer, in steps.
   [[nodiscard]] double largest_result(DataType type, const Allowance& allowance) const {
     if (is_float(type)) return precision().largest;
     if (allowance.always_saturates) return DBL_MAX;
@@ -252,12 +288,7 @@ class ExpectationBuilder {
     const double ceiling = limits.high / step_of(output) + expected.origin;
     const double lowest = code_range(output.type).min - 1;
     const double highest = code_range(output.type).max + 1;
-    size_t saturated = 0;
-    for (const double exact : expected.exact) {
-      const double activated = std::min(std::max(exact, floor), ceiling);
-      saturated += (activated < lowest) | (activated > highest);
-    }
-    return saturated;
+    return count_outside(expected.exact, {floor, ceiling}, {lowest, highest});
   }
 
   const Node& node_;

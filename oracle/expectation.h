@@ -34,8 +34,12 @@ struct ExpectedOutput {
     return clamped(exact[i] - bounds[i], exact[i] + bounds[i]);
   }
   [[nodiscard, gnu::always_inline]] Interval clamped(double low, double high) const {
-    return {std::min(std::max(low, floor.low), ceiling.low),
-            std::min(std::max(high, floor.high), ceiling.high)};
+    // By value, or loops over it are not vectorized. NaN stays.
+    const auto clamp = [](double value, double least, double most) {
+      const double raised = value < least ? least : value;
+      return most < raised ? most : raised;
+    };
+    return {clamp(low, floor.low, ceiling.low), clamp(high, floor.high, ceiling.high)};
   }
 };
 

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "model/layer_history.h"
+#include "model/vectorized.h"
 #include "oracle/compare.h"
 #include "oracle/magnitude.h"
 #include "oracle/workload.h"
@@ -162,7 +163,7 @@ class Propagation {
 
 }  // namespace
 
-void Sharpness::add(const ExpectedOutput& output, double operand_scale) {
+LITECHECK_VECTORIZED void Sharpness::add(const ExpectedOutput& output, double operand_scale) {
   const bool is_real = is_float(output.type);
   double scale = is_real ? std::max(common_magnitude(output.exact), operand_scale) : 0;
   for (size_t i = 0; !is_real && i < output.exact.size(); ++i) {

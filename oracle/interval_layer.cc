@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "model/vectorized.h"
 #include "oracle/bounds.h"
 #include "oracle/clamp.h"
 #include "oracle/compare.h"
@@ -60,6 +61,8 @@ ExpectedOutput expected_within(const Tensor& output, const Ends& ends) {
   ExpectedOutput expected{
       output.type,           output.shape, origin_of(output), {}, {}, {-kInfinity, -kInfinity},
       {kInfinity, kInfinity}};
+  expected.exact.reserve(ends.size());
+  expected.bounds.reserve(ends.size());
   for (const Interval& one : ends) {
     const double middle = middle_of(one);
     // An infinity for which the largest finite float may stand. No bound reaches from one to the
@@ -199,24 +202,29 @@ class Hull {
     const Tensor& tensor = node.output(output);
     const Interval limits = tensor.is_quantized() ? unrounded_limits(node, output) : Interval{};
     ExpectedOutput& expected = last_[output];
+    allowed_[output].reserve(expected.exact.size());
+    unrounded_[output].reserve(expected.exact.size());
+    const double step = step_of(tensor);
+    const bool is_quantized = tensor.is_quantized();
+    // Of float64, in steps. It must stay small in real units too.
+    const double own_rounding = 1e-6 / std::max(step, 1.0);
     // A runtime that skips the rounding works in float32. With scales other than powers of two that
     // is inexact, so a result that lies on a code may come out on either side of it.
     const double float_error =
         has_plain_scales ? 0 : 0x1p-16 * std::max(largest_magnitude(expected.exact), 64.0);
     for (size_t i = 0; i < expected.exact.size(); ++i) {
-      const double reach = spreads.empty() ? 0 : spreads[i] / step_of(tensor);
+      const double reach = spreads.empty() ? 0 : spreads[i] / step;
       const double unrounded_reach =
           reach + (expected.bounds[i] > 0 ? std::min(float_error, 0.25) : 0);
       // An op's own bound grows with its operands too, but by far less than its results do.
       expected.bounds[i] += reach * 17 / 16;
       Interval allowed = allowed_values(expected, i);
       include(allowed_[output], i, allowed);
-      if (tensor.is_quantized()) {
+      if (is_quantized) {
         const auto clamped = [&](double value) {
           return std::min(std::max(value, limits.low), limits.high);
         };
-        // Of float64, in steps. It must stay small in real units too.
-        const double own_rounding = 1e-6 / std::max(step_of(tensor), 1.0);
+
         allowed.low = std::min(
             allowed.low, std::floor(clamped(expected.exact[i] - unrounded_reach) + own_rounding));
         allowed.high = std::max(
@@ -333,7 +341,6 @@ Subgraph LayerEnds::centre() const {
 Result<LayerBounds> bound_outputs(LayerEnds ends, const Criteria& criteria,
                                   const Surroundings& surroundings) {
   const Node node = only_node(ends.low);
-  LITECHECK_TRY(check(node));
   LITECHECK_REQUIRE(node.code() != OpCode::RSQRT || !is_float(node.input(0).type) ||
                         !std::ranges::contains(real_values(node.input(0)), 0.0),
                     "the sign of its infinity is that of a zero, which is not known");

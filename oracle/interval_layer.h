@@ -34,7 +34,7 @@ struct Surroundings {
 };
 Surroundings surroundings_in(const Model& model);
 
-// The reason says why nothing can be known of the outputs.
+// For a layer that passes `check`. The reason says why nothing can be known of the outputs.
 Result<LayerBounds> bound_outputs(LayerEnds ends, const Criteria& criteria,
                                   const Surroundings& surroundings);
 

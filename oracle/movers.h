@@ -17,16 +17,15 @@ using IndexMap = Sources(const Node& node, size_t output);
 // For an op that changes only the shape.
 IndexMap in_order;
 
-// `source(at)` gives a position in input 0 for one in the output. One that lies outside it takes
-// `outside`.
+// `source(at)` gives a position in input 0 for one in the output. One that lies outside it gives 0.
 template <typename Source>
-Sources sources_by_position(const Node& node, Source source, int64_t outside = kZero) {
+Sources sources_by_position(const Node& node, Source source) {
   const Shape& shape = node.input(0).shape;
   Sources sources;
   sources.reserve(node.output().count());
   for_each_position(node.output().shape, [&](const Coordinates& at) {
     const int64_t index = index_of(shape, source(at));
-    sources.push_back(index < 0 ? outside : index);
+    sources.push_back(index < 0 ? kZero : index);
   });
   return sources;
 }

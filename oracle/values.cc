@@ -1,7 +1,9 @@
 #include "oracle/values.h"
 
+#include <cfloat>
 #include <cmath>
 
+#include "model/vectorized.h"
 #include "oracle/rule.h"
 
 namespace litecheck::oracle {
@@ -12,7 +14,7 @@ double origin_of(const Tensor& tensor) {
   return tensor.is_quantized() ? static_cast<double>(tensor.zero_point()) : 0.0;
 }
 
-std::vector<double> scaled_values(const Tensor& tensor, double step) {
+LITECHECK_VECTORIZED std::vector<double> scaled_values(const Tensor& tensor, double step) {
   std::vector<double> values = to_doubles(tensor.type, tensor.data);
   const double origin = origin_of(tensor);
   if (origin == 0 && step == 1) return values;
@@ -24,21 +26,24 @@ std::vector<double> real_values(const Tensor& tensor) {
   return scaled_values(tensor, step_of(tensor));
 }
 
-std::vector<double> magnitudes(std::vector<double> values) {
+LITECHECK_VECTORIZED std::vector<double> magnitudes(std::vector<double> values) {
   for (double& value : values) value = std::abs(value);
   return values;
 }
 
-double largest_magnitude(std::span<const double> values) {
+LITECHECK_VECTORIZED double largest_magnitude(std::span<const double> values) {
   double largest = 0;
-  for (const double value : values) largest = std::max(largest, std::abs(value));
+  const size_t count = values.size();
+#pragma omp simd reduction(max : largest)
+  for (size_t i = 0; i < count; ++i)
+    largest = largest < std::abs(values[i]) ? std::abs(values[i]) : largest;
   return largest;
 }
 
 bool has_denormal(const Tensor& tensor) {
+  const auto is_denormal = [](float value) { return (value != 0) & (std::abs(value) < FLT_MIN); };
   return tensor.type == DataType::FLOAT32 &&
-         std::ranges::any_of(tensor.data.as<float>(),
-                             [](float value) { return std::fpclassify(value) == FP_SUBNORMAL; });
+         std::ranges::count_if(tensor.data.as<float>(), is_denormal) > 0;
 }
 
 bool has_nan(const Tensor& tensor) {

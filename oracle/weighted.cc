@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mdspan>
 
+#include "model/vectorized.h"
 #include "oracle/validity.h"
 #include "oracle/values.h"
 
@@ -226,13 +227,12 @@ std::vector<Requantization> weighted_steps(RoundingRule /*rule*/, const Node& no
                       node.output().scale());
 }
 
-void multiply_into(std::span<const double> left, std::span<const double> right, size_t depth,
-                   double* sums) {
+LITECHECK_VECTORIZED void multiply_into(std::span<const double> left, std::span<const double> right,
+                                        size_t depth, double* sums) {
   const size_t columns = right.size() / depth;
-  for (size_t row = 0; row < left.size() / depth; ++row) {
-    for (size_t i = 0; i < depth; ++i)
-      add_scaled(sums + row * columns, left[row * depth + i], &right[i * columns], columns);
-  }
+  for (size_t row = 0; row < left.size() / depth; ++row)
+    add_combination(sums + row * columns, left.subspan(row * depth, depth), right.data(), columns,
+                    columns);
 }
 
 std::vector<double> transposed(std::span<const double> matrix, size_t rows) {

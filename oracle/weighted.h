@@ -53,7 +53,25 @@ void multiply_into(std::span<const double> left, std::span<const double> right, 
 
 // sums[i] += factor * values[i]
 inline void add_scaled(double* sums, double factor, const double* values, size_t count) {
+#pragma omp simd
   for (size_t i = 0; i < count; ++i) sums[i] += factor * values[i];
+}
+
+// The same for each factor in turn, with rows that lie `stride` apart. Four share a pass over the
+// sums.
+inline void add_combination(double* sums, std::span<const double> factors, const double* rows,
+                            size_t stride, size_t count) {
+  size_t row = 0;
+  for (; row + 4 <= factors.size(); row += 4) {
+    const double* factor = &factors[row];
+    const double* values = rows + row * stride;
+#pragma omp simd
+    for (size_t i = 0; i < count; ++i) {
+      sums[i] = sums[i] + factor[0] * values[i] + factor[1] * values[stride + i] +
+                factor[2] * values[2 * stride + i] + factor[3] * values[3 * stride + i];
+    }
+  }
+  for (; row < factors.size(); ++row) add_scaled(sums, factors[row], rows + row * stride, count);
 }
 
 }  // namespace litecheck::oracle

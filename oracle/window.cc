@@ -43,16 +43,4 @@ void rate_slides(const Slides& slides, Standing& standing) {
   }
 }
 
-void find_contacts(const Slide& slide, int64_t output_position,
-                   std::vector<AxisContact>& contacts) {
-  contacts.clear();
-  const int64_t start = output_position * slide.stride - slide.leading_padding();
-  // Skipping most of the leading padding keeps a huge pool window cheap.
-  for (int64_t tap = start < 0 ? -start / slide.dilation : 0; tap < slide.filter; ++tap) {
-    const int64_t position = start + tap * slide.dilation;
-    if (position >= slide.input) break;
-    if (position >= 0) contacts.push_back({tap, position});
-  }
-}
-
 }  // namespace litecheck::oracle

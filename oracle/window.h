@@ -40,36 +40,39 @@ struct Contact {
   size_t pixel;
 };
 
-struct AxisContact {
-  int64_t tap;
-  int64_t position;
-};
-// Replaces `contacts` with those of one output position. Padding makes none.
-void find_contacts(const Slide& slide, int64_t output_position, std::vector<AxisContact>& contacts);
+// Calls `visit(tap, position)` for each tap that falls inside the input, of a window that begins at
+// `start`.
+template <typename Visit>
+void for_each_axis_contact(const Slide& slide, int64_t start, Visit visit) {
+  // Skipping most of the leading padding keeps a huge pool window cheap.
+  for (int64_t tap = start < -8 ? -start / slide.dilation : 0; tap < slide.filter; ++tap) {
+    const int64_t position = start + tap * slide.dilation;
+    if (position >= slide.input) break;
+    if (position >= 0) visit(tap, position);
+  }
+}
 
 // Calls `visit(output_pixel, contact)` for every tap that falls inside the input, with output
 // pixels in rising order.
 template <typename Visit>
 void for_each_contact(int64_t batches, const Slides& slides, Visit visit) {
-  const auto& [height, width] = slides;
+  const Slide height = slides.height;
+  const Slide width = slides.width;
   const int32_t output_height = height.outputs();
   const int32_t output_width = width.outputs();
-  std::vector<AxisContact> rows;
-  std::vector<AxisContact> columns;
+  const int64_t top = height.leading_padding();
+  const int64_t left = width.leading_padding();
   size_t output_pixel = 0;
   for (int64_t batch = 0; batch < batches; ++batch) {
     for (int64_t y = 0; y < output_height; ++y) {
-      find_contacts(height, y, rows);
       for (int64_t x = 0; x < output_width; ++x, ++output_pixel) {
-        find_contacts(width, x, columns);
-        for (const AxisContact row : rows) {
-          for (const AxisContact column : columns) {
-            const int64_t tap = row.tap * width.filter + column.tap;
-            const int64_t pixel =
-                (batch * height.input + row.position) * width.input + column.position;
-            visit(output_pixel, Contact{static_cast<size_t>(tap), static_cast<size_t>(pixel)});
-          }
-        }
+        for_each_axis_contact(height, y * height.stride - top, [&](int64_t tap_y, int64_t row) {
+          for_each_axis_contact(width, x * width.stride - left, [&](int64_t tap_x, int64_t column) {
+            const int64_t pixel = (batch * height.input + row) * width.input + column;
+            visit(output_pixel, Contact{static_cast<size_t>(tap_y * width.filter + tap_x),
+                                        static_cast<size_t>(pixel)});
+          });
+        });
       }
     }
   }

@@ -55,9 +55,11 @@ TEST(WindowProperty, KernelsAndOracleAgreeWithASlideByHand) {
       for (int64_t tap = taps.first; tap < taps.end; ++tap)
         cells.push_back(taps.origin + tap * sweep.dilation);
       RC_ASSERT(cells == windows[static_cast<size_t>(position)]);
-      std::vector<oracle::AxisContact> contacts;
-      oracle::find_contacts(slide, position, contacts);
-      RC_ASSERT(std::ranges::equal(contacts, cells, {}, &oracle::AxisContact::position));
+      std::vector<int64_t> contacts;
+      oracle::for_each_axis_contact(
+          slide, position * slide.stride - slide.leading_padding(),
+          [&](int64_t /*tap*/, int64_t cell) { contacts.push_back(cell); });
+      RC_ASSERT(contacts == cells);
     }
   });
 }

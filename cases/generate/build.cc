@@ -10,6 +10,7 @@
 #include "cases/spec/half_cases.h"
 #include "cases/spec/quantization_spec.h"
 #include "model/sparse.h"
+#include "model/vectorized.h"
 
 namespace litecheck::cases {
 namespace {
@@ -65,16 +66,21 @@ void set_bias_scales(Subgraph& graph, std::span<const Content> contents) {
 }
 
 // The range that a converter would calibrate: all results, and 0.
-oracle::Interval calibrated_range(const oracle::RealOutputs& real, Activation activation) {
-  oracle::Interval range{0, 0};
-  for (const double value :
-       real | std::views::transform(&oracle::RealOutput::values) | std::views::join) {
-    if (!std::isfinite(value)) continue;
-    range.low = std::min(range.low, value);
-    range.high = std::max(range.high, value);
+LITECHECK_VECTORIZED oracle::Interval calibrated_range(const oracle::RealOutputs& real,
+                                                       Activation activation) {
+  double low = 0;
+  double high = 0;
+  for (const oracle::RealOutput& output : real) {
+    const double* values = output.values.data();
+#pragma omp simd reduction(min : low) reduction(max : high)
+    for (size_t i = 0; i < output.values.size(); ++i) {
+      const double finite = std::abs(values[i]) < oracle::kInfinity ? values[i] : 0;
+      low = finite < low ? finite : low;
+      high = high < finite ? finite : high;
+    }
   }
   const oracle::Interval limits = oracle::activation_limits(activation);
-  return {std::max(range.low, limits.low), std::min(range.high, limits.high)};
+  return {std::max(low, limits.low), std::min(high, limits.high)};
 }
 
 double snapped(double multiplier, Fit::Snap snap) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "cases/spec/shape_spec.h"
+#include "model/vectorized.h"
 #include "model/weight_form.h"
 
 namespace litecheck::cases {
@@ -59,7 +60,8 @@ void with_pattern(Pattern pattern, Codes codes, Random& random, Use use) {
           left = between(0, 20);
           kind = random.below(4);
         }
-        return std::array{codes.low, codes.high, codes.zero, between(codes.low, codes.high)}[kind];
+        const int64_t any = between(codes.low, codes.high);
+        return kind == 0 ? codes.low : kind == 1 ? codes.high : kind == 2 ? codes.zero : any;
       });
     case Pattern::kOneEnd: {
       const int64_t start = random.below(2) == 0 ? codes.low : codes.high - 1;
@@ -73,6 +75,16 @@ void with_pattern(Pattern pattern, Codes codes, Random& random, Use use) {
     default:
       return use([&] { return between(codes.low, codes.high); });
   }
+}
+
+LITECHECK_VECTORIZED Buffer draw_codes(size_t count, Pattern pattern, Codes codes, Random& random) {
+  return Buffer::make<int32_t>(count, [&](std::span<int32_t> values) {
+    Random local = random;  // In a register.
+    with_pattern(pattern, codes, local, [&](auto next) {
+      for (int32_t& value : values) value = static_cast<int32_t>(next());
+    });
+    random = local;
+  });
 }
 
 // Floats mostly span about the activations' limits, so that those cut. Some pass what exp or a
@@ -118,11 +130,9 @@ Buffer draw_int64(size_t count, Content content, Pattern pattern, Random& random
 }
 
 Buffer draw_int4(const Tensor& tensor, Pattern pattern, Random& random) {
-  std::vector<int8_t> codes(tensor.count());
-  with_pattern(pattern, codes_for(tensor, Content::kWeights), random, [&](auto next) {
-    for (int8_t& code : codes) code = static_cast<int8_t>(next());
-  });
-  return pack_int4(codes);
+  const Buffer codes =
+      draw_codes(tensor.count(), pattern, codes_for(tensor, Content::kWeights), random);
+  return pack_int4(std::vector<int8_t>(codes.as<int32_t>().begin(), codes.as<int32_t>().end()));
 }
 
 void spread_scales(std::vector<float>& scales, Random& random) {
@@ -195,13 +205,11 @@ void fill(Tensor& tensor, Content content, Pattern pattern, Random& random) {
   }
   const Codes codes = codes_for(tensor, content);
   const float factor = draw_float_factor(pattern, random);
+  const Buffer drawn = draw_codes(tensor.count(), pattern, codes, random);
   with_type(tensor.type, [&]<typename T>(T) {
     tensor.data = Buffer::make<T>(tensor.count(), [&](std::span<T> values) {
-      Random local = random;  // Stores through a byte pointer could alias the caller's.
-      with_pattern(pattern, codes, local, [&](auto next) {
-        for (T& value : values) value = static_cast<T>(next());
-      });
-      random = local;
+      std::ranges::transform(drawn.as<int32_t>(), values.begin(),
+                             [](int32_t code) { return static_cast<T>(code); });
       if (content == Content::kDivisor) {
         const auto zero = static_cast<double>(codes.zero);
         std::ranges::replace(values, static_cast<T>(zero), static_cast<T>(nonzero(zero, codes)));

@@ -5,6 +5,7 @@
 #include "cases/generate/build.h"
 #include "cases/generate/run_time_shapes.h"
 #include "model/half.h"
+#include "model/vectorized.h"
 
 // The parameters that every op has, beside those of its row.
 namespace litecheck::cases {
@@ -60,14 +61,17 @@ void describe_inputs(const Node& node, const OperandList& operands, Spec& spec) 
   spec.set(kNanInput, has_nan);
 }
 
-void describe_results(const oracle::Expectation& expectation, Spec& spec) {
+LITECHECK_VECTORIZED void describe_results(const oracle::Expectation& expectation, Spec& spec) {
   double smallest = std::numeric_limits<double>::infinity();
   double largest = 0;
   for (const oracle::ExpectedOutput& output : expectation.outputs) {
-    for (const double exact : output.exact) {
-      if (!std::isfinite(exact)) continue;
-      smallest = std::min(smallest, std::abs(exact - output.origin));
-      largest = std::max(largest, std::abs(exact - output.origin));
+    const double* exact = output.exact.data();
+#pragma omp simd reduction(min : smallest) reduction(max : largest)
+    for (size_t i = 0; i < output.exact.size(); ++i) {
+      // Comparisons with NaN are false.
+      const double size = std::abs(exact[i] - output.origin);
+      smallest = size < smallest ? size : smallest;
+      largest = (size > largest) & (size < oracle::kInfinity) ? size : largest;
     }
   }
   spec.set(kSmallestResult, std::min(smallest, largest));

@@ -24,7 +24,9 @@ bool is_telling(const oracle::ExpectedOutput& output) {
 }  // namespace
 
 GraphBuilder::GraphBuilder(Choices& choices, const GraphLimits& limits)
-    : choices_(choices), limits_(limits), random_(choices.below(UINT32_MAX)) {}
+    : choices_(choices), limits_(limits), random_(choices.below(UINT32_MAX)) {
+  model_.main().tensors.reserve(32);
+}
 
 Tensor GraphBuilder::like(int32_t index) const {
   const Tensor& tensor = model_.main().tensor(index);
@@ -179,6 +181,7 @@ Result<Value> GraphBuilder::apply(const Subgraph& layer, const Value& input) con
   oracle::LayerEnds ends{layer, layer};
   ends.low.tensor(layer.inputs[0]).data = input.feed.data;
   ends.high.tensor(layer.inputs[0]).data = input.shadow.data;
+  LITECHECK_TRY(oracle::check(only_node(ends.low)));
   return oracle::bound_outputs(std::move(ends), limits_.criteria, {longest_sum_})
       .transform([](const oracle::LayerBounds& bounds) { return bounds.passed_on.front(); });
 }

@@ -45,7 +45,7 @@ Tally expect_no_alarm(OpCode op, DataType type, uint64_t cases, const oracle::Cr
     if (outputs.empty()) continue;
     ++tally.cases;
     tally.largest_error =
-        std::max(tally.largest_error, oracle::largest_error(trial.expectation, outputs));
+        std::max(tally.largest_error, oracle::compare(trial.expectation, outputs).error);
     EXPECT_EQ(oracle::compare(trial.expectation, outputs).wrong, 0U)
         << op_name(op) << " case " << index << ": "
         << oracle::mismatch_text(trial.expectation, outputs);

@@ -44,7 +44,7 @@ bool passes(const Trial& trial, const Values& values) {
   const std::array outputs{from_doubles(trial.node().output().type, values)};
   const bool is_right =
       trial.expectation.is_valid() && oracle::compare(trial.expectation, outputs).wrong == 0;
-  EXPECT_EQ(is_right, oracle::largest_error(trial.expectation, outputs) <= 1);
+  EXPECT_EQ(is_right, oracle::compare(trial.expectation, outputs).error <= 1);
   return is_right;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/model.h"
+#include "model/random.h"
 #include "oracle/criteria.h"
 
 namespace litecheck::cases {
@@ -103,10 +104,8 @@ class Spec {
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
 
   [[nodiscard]] double get(const Parameter& parameter) const {
-    for (const Entry& entry : entries_) {
-      if (entry.parameter == &parameter) return entry.value;
-    }
-    return parameter.simplest;
+    const size_t place = place_of(parameter);
+    return place < entries_.size() ? entries_[place].value : parameter.simplest;
   }
   [[nodiscard]] int32_t whole(const Parameter& parameter) const {
     return static_cast<int32_t>(get(parameter));
@@ -122,12 +121,24 @@ class Spec {
   friend bool operator==(const Spec&, const Spec&) = default;
 
  private:
+  static size_t hash_of(const Parameter& parameter) {
+    return reinterpret_cast<uintptr_t>(&parameter) * kGoldenRatio >> 56;
+  }
+  // The end, for one that is not set.
+  [[nodiscard]] size_t place_of(const Parameter& parameter) const {
+    const size_t first = first_with_hash_[hash_of(parameter)];
+    size_t place = first == 0 ? entries_.size() : first - 1;
+    while (place < entries_.size() && entries_[place].parameter != &parameter) ++place;
+    return place;
+  }
   void store(const Parameter& parameter, double value);
 
   OpCode op_;
   DataType type_;
   oracle::Criteria criteria_;
   std::vector<Entry> entries_;
+  // Where a search may start, counted from 1; 0 if no entry has that hash.
+  std::array<uint8_t, 256> first_with_hash_{};
 };
 
 }  // namespace litecheck::cases

@@ -21,7 +21,7 @@ void run(ByteSpan input) {
   // The tracked corpus is kept small by leaving these counters out of its merge.
   static const bool counts_features = std::getenv("LITECHECK_FUZZ_EDGES_ONLY") == nullptr;
   const oracle::Trial trial = draw(input);
-  const Checked checked = check_model(trial.graph);
+  const Checked checked = check_trial(trial);
   if (counts_features) cases::count_features(trial, checked.closest_call, extra_counters);
 }
 

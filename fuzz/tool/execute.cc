@@ -76,8 +76,10 @@ Result<Execution> execute(const std::vector<std::string>& command, Seconds patie
   return Execution{false, log + "\ntimeout after the time limit"};
 }
 
-std::vector<std::string> Fuzzers::command(const FuzzTarget& target) const {
-  return {"env", "ASAN_OPTIONS=handle_abort=1:max_allocation_size_mb=1024",
+std::vector<std::string> Fuzzers::command(const FuzzTarget& target,
+                                          std::string_view asan_options) const {
+  return {"env",
+          std::format("ASAN_OPTIONS=handle_abort=1:max_allocation_size_mb=1024:{}", asan_options),
           "UBSAN_OPTIONS=print_stacktrace=1", fs::absolute(program(target)),
           std::format("-timeout={}", timeout_seconds)};
 }
@@ -86,7 +88,8 @@ Result<Execution> Fuzzers::run(const FuzzTarget& target, std::span<const fs::pat
   LITECHECK_REQUIRE(access(program(target).c_str(), X_OK) == 0,
                     "{} is missing or cannot be run; `./dev fuzz` builds it",
                     program(target).string());
-  std::vector<std::string> words = command(target);
+  std::vector<std::string> words =
+      command(target, inputs.size() == 1 ? "malloc_context_size=30:quarantine_size_mb=256" : "");
   for (const fs::path& input : inputs) words.push_back(fs::absolute(input));
   const Seconds patience =
       kSpareTime + Seconds{timeout_seconds} * static_cast<double>(inputs.size());

@@ -51,7 +51,8 @@ struct Fuzzers {
     return folder / std::format("fuzz_{}", target.name);
   }
   // The program with the options that every run of it has.
-  [[nodiscard]] std::vector<std::string> command(const FuzzTarget& target) const;
+  [[nodiscard]] std::vector<std::string> command(const FuzzTarget& target,
+                                                 std::string_view asan_options = "") const;
 
   // Runs the inputs in one process.
   [[nodiscard]] Result<Execution> run(const FuzzTarget& target,

@@ -164,7 +164,7 @@ std::optional<std::string> unjudged_values(const LoadedCase& loaded) {
 
 Result<LoadedCase> load_case(Buffer bytes, const Limits& limits, const oracle::Criteria& criteria,
                              uint64_t max_calls) {
-  Result<ModelFile> file = read_model(bytes.bytes(), limits);
+  Result<ModelFile> file = read_model(bytes, limits);
   LITECHECK_TRY(file);
   LITECHECK_REQUIRE(!file->model.main().operators.empty() && !file->model.main().outputs.empty(),
                     "the model has no operator or no output");

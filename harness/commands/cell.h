@@ -16,8 +16,6 @@ struct Triaged {
 // One op and type. Batches are booked in order, whichever job finishes first, so that where it
 // stops does not depend on the number of jobs.
 struct CheckedCell {
-  static constexpr const char* kRunsNone = "the target runs none of its cases";
-
   cases::Series series;
   // Of a kernel library, each kernel has a cell and settings of its own.
   std::shared_ptr<const RunSettings> settings;
@@ -25,6 +23,7 @@ struct CheckedCell {
   Results results{};
   std::map<Symptom, Triaged> triaged{};
   std::vector<cases::Conditions> avoided{};
+  // Why it gets no more cases. Empty if the target runs none, which is no trouble to report.
   std::optional<std::string> stopped{};
 
   struct Round {
@@ -46,7 +45,7 @@ struct CheckedCell {
       stopped = reason_to_stop(next);
       round.results.append(next);
       if (!stopped) stopped = reason_to_stop(round.results);
-      if (!stopped && is_not_worth_more()) stopped = kRunsNone;
+      if (!stopped && is_not_worth_more()) stopped.emplace();
     }
   }
 

@@ -266,8 +266,8 @@ class Campaign {
           cell.results.coverage.summary(cell.series.op, cell.series.type);
       report_.cells.back().pairs = {reached, reachable, std::move(missed)};
     }
-    if (cell.stopped != CheckedCell::kRunsNone)
-      report_.cells.back().stopped = cell.stopped.value_or("");
+
+    report_.cells.back().stopped = cell.stopped.value_or("");
     if (cell.results.unmade > 0) {
       report_.remarks.add(std::format(
           "{}: {} searches for a case that meets {} found none",
@@ -282,7 +282,7 @@ class Campaign {
   }
 
   void note_cells_left() {
-    const auto left = std::ranges::count(cells_, CheckedCell::kRunsNone, &CheckedCell::stopped);
+    const auto left = std::ranges::count(cells_, std::string(), &CheckedCell::stopped);
     if (left == 0) return;
     report_.remarks.add(
         std::format("{} of the ops and types got only {} cases, as the target refused or handed "

@@ -2,12 +2,12 @@
 
 #include <atomic>
 #include <deque>
-#include <thread>
 
 #include "cases/generate/build.h"
 #include "cases/graphs/graph_generator.h"
 #include "harness/commands/commentary.h"
 #include "harness/commands/graph_book.h"
+#include "harness/commands/jobs.h"
 #include "harness/commands/summary.h"
 #include "harness/support/interrupt.h"
 #include "harness/targets/device_runtime.h"
@@ -166,19 +166,14 @@ class GraphCampaign {
   uint64_t run_round(uint64_t first, uint64_t end) {
     std::map<uint64_t, Failure> failures;
     std::atomic<uint64_t> next = first;
-    {
-      std::vector<std::jthread> jobs;
-      jobs.reserve(testers_.size());
-      for (Tester& tester : testers_) {
-        jobs.emplace_back([&] {
-          while (!must_end_round()) {
-            const uint64_t position = next++;
-            if (position >= end) break;
-            run_one(position, tester, failures);
-          }
-        });
+    in_parallel(testers_, testers_.size(), [&](uint64_t /*job*/, Tester& tester) {
+      while (!must_end_round()) {
+        const uint64_t position = next++;
+        if (position >= end) break;
+        run_one(position, tester, failures);
       }
-    }
+      return false;
+    });
     settings_.pace->settle();
     if (first == 0 && report_.cells.empty())
       commentary_.introduce(std::format("--graphs {}", plan_.count));

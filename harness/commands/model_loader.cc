@@ -158,7 +158,7 @@ Result<LoadedModel> load_model(const ModelPlan& plan, const Limits& limits) {
   const std::string name = printable_line(plan.file.string());
   const Result<Buffer> content = read_file(plan.file, max_file_bytes(limits));
   LITECHECK_REQUIRE(content, "{}: {}; give a .tflite file", name, content.error());
-  Result<ModelFile> file = read_model(content->bytes(), limits);
+  Result<ModelFile> file = read_model(*content, limits);
   LITECHECK_REQUIRE(file, "{}: {}", name, file.error());
   LoadedModel loaded{*content, file->metadata, file->model, {}, file->deviations};
   for (const Subgraph& graph : loaded.model.subgraphs) {

@@ -46,7 +46,7 @@ Judgement judge_values(const oracle::Expectation& expectation, const Outcome& ou
         failed(FailureKind::kMismatch, "", oracle::mismatch_text(expectation, outcome.outputs));
     judgement.is_gross = comparison.is_gross;
   }
-  judgement.error = oracle::largest_error(expectation, outcome.outputs);
+  judgement.error = comparison.error;
   return judgement;
 }
 

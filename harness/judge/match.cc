@@ -22,7 +22,7 @@ void match_answer(std::string_view name, std::span<const Buffer> wanted, const T
   const Outcome* moved = result.outcome.moved.get();
   for (const Outcome* outcome : {&std::as_const(result.outcome), moved}) {
     if (outcome == nullptr) continue;
-    const auto [wrong, output, index, is_gross] = oracle::compare(exact, outcome->outputs);
+    const auto [wrong, output, index, is_gross, error] = oracle::compare(exact, outcome->outputs);
     if (wrong == 0) continue;
     const oracle::ExpectedOutput& real = trial.expectation.outputs[output];
     judgement.verdict = Verdict::kFailed;

@@ -1,6 +1,8 @@
 #include "harness/judge/model_rules.h"
 
 #include <cmath>
+#include <numeric>
+#include <ranges>
 
 #include "model/text.h"
 #include "oracle/rule.h"
@@ -108,11 +110,17 @@ class RuleChecker {
                                     ? to_doubles(bias->type, bias->data)
                                     : std::vector<double>(channels);
     for (double& value : worst) value = std::abs(value);
-    const std::vector<double> values = to_doubles(weights.type, weights.data);
-    for (size_t i = 0; i < values.size(); ++i) {
-      worst[channel_is_first ? i / (values.size() / channels) : i % channels] +=
-          reach * std::abs(values[i] - static_cast<double>(weights.zero_point()));
-    }
+    const auto origin = static_cast<double>(weights.zero_point());
+    with_type(weights.type, [&]<typename T>(T) {
+      const std::span<const T> values = weights.data.as<T>();
+      const size_t run = channel_is_first ? values.size() / channels : 1;
+      for (size_t i = 0; run > 0 && i < values.size() / run; ++i) {
+        const auto steps = values.subspan(i * run, run) | std::views::transform([&](T code) {
+                             return std::abs(static_cast<double>(code) - origin);
+                           });
+        worst[i % channels] += reach * std::reduce(steps.begin(), steps.end());
+      }
+    });
     const bool is_wide =
         input.type == DataType::INT16 && (bias == nullptr || bias->type == DataType::INT64);
     const auto largest = std::ranges::max_element(worst);

@@ -6,6 +6,9 @@ import struct
 from collections.abc import Callable, Sequence
 from typing import Any, BinaryIO
 
+# Set before NumPy loads, which would start a thread that spins. The shims import this file first.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 import numpy as np
 from numpy.typing import NDArray
 

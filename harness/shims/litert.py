@@ -4,9 +4,11 @@ import sys
 from collections.abc import Sequence
 from itertools import islice
 
+from frames import DONE, Array, Feed, FellBack, Reply, parts_of, reply_of, serve
+
+# isort: split
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
-from frames import DONE, Array, Feed, FellBack, Reply, parts_of, reply_of, serve
 
 RESOLVER = OpResolverType[sys.argv[1]]
 HAS_DELEGATE = RESOLVER == OpResolverType.BUILTIN

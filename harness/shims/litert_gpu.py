@@ -9,10 +9,12 @@ from contextlib import suppress
 from ctypes import c_void_p
 from functools import cached_property
 
+from frames import Array, Feed, FellBack, serve
+
+# isort: split
 import flatbuffers
 from ai_edge_litert import schema_py_generated as schema
 from compiled_model import CompiledModel, create_environment
-from frames import Array, Feed, FellBack, serve
 
 # WebGPU ranks a software adapter below any real GPU.
 os.environ.setdefault("VK_ADD_DRIVER_FILES", "/usr/lib/chromium/vk_swiftshader_icd.json")

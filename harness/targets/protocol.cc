@@ -15,6 +15,8 @@ constexpr std::string_view kMagic = "LCK1";
 constexpr size_t kHeaderBytes = 12;
 constexpr size_t kLengthBytes = 4;
 constexpr size_t kMaxReasonBytes = 1000;
+// That is read from a pipe at once.
+constexpr size_t kLargestPiece = 1 << 17;
 
 void append_u32(std::string& bytes, size_t value) {
   const auto word = static_cast<uint32_t>(value);
@@ -53,7 +55,11 @@ Outcome from_two_replies(std::span<const Buffer> blobs) {
 }  // namespace
 
 std::string encode(const Frame& frame) {
-  std::string bytes(kMagic);
+  size_t size = kHeaderBytes;
+  for (const Buffer& blob : frame.blobs) size += kLengthBytes + blob.size();
+  std::string bytes;
+  bytes.reserve(size);
+  bytes += kMagic;
   append_u32(bytes, frame.tag);
   append_u32(bytes, frame.blobs.size());
   for (const Buffer& blob : frame.blobs) {
@@ -103,7 +109,11 @@ Result<std::optional<Frame>> FrameReader::next(uint64_t max_bytes) {
     const size_t length = peek_u32(0);
     LITECHECK_REQUIRE(frame_bytes_ + length <= max_bytes,
                       "a frame claims a blob of {} bytes, far more than is due", length);
-    if (available() < kLengthBytes + length) return std::nullopt;
+    if (available() < kLengthBytes + length) {
+      // To grow by doubling would take up to three times the memory.
+      pending_.reserve(position_ + length + kLargestPiece);
+      return std::nullopt;
+    }
     frame_->blobs.push_back(
         Buffer::copy_of(std::string_view(pending_).substr(position_ + kLengthBytes, length)));
     frame_bytes_ += length;

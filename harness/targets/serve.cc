@@ -39,7 +39,8 @@ Loader repeating(Runner run) {
 Result<std::vector<Feed>> Server::load(const Frame& request) {
   invoke_ = nullptr;
   LITECHECK_REQUIRE(!request.blobs.empty(), "the request has no model");
-  const Result<ModelFile> file = read_model(request.blobs[0].bytes(), limits_);
+  main_ = {};
+  const Result<ModelFile> file = read_model(request.blobs[0], limits_);
   LITECHECK_TRY(file);
   main_ = file->model.main();
   LITECHECK_TRY(feed_inputs(main_, std::span(request.blobs).subspan(1)));

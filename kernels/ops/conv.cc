@@ -19,25 +19,31 @@ int64_t filter_size_of(const Params& params) {
 }
 
 template <typename T>
-void conv(const Plan& plan, const Operands& operands) {
+LITECHECK_VECTORIZED void conv(const Plan& plan, const Operands& operands) {
+  // So many output channels share each load of the input. A group's last one may be repeated.
+  constexpr int64_t kShared = 4;
   const Params params = plan.params;
   T* output = operands.output<T>();
+  const auto* filter = operands.input<WeightOf<T>>(1);
   const void* bias = operands.input<void>(2);
   const int64_t filter_size = filter_size_of(params);
   const int64_t group_channels = params.output_channels / (params.input_channels / params.depth);
   for_each_pixel(params.window, [&](int64_t batch, Taps rows, Taps columns) {
     const T* input = operands.input<T>(0);
-    const auto* filter = operands.input<WeightOf<T>>(1);
-    for (int64_t first = 0; first < params.output_channels;
-         first += group_channels, input += params.depth) {
-      for (int64_t channel = first; channel < first + group_channels;
-           ++channel, filter += filter_size) {
-        AccumulatorOf<T> sum = 0;
+    for (int64_t group = 0; group < params.output_channels;
+         group += group_channels, input += params.depth) {
+      const int64_t end = group + group_channels;
+      for (int64_t first = group; first < end; first += kShared) {
+        std::array<const WeightOf<T>*, kShared> filters{};
+        for (size_t i = 0; i < filters.size(); ++i)
+          filters[i] = filter + std::min(first + static_cast<int64_t>(i), end - 1) * filter_size;
+        std::array<AccumulatorOf<T>, kShared> sums{};
         for_each_tap(params.window, batch, rows, columns, [&](int64_t tap, int64_t pixel) {
-          sum += dot(input + pixel * params.input_channels, filter + tap * params.depth,
-                     params.depth, plan);
+          add_dots(input + pixel * params.input_channels, filters, tap * params.depth, params.depth,
+                   plan, sums);
         });
-        *output++ = finish<T>(sum, bias, channel, plan);
+        for (int64_t channel = first; channel < std::min(first + kShared, end); ++channel)
+          *output++ = finish<T>(sums[static_cast<size_t>(channel - first)], bias, channel, plan);
       }
     }
   });

@@ -7,7 +7,7 @@ namespace litecheck::kernels::depthwise_conv_ops {
 namespace {
 
 template <typename T>
-void depthwise_conv(const Plan& plan, const Operands& operands) {
+LITECHECK_VECTORIZED void depthwise_conv(const Plan& plan, const Operands& operands) {
   const T* input = operands.input<T>(0);
   const auto* filter = operands.input<WeightOf<T>>(1);
   const void* bias = operands.input<void>(2);
@@ -16,19 +16,30 @@ void depthwise_conv(const Plan& plan, const Operands& operands) {
   const int64_t input_channels = plan.params.input_channels;
   const int64_t channels = plan.params.output_channels;
   const int64_t depth_multiplier = channels / input_channels;
-  for_each_pixel(window, [&](int64_t batch, Taps rows, Taps columns) {
-    int64_t channel = 0;
-    for (int64_t source = 0; source < input_channels; ++source) {
-      for (int32_t copy = 0; copy < depth_multiplier; ++copy, ++channel) {
-        AccumulatorOf<T> sum = 0;
-        for_each_tap(window, batch, rows, columns, [&](int64_t tap, int64_t pixel) {
-          sum += product(input[pixel * input_channels + source], filter[tap * channels + channel],
-                         plan);
-        });
-        *output++ = finish<T>(sum, bias, channel, plan);
-      }
-    }
-  });
+  for (int64_t first = 0; first < channels; first += kChannelRun) {
+    const auto count = static_cast<size_t>(std::min(kChannelRun, channels - first));
+    std::array<int64_t, kChannelRun> sources{};
+    for (size_t i = 0; i < count; ++i)
+      sources[i] = (first + static_cast<int64_t>(i)) / depth_multiplier;
+    int64_t place = first;
+    for_each_pixel(window, [&](int64_t batch, Taps rows, Taps columns) {
+      std::array<AccumulatorOf<T>, kChannelRun> sums{};
+      for_each_tap(window, batch, rows, columns, [&](int64_t tap, int64_t pixel) {
+        const T* values = input + pixel * input_channels;
+        const auto* weights = filter + tap * channels + first;
+        if (depth_multiplier == 1) {
+          for (size_t i = 0; i < count; ++i)
+            sums[i] += product((values + first)[i], weights[i], plan);
+        } else {
+          for (size_t i = 0; i < count; ++i)
+            sums[i] += product(values[sources[i]], weights[i], plan);
+        }
+      });
+      for (size_t i = 0; i < count; ++i)
+        (output + place)[i] = finish<T>(sums[i], bias, first + static_cast<int64_t>(i), plan);
+      place += channels;
+    });
+  }
 }
 
 Result<Plan> plan_depthwise_conv(const Node& node, Rounding rounding) {

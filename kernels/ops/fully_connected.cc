@@ -40,7 +40,7 @@ Result<Plan> plan_fully_connected(const Node& node, Rounding rounding) {
 }
 
 template <typename T, typename Output>
-EvalStatus fully_connected(const Plan& plan, const Operands& operands) {
+LITECHECK_VECTORIZED EvalStatus fully_connected(const Plan& plan, const Operands& operands) {
   const int64_t depth = plan.params.depth;
   auto* output = operands.output<Output>();
   for (int64_t row = 0; row < plan.params.rows; ++row) {

@@ -5,6 +5,7 @@
 #include "kernels/operands.h"
 #include "kernels/plan.h"
 #include "kernels/window.h"
+#include "model/vectorized.h"
 
 namespace litecheck::kernels::pool_ops {
 namespace {
@@ -44,15 +45,19 @@ struct RootMeanSquare {
 };
 
 template <typename Reduction, typename T>
-void pool(const Params params, const T* input, T* output) {
+LITECHECK_VECTORIZED void pool(const Params params, const T* input, T* output) {
   for_each_pixel(params.window, [&](int64_t batch, Taps rows, Taps columns) {
     const int64_t cells = (rows.end - rows.first) * (columns.end - columns.first);
-    for (int64_t channel = 0; channel < params.input_channels; ++channel) {
-      Reduction reduction;
+    for (int64_t first = 0; first < params.input_channels; first += kChannelRun) {
+      const int64_t count = std::min(kChannelRun, params.input_channels - first);
+      std::array<Reduction, kChannelRun> run{};
+      Reduction* reductions = run.data();
       for_each_tap(params.window, batch, rows, columns, [&](int64_t /*tap*/, int64_t pixel) {
-        reduction.add(input[pixel * params.input_channels + channel]);
+        const T* values = input + pixel * params.input_channels + first;
+        for (int64_t i = 0; i < count; ++i) reductions[i].add(values[i]);
       });
-      *output++ = clamp_output<T>(reduction.result(cells), params.clamp);
+      for (int64_t i = 0; i < count; ++i)
+        *output++ = clamp_output<T>(reductions[i].result(cells), params.clamp);
     }
   });
 }

@@ -1,6 +1,7 @@
 #include "oracle/ops/conv.h"
 
 #include "model/transpose_bias.h"
+#include "model/vectorized.h"
 #include "oracle/channel_slices.h"
 #include "oracle/validity.h"
 #include "oracle/values.h"
@@ -166,8 +167,8 @@ Result<Inferred> check_transpose_bias(const Node& node) {
 }
 
 // Output channel c reads input channel c / depth multiplier.
-void accumulate_depthwise(const Node& node, const Values& input, const Values& filter,
-                          Values& sums) {
+LITECHECK_VECTORIZED void accumulate_depthwise(const Node& node, const Values& input,
+                                               const Values& filter, Values& sums) {
   const ConvGeometry geometry = conv_geometry(node);
   const auto sources = static_cast<size_t>(geometry.image[3]);
   const auto channels = static_cast<size_t>(node.output().shape[3]);
@@ -176,16 +177,20 @@ void accumulate_depthwise(const Node& node, const Values& input, const Values& f
     double* sum = &sums[pixel * channels];
     const double* values = &input[contact.pixel * sources];
     const double* weights = &filter[contact.tap * channels];
-    for (size_t copy = 0; copy < copies; ++copy) {
-      for (size_t i = 0; i < sources; ++i)
-        sum[i * copies + copy] += values[i] * weights[i * copies + copy];
+    if (copies == 1) {
+#pragma omp simd
+      for (size_t i = 0; i < channels; ++i) sum[i] += values[i] * weights[i];
+      return;
     }
+    for (size_t i = 0; i < sources; ++i)
+      add_scaled(sum + i * copies, values[i], weights + i * copies, copies);
   });
 }
 
 // Each group of output channels reads its own run of input channels. Transposed, values flow from
 // the window's position to the pixels under it.
-void accumulate_conv(const Node& node, const Values& input, const Values& filter, Values& sums) {
+LITECHECK_VECTORIZED void accumulate_conv(const Node& node, const Values& input,
+                                          const Values& filter, Values& sums) {
   const ConvGeometry geometry = conv_geometry(node);
   const bool flows_back = has_shape_operand(node) || is_mediapipes(node);
   const auto sources = static_cast<size_t>(input_of(node).shape[3]);
@@ -198,10 +203,8 @@ void accumulate_conv(const Node& node, const Values& input, const Values& filter
     const double* values = &input[(flows_back ? position : contact.pixel) * sources];
     double* sum = &sums[(flows_back ? contact.pixel : position) * channels];
     for (size_t group = 0; group < groups; ++group) {
-      for (size_t i = 0; i < depth; ++i) {
-        add_scaled(sum + group * width, values[group * depth + i],
-                   &weights[(contact.tap * depth + i) * channels + group * width], width);
-      }
+      add_combination(sum + group * width, {values + group * depth, depth},
+                      &weights[contact.tap * depth * channels + group * width], channels, width);
     }
   });
 }

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "model/vectorized.h"
 #include "oracle/bounds.h"
 #include "oracle/validity.h"
 #include "oracle/values.h"
@@ -46,14 +47,15 @@ struct Folded {
 };
 
 template <typename Combine>
-Folded fold_windows(const Node& node, const std::vector<double>& input, double initial,
-                    Combine combine) {
+LITECHECK_VECTORIZED Folded fold_windows(const Node& node, const std::vector<double>& input,
+                                         double initial, Combine combine) {
   const auto channels = static_cast<size_t>(node.input(0).shape[3]);
   const size_t count = node.output().count();
   Folded folded{std::vector<double>(count, initial), std::vector<double>(count / channels)};
   for_each_contact(node.input(0).shape[0], slides_of(node), [&](size_t pixel, Contact contact) {
     double* result = &folded.values[pixel * channels];
     const double* cell = &input[contact.pixel * channels];
+#pragma omp simd
     for (size_t i = 0; i < channels; ++i) result[i] = combine(result[i], cell[i]);
     ++folded.cells[pixel];
   });
@@ -116,7 +118,7 @@ std::vector<double> half_errors(const Node& node) {
 }
 
 RealOutputs evaluate_max_pool(const Node& node) {
-  const auto maximum = [](double a, double b) { return std::max(a, b); };
+  const auto maximum = [](double a, double b) { return a < b ? b : a; };
   return only({fold_windows(node, cells_of(node), -kInfinity, maximum).values});
 }
 

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "model/complex.h"
 #include "oracle/movers.h"
 
@@ -99,12 +101,19 @@ Result<Inferred> check_pad(const Node& node) {
 }
 
 Sources map_pad(const Node& node, size_t /*output*/) {
-  const auto source = [pads = to_integers(node.input(1))](Coordinates at) {
-    for (size_t axis = 0; 2 * axis < pads.size(); ++axis) at[axis] -= pads[2 * axis];
-    return at;
-  };
-  return sources_by_position(node, source,
-                             node.has_input(2) ? element_count(node.input(0).shape) : kZero);
+  const Shape& shape = node.input(0).shape;
+  if (shape.empty()) return {0};
+  const Indices pads = to_integers(node.input(1));
+  Sources sources(node.output().count(), node.has_input(2) ? element_count(shape) : kZero);
+  Shape row_starts = shape;
+  row_starts.back() = std::min(shape.back(), 1);
+  for_each_position(row_starts, [&](Coordinates at) {
+    const int64_t source = index_of(shape, at);
+    for (size_t axis = 0; axis < shape.size(); ++axis) at[axis] += pads[2 * axis];
+    const auto row = sources.begin() + index_of(node.output().shape, at);
+    std::iota(row, row + shape.back(), source);
+  });
+  return sources;
 }
 
 // SYMMETRIC has its mirrors at the outer edges of the first and last elements, and so repeats
