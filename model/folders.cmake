@@ -79,12 +79,3 @@ function(litecheck_carry_runtime target)
     target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
   endif()
 endfunction()
-
-# Gives a program a faster operator new, which is hidden as its C++ library is. The C library comes
-# first, so malloc stays its own, and a plug-in keeps that one's checks or those of ASan.
-function(litecheck_allocate_quickly target)
-  if(NOT LITECHECK_SANITIZE)
-    target_link_libraries(${target} PRIVATE litecheck_allocator)
-  endif()
-  litecheck_carry_runtime(${target})
-endfunction()

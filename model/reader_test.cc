@@ -1,5 +1,7 @@
 #include "model/reader.h"
 
+#include <numeric>
+
 #include "model/storage.h"
 #include "model/test_support.h"
 #include "model/writer.h"
@@ -44,6 +46,19 @@ void expect_same_model(Change change, size_t deviations) {
   ASSERT_TRUE(file) << file.error();
   EXPECT_EQ(write_model(file->model), write_model(example()));
   EXPECT_EQ(file->deviations.size(), deviations);
+}
+
+TEST(Reader, LeavesALargeConstantInTheFileAndKeepsThatAlive) {
+  std::vector<float> values(1 << 15);
+  std::iota(values.begin(), values.end(), 0.0F);
+  const Tensor constant{.shape = {1 << 15}, .data = Buffer::copy_of(values), .is_constant = true};
+  Buffer bytes =
+      write_model(single_op_graph({OpCode::RELU}, {constant}, {{.shape = constant.shape}}));
+  const Buffer data = read_model(bytes).value().model.main().tensors[0].data;
+  EXPECT_TRUE(std::less{}(bytes.bytes().data(), data.bytes().data()) &&
+              std::less{}(data.bytes().data(), &bytes.bytes().back()));
+  bytes = {};
+  EXPECT_EQ(data, constant.data);
 }
 
 TEST(Reader, TakesTheOldOpCodeField) {

@@ -77,7 +77,7 @@ LITECHECK_VECTORIZED bool convert_to_steps(const StepConversion to, ExpectedOutp
     const bool is_pole = std::abs(steps) == pole;
     // False for NaN.
     const bool is_in_range = (steps + bound < to.largest) & (steps - bound >= -to.largest);
-    unanswered += is_pole | is_in_range ? 0.0 : 1.0;
+    unanswered += (is_pole | is_in_range) ? 0.0 : 1.0;
     exact[i] = steps + origin;
     bounds[i] = is_pole ? 0 : bound;
   }
@@ -93,7 +93,7 @@ LITECHECK_VECTORIZED size_t count_outside(std::span<const double> values, const 
   for (size_t i = 0; i < count; ++i) {
     const double raised = values[i] < limits.low ? limits.low : values[i];
     const double clamped = limits.high < raised ? limits.high : raised;
-    outside += (clamped < range.low) | (clamped > range.high) ? 1.0 : 0.0;
+    outside += ((clamped < range.low) | (clamped > range.high)) ? 1.0 : 0.0;
   }
   return static_cast<size_t>(outside);
 }

@@ -71,7 +71,7 @@ LITECHECK_VECTORIZED void describe_results(const oracle::Expectation& expectatio
       // Comparisons with NaN are false.
       const double size = std::abs(exact[i] - output.origin);
       smallest = size < smallest ? size : smallest;
-      largest = (size > largest) & (size < oracle::kInfinity) ? size : largest;
+      largest = ((size > largest) & (size < oracle::kInfinity)) ? size : largest;
     }
   }
   spec.set(kSmallestResult, std::min(smallest, largest));

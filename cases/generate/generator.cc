@@ -1,6 +1,7 @@
 #include "cases/generate/generator.h"
 
 #include <map>
+#include <mutex>
 #include <stdexcept>
 
 #include "cases/generate/damage.h"
@@ -113,17 +114,12 @@ Trial draw_trial(Choices& choices, OpCode op, DataType type, oracle::TierSet tie
 }
 
 const Spec& example_spec(OpCode op, DataType type) {
-  static const std::map<std::pair<OpCode, DataType>, Spec> kExamples = [] {
-    std::map<std::pair<OpCode, DataType>, Spec> examples;
-    for (const OpCases& cases : all_ops()) {
-      for (const DataType each : cases.types().list()) {
-        examples.emplace(std::pair(cases.code, each),
-                         describe(generate({0, cases.code, each}, 0).value()));
-      }
-    }
-    return examples;
-  }();
-  return kExamples.at({op, type});
+  static std::mutex mutex;
+  static std::map<std::pair<OpCode, DataType>, Spec> examples;
+  const std::scoped_lock lock(mutex);
+  if (!examples.contains({op, type}))
+    examples.emplace(std::pair(op, type), describe(generate({0, op, type}, 0).value()));
+  return examples.at({op, type});
 }
 
 Result<Trial> generate(const Series& series, uint64_t index, const Builder& builder) {

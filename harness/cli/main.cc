@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <cstdlib>
 
 #include "harness/cli/plans.h"
@@ -177,7 +179,14 @@ void make_ubsan_halt_in_targets() {
   setenv("UBSAN_OPTIONS", options.c_str(), /*replace=*/1);
 }
 
+// Otherwise each large case's memory goes back to the system, and is faulted in again for the next.
+void keep_freed_memory() {
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
 Result<int> run(int count, const char* const* words) {
+  keep_freed_memory();
   make_ubsan_halt_in_targets();
   const auto parsed = parse_command_line(count, words);
   LITECHECK_TRY(parsed);

@@ -3,7 +3,7 @@
 namespace litecheck::harness {
 namespace {
 
-constexpr uint64_t kBundleSize = 20;
+constexpr uint64_t kBundleSize = 40;
 // The first cases of each batch are models of their own, as real ones are. They also tell the pace.
 constexpr uint64_t kCasesAlone = 20;
 constexpr int kMaxBroken = 3;

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <print>
 
+#include "cases/generate/generator.h"
 #include "cases/ops/registry.h"
 #include "harness/measure/bench/program.h"
 #include "harness/measure/bench/suites.h"
@@ -31,21 +33,37 @@ std::string name_of(int scale, const Target& target, OpCode op) {
   return std::format("check/x{}/{}/{}", scale, target.label, op_name(op));
 }
 
+// In the mean of the op's first cases. A report counts only the outputs.
+double values_read_by_a_case(const cases::OpCases& op) {
+  double values = 0;
+  const std::vector<DataType> types = op.types().list();
+  for (const DataType type : types) {
+    for (uint64_t index = 0; index < kUsualCases; ++index) {
+      const Subgraph graph = cases::generate({1, op.code, type}, index).value().graph;
+      values += static_cast<double>(cases::input_values(graph));
+    }
+  }
+  return values / static_cast<double>(types.size() * kUsualCases);
+}
+
 void print_table(const Measurements& measurements, int scale) {
   const std::vector<Target> all = targets();
-  const auto cost_of = [&](OpCode op) -> Table::Figure {
-    const std::optional<Measurement> found = measurements.find(name_of(scale, all[0], op));
-    return found ? Table::Figure(found->seconds * 1e9 / found->values) : std::nullopt;
-  };
-  std::vector<double> costs;
+  std::map<OpCode, double> costs;
+  std::vector<std::pair<double, OpCode>> by_cost;
   for (const cases::OpCases& op : cases::all_ops()) {
-    if (const Table::Figure cost = cost_of(op.code)) costs.push_back(*cost);
+    const std::optional<Measurement> found = measurements.find(name_of(scale, all[0], op.code));
+    if (!found) continue;
+    costs[op.code] =
+        found->seconds * 1e9 / (found->values + found->items * values_read_by_a_case(op));
+    by_cost.emplace_back(costs[op.code], op.code);
   }
-  std::ranges::sort(costs);
+  std::ranges::sort(by_cost);
+  const double median = by_cost.empty() ? 0 : by_cost[by_cost.size() / 2].first;
 
   std::vector<std::string> headings{"Op"};
   for (const Target& target : all) headings.push_back(target.label);
-  headings.insert(headings.end(), {"Nanoseconds a value on reference", "Against the median op"});
+  headings.insert(headings.end(),
+                  {"Nanoseconds a value read or written, on reference", "Against the median op"});
   Table table(std::format("check --cases {}: cases a second on one core", kUsualCases * scale),
               std::move(headings));
   for (const cases::OpCases& op : cases::all_ops()) {
@@ -54,11 +72,15 @@ void print_table(const Measurements& measurements, int scale) {
       const std::optional<Measurement> found = measurements.find(name_of(scale, target, op.code));
       figures.push_back(found ? Table::Figure(found->items / found->seconds) : std::nullopt);
     }
-    const Table::Figure cost = figures.emplace_back(cost_of(op.code));
-    figures.push_back(cost ? Table::Figure(*cost / costs[costs.size() / 2]) : std::nullopt);
+    if (costs.contains(op.code))
+      figures.insert(figures.end(), {costs[op.code], costs[op.code] / median});
+    figures.resize(all.size() + 2);
     table.add_row(op_name(op.code), figures);
   }
   table.print();
+  if (by_cost.empty()) return;
+  std::print("\nDearest: {}, at {:.1f} times the median. The goal is 4.\n",
+             op_name(by_cost.back().second), by_cost.back().first / median);
 }
 
 }  // namespace

@@ -335,7 +335,7 @@ Result<int> run(std::span<char*> words) {
   }
 
   std::signal(SIGPIPE, SIG_IGN);                     // A target may die while it is written to.
-  cases::example_spec(OpCode::ADD, DataType::INT8);  // Built on first use, and no search's time.
+  cases::example_spec(OpCode::ADD, DataType::INT8);  // The tables are built on first use.
   if (options->plants_pairs) return measure_pairs(*options).transform([] { return 0; });
   std::print(
       "| Id | Fault | Seeds | Cases | ms | Reproducer | One finding, cause | "
