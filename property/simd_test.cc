@@ -82,6 +82,16 @@ Tensor every_code(DataType type, int64_t zero_point) {
           from_doubles(type, codes)};
 }
 
+// Values that fit a byte of the type's sign.
+Tensor noise(DataType type, const Shape& shape, cases::Choices& choices) {
+  const int32_t middle = type == DataType::UINT8 ? 128 : 0;
+  std::vector<double> values(static_cast<size_t>(element_count(shape)));
+  for (double& value : values) value = middle + choices.between(-127, 127);
+  Tensor tensor{type, shape, {}, from_doubles(type, values)};
+  if (holds_codes(type)) tensor.quantization = Quantization::per_tensor(1, middle);
+  return tensor;
+}
+
 Tensor output_like(const Tensor& input, Shape shape, float scale) {
   return {input.type, std::move(shape), Quantization::per_tensor(scale, input.zero_point())};
 }
@@ -181,6 +191,35 @@ TEST_F(Simd, RequantizesLikeTheReferenceAtAnyBiasAndMultiplier) {
   }
 }
 
+// Each accumulator of a range, which has ties of both signs, up to the largest that the short way
+// takes and just past it.
+TEST_F(Simd, RequantizesSmallSumsLikeTheReference) {
+  constexpr int32_t kChannels = 256;
+  constexpr int32_t kLargestBias = INT32_MAX / 4 - 255 * 255;
+  cases::SeededChoices choices(1);
+  Tensor input = every_code(DataType::INT8, 0);
+  input.shape = {1, 1, 256, 1};
+  for (const int32_t largest : {300, kLargestBias, kLargestBias + 1}) {
+    Tensor filter = filled(DataType::INT8, {1, 1, 1, kChannels}, 1);
+    filter.quantization = {.scales = {}, .zero_points = {}, .axis = 3};
+    std::vector<double> biases;
+    for (int32_t channel = 0; channel < kChannels; ++channel) {
+      const double scale = choices.magnitude(largest == 300 ? -10 : -34, largest == 300 ? -1 : -20);
+      filter.quantization.scales.push_back(
+          static_cast<float>(channel % 2 == 0 ? std::exp2(std::ilogb(scale)) : 1.99 * scale));
+      filter.quantization.zero_points.push_back(0);
+      biases.push_back(choices.between(-1, 1) * largest);
+    }
+    const Tensor bias{DataType::INT32, {kChannels}, {}, from_doubles(DataType::INT32, biases)};
+    Operator op{OpCode::DEPTHWISE_CONV_2D};
+    op.options.Set(schema::DepthwiseConv2DOptionsT{.stride_w = 1, .stride_h = 1});
+    const Subgraph graph =
+        single_op_graph(op, {input, filter, bias}, {output_like(input, {1, 1, 256, kChannels}, 1)});
+    ASSERT_TRUE(has_routine(graph));
+    EXPECT_TRUE(agrees(graph));
+  }
+}
+
 // Each sum is as large as its type allows: at the longest window that has a routine, and one past.
 TEST_F(Simd, TheLongestWindowsDoNotOverflow) {
   const auto depthwise = [](const Tensor& input, const Tensor& filter) {
@@ -214,8 +253,78 @@ TEST_F(Simd, TheLongestWindowsDoNotOverflow) {
 TEST_F(Simd, AHugeFilterIsNotPacked) {
   Operator op{OpCode::DEPTHWISE_CONV_2D};
   op.options.Set(schema::DepthwiseConv2DOptionsT{.stride_w = 1, .stride_h = 1});
+  const Tensor row{.shape = {1, 1, 1 << 24, 1}};
+  EXPECT_FALSE(has_routine(single_op_graph(op, {row, row}, {row})));
+}
+
+TEST_F(Simd, TapsThatMeetOnlyPaddingAreNotPacked) {
+  Operator op{OpCode::DEPTHWISE_CONV_2D};
+  op.options.Set(schema::DepthwiseConv2DOptionsT{.stride_w = 1, .stride_h = 1});
   const Tensor pixel{.shape = {1, 1, 1, 1}};
-  EXPECT_FALSE(has_routine(single_op_graph(op, {pixel, {.shape = {1, 1, 1 << 27, 1}}}, {pixel})));
+  EXPECT_TRUE(has_routine(single_op_graph(op, {pixel, {.shape = {1, 1, 1 << 27, 1}}}, {pixel})));
+}
+
+TEST_F(Simd, PacksAgainWhatIsNoConstant) {
+  Operator op{OpCode::DEPTHWISE_CONV_2D};
+  op.options.Set(schema::DepthwiseConv2DOptionsT{.stride_w = 1, .stride_h = 1});
+  cases::SeededChoices choices(1);
+  for (const int constants : {0b00, 0b01, 0b10, 0b11}) {
+    std::vector inputs{noise(DataType::INT8, {1, 4, 5, 3}, choices),
+                       noise(DataType::INT8, {1, 3, 3, 3}, choices),
+                       noise(DataType::INT32, {3}, choices)};
+    inputs[1].is_constant = (constants & 1) != 0;
+    inputs[2].is_constant = (constants & 2) != 0;
+    Subgraph graph = single_op_graph(op, inputs, {output_like(inputs[0], inputs[0].shape, 99)});
+    std::vector<Feed>& feeds = graph.later_feeds.emplace_back();
+    for (const int32_t index : graph.inputs) {
+      const Tensor& input = graph.tensor(index);
+      feeds.push_back({.shape = input.shape, .data = noise(input.type, input.shape, choices).data});
+    }
+    ASSERT_EQ(kernels::run_graph(graph).value().size(), 2);
+    EXPECT_TRUE(agrees(graph));
+  }
+}
+
+// Wider and deeper than generated cases, on both sides of each size at which the loops change.
+TEST_F(Simd, SlidesOverWideRowsAndManyChannels) {
+  using enum schema::DataType;
+  cases::SeededChoices choices(1);
+  for (int i = 0; i < 600; ++i) {
+    const DataType type = choices.pick({FLOAT32, FLOAT32, UINT8, INT8, INT16});
+    const int32_t channels = choices.pick({1, 2, 3, 5, 8, 9, 16, 19, 32, 50, 64, 100, 129, 512});
+    const int32_t stride = choices.pick({1, 1, 1, 2, 2, 3, 4});
+    const int32_t filter_height = choices.between(1, 3);
+    const int32_t filter_width = choices.pick({1, 2, 3, 3, 4, 5, 6});
+    const Shape shape{choices.between(1, 2), choices.between(1, 4),
+                      choices.between(1, channels > 64 ? 14 : 40), channels};
+    std::vector inputs{noise(type, shape, choices)};
+    Shape pixels{shape[0], shape[1], (shape[2] + stride - 1) / stride, channels};
+    Operator op{choices.pick({OpCode::DEPTHWISE_CONV_2D, OpCode::DEPTHWISE_CONV_2D,
+                              OpCode::MAX_POOL_2D, OpCode::AVERAGE_POOL_2D})};
+    const bool is_depthwise = op.code == OpCode::DEPTHWISE_CONV_2D;
+    if (is_depthwise) {
+      if (channels < 10) pixels[3] *= choices.pick({1, 1, 2, 3, 8, 17});
+      op.options.Set(
+          schema::DepthwiseConv2DOptionsT{.stride_w = stride,
+                                          .stride_h = 1,
+                                          .depth_multiplier = pixels[3] / channels,
+                                          .dilation_w_factor = choices.pick({1, 1, 2, 3}),
+                                          .dilation_h_factor = choices.pick({1, 2})});
+      inputs.push_back(
+          noise(type == INT16 ? INT8 : type, {1, filter_height, filter_width, pixels[3]}, choices));
+    } else {
+      op.options.Set(schema::Pool2DOptionsT{.stride_w = stride,
+                                            .stride_h = 1,
+                                            .filter_width = filter_width,
+                                            .filter_height = filter_height});
+    }
+    Tensor output{type, pixels, inputs[0].quantization};
+    if (is_depthwise && type != FLOAT32) output = output_like(inputs[0], pixels, 200);
+    const oracle::Trial trial = oracle::make_trial(single_op_graph(op, inputs, {output}));
+    ASSERT_TRUE(has_routine(trial.graph));
+    ASSERT_TRUE(oracle::has_one_answer(trial.expectation.tier) || type != FLOAT32);
+    ASSERT_TRUE(agrees(trial.graph, &trial.expectation)) << "case " << i;
+  }
 }
 
 class SimdOp : public Simd, public testing::WithParamInterface<litecheck_op> {};

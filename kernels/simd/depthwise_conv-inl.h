@@ -1,4 +1,4 @@
-// DEPTHWISE_CONV_2D. The filter and the bias may change between calls, so each call packs them.
+// DEPTHWISE_CONV_2D: packs the filter, and sums tiles of staged rows.
 #if defined(LITECHECK_SIMD_DEPTHWISE_CONV) == defined(HWY_TARGET_TOGGLE)
 #ifdef LITECHECK_SIMD_DEPTHWISE_CONV
 #undef LITECHECK_SIMD_DEPTHWISE_CONV
@@ -6,182 +6,220 @@
 #define LITECHECK_SIMD_DEPTHWISE_CONV
 #endif
 
-#include <memory>
 #include <new>
 
-#include "kernels/simd/fixed_point-inl.h"
-#include "kernels/simd/slide-inl.h"
+#include "kernels/simd/depthwise_sums-inl.h"
+#include "kernels/simd/in_place.h"
+#include "kernels/simd/staging-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace litecheck::kernels::simd::HWY_NAMESPACE {
 
-// An op for Slide.
+// The sum that takes any filter of the type.
 template <typename T>
-class DepthwiseConv {
-  static constexpr bool kIsFloat = std::is_floating_point_v<T>;
-  static constexpr bool kIs16x8 = std::is_same_v<T, int16_t>;
+using SumOf = std::conditional_t<std::is_floating_point_v<T>, FloatSum,
+                                 std::conditional_t<sizeof(T) == 1, ByteSum, WideSum>>;
+
+template <typename T>
+DepthwiseLayout layout_for(const Params& params) {
+  static_assert(sizeof(SmallByteSum) <= sizeof(ByteSum));
+  return depthwise_layout(
+      params,
+      {.lanes = kLanes<Wide<T>>, .taps_in_term = kTapsInTerm<T>, .sum_bytes = sizeof(SumOf<T>)});
+}
+
+// `tap` is a term's first tap in the filter. A row's last term may have no second.
+template <typename T, typename Sum>
+HWY_INLINE Vector<Wide<T>> term_weights(const Params& params, const void* filter, int64_t tap,
+                                        bool has_second, const Channels& channels) {
+  using Weight = std::conditional_t<std::is_same_v<T, int16_t>, int8_t, T>;
+  const Weight* weights = static_cast<const Weight*>(filter) + tap * channels.count;
+  if constexpr (std::is_floating_point_v<T>) {
+    return channels.lanes<Weight>(weights);
+  } else {
+    const Ints zero = splat(params.second.zero_point);
+    const Ints scale = splat(Sum::kWeightScale);
+    const Ints first = channels.lanes<Weight>(weights);
+    const Ints second = has_second ? channels.lanes<Weight>(weights + channels.count) : zero;
+    return ((first - zero) * scale & splat(0xFFFF)) | hn::ShiftLeft<16>((second - zero) * scale);
+  }
+}
+
+// In the order that `sum_tiles` reads them.
+template <typename T, typename Sum>
+void pack_sums(const Params& params, const Buffers& buffers, Rounding rounding,
+               const DepthwiseLayout& layout) {
   using V = Vector<Wide<T>>;
-  using Weight = std::conditional_t<kIs16x8, int8_t, T>;
-  // What turns a sum into a result. For floats that is just the bias.
-  using Finisher =
-      std::conditional_t<kIsFloat, V, std::conditional_t<kIs16x8, WideRescaler, Rescaler>>;
-
-  // The constants of one vector of output channels.
-  struct Block {
-    Finisher finisher;
-    // Lane i reads input channel source + spread[i].
-    Ints spread;
-    int64_t source;
-    // One for each tap.
-    const V* weights;
-  };
-
- public:
-  using Lane = Wide<T>;
-  using Total = std::conditional_t<kIs16x8, LongPair, V>;
-
-  // The sum over more taps might not fit.
-  static constexpr int64_t kMaxTaps = kIsFloat  ? INT64_MAX
-                                      : kIs16x8 ? WideRescaler::kLargestSum / (32768 * 128)
-                                                : INT32_MAX / (255 * 255);
-
-  struct Fold {
-    const DepthwiseConv& op;
-    const Block& block;
-    int64_t source;
-    V weight;
-    V weight_sum;
-
-    [[nodiscard]] HWY_INLINE Total initial() const {
-      if constexpr (kIs16x8) {
-        return LongPair::of(splat(0));
-      } else {
-        return splat(Lane{0});
-      }
-    }
-
-    [[nodiscard]] HWY_INLINE V arrange(V values) const {
-      if (!op.spreads_) return values;
-      return hn::TableLookupLanes(values, hn::IndicesFromVec(Tag<Lane>{}, block.spread));
-    }
-
-    HWY_INLINE void next_tap(int64_t number) {
-      weight = block.weights[number];
-      if constexpr (sizeof(T) == 1) weight_sum += weight;
-    }
-
-    [[nodiscard]] HWY_INLINE Total add(const Total& total, V values) const {
-      if constexpr (kIsFloat) {
-        return hn::MulAdd(values, weight, total);
-      } else if constexpr (kIs16x8) {
-        return total + LongPair::product(values, weight);
-      } else {
-        return total + values * weight;
-      }
-    }
-
-    [[nodiscard]] HWY_INLINE V finish(const Total& total, int64_t /*taps*/) const {
-      if constexpr (kIsFloat) {
-        return op.clamp_(total + block.finisher);
-      } else if constexpr (kIs16x8) {
-        return op.encoder_(block.finisher(total));
-      } else {
-        // The input's zero point leaves all taps at once.
-        return op.encoder_(block.finisher(total - weight_sum * op.input_zero_point_));
-      }
-    }
-  };
-
-  static size_t scratch_bytes(const Params& params) {
-    const auto taps = static_cast<size_t>(params.second.count / params.output_channels);
-    return alignof(Block) + blocks_of(params) * (sizeof(Block) + taps * sizeof(V));
-  }
-
-  DepthwiseConv(const Params& params, const Buffers& buffers, Rounding rounding)
-      : encoder_(Encoder::of(params)),
-        clamp_(Clamp<float>::of(params.clamp)),
-        input_zero_point_(splat(params.input.zero_point)),
-        spreads_(params.output_channels != params.input_channels) {
-    void* memory = buffers.scratch;
-    size_t room = scratch_bytes(params);
-    auto* block = static_cast<Block*>(std::align(alignof(Block), sizeof(Block), memory, room));
-    auto* weights = reinterpret_cast<V*>(block + blocks_of(params));
-    blocks_ = block;
-
-    const int64_t channels = params.output_channels;
-    const int64_t copies = channels / params.input_channels;
-    const auto* filter = static_cast<const Weight*>(buffers.second);
-    const V filter_zero_point = splat(static_cast<Lane>(params.second.zero_point));
-    for (int64_t channel = 0; channel < channels; channel += kLanes<Lane>, ++block) {
-      new (block) Block{finisher_at(channel, channels - channel, buffers, rounding),
-                        spreads_ ? spread_of(channel % copies, copies) : splat(0), channel / copies,
-                        weights};
-      for (int64_t at = channel; at < params.second.count; at += channels) {
-        V weight = load<Lane>(filter + at, params.second.count - at) - filter_zero_point;
-        if constexpr (kIs16x8) weight *= block->finisher.mantissa;
-        new (weights++) V(weight);
+  const int64_t count = params.output_channels;
+  for (int64_t vector = 0; vector < layout.blocks * kBlock; ++vector) {
+    const int64_t block = vector / kBlock;
+    const int64_t part = vector % kBlock;
+    const Channels channels{(layout.block_start(block) + part * kLanes<Wide<T>>) % count, count};
+    new (in_scratch<Sum>(buffers, layout.at.sums) + vector)
+        Sum(Sum::of(channels, buffers, rounding));
+    V* weights = in_scratch<V>(buffers, layout.at.weights) + part;
+    int64_t term = block * layout.rows.count * layout.terms;
+    for (int64_t row = 0; row < layout.rows.count; ++row) {
+      const int64_t start =
+          (layout.rows.first + row) * params.window.width.filter + layout.columns.first;
+      for (int64_t column = 0; column < layout.columns.count; column += kTapsInTerm<T>) {
+        const bool has_second = column + 1 < layout.columns.count;
+        new (weights + kBlock * term++)
+            V(term_weights<T, Sum>(params, buffers.second, start + column, has_second, channels));
       }
     }
   }
+}
 
-  [[nodiscard]] HWY_INLINE Fold fold(int64_t channel) const {
-    const Block& block = blocks_[static_cast<size_t>(channel) / kLanes<Lane>];
-    return {*this, block, block.source, splat(Lane{0}), splat(Lane{0})};
+template <typename T>
+void pack_depthwise_conv(const Params& params, const Buffers& buffers, Rounding rounding) {
+  auto* header = new (in_scratch<DepthwiseHeader>(buffers, 0))
+      DepthwiseHeader{.layout = layout_for<T>(params), .has_small_sums = false};
+  if constexpr (sizeof(T) == 1) {
+    header->has_small_sums = SmallByteSum::suffices(params, buffers, most_taps(params.window));
+    if (header->has_small_sums)
+      return pack_sums<T, SmallByteSum>(params, buffers, rounding, header->layout);
   }
+  pack_sums<T, SumOf<T>>(params, buffers, rounding, header->layout);
+}
 
- private:
-  static size_t blocks_of(const Params& params) {
-    return static_cast<size_t>((params.output_channels + kLanes<Lane> - 1) / kLanes<Lane>);
-  }
-
-  // The first lane is copy number `copy` of its input channel.
-  static Ints spread_of(int64_t copy, int64_t copies) {
-    std::array<int32_t, kLanes<Lane>> sources;
-    for (int32_t& source : sources) source = static_cast<int32_t>(copy++ / copies);
-    return load<int32_t>(sources.data());
-  }
-
-  static Finisher finisher_at(int64_t channel, int64_t count, const Buffers& buffers,
-                              [[maybe_unused]] Rounding rounding) {
-    using Bias = std::conditional_t<kIs16x8, int64_t, Lane>;
-    const Bias* biases =
-        buffers.bias == nullptr ? nullptr : static_cast<const Bias*>(buffers.bias) + channel;
-    if constexpr (kIs16x8) {
-      return WideRescaler::of(buffers.mantissas + channel, buffers.shifts + channel, biases, count);
-    } else {
-      const V bias = biases == nullptr ? splat(Lane{0}) : load<Lane>(biases, count);
-      if constexpr (kIsFloat) {
-        return bias;
-      } else {
-        return Rescaler::of({load<int32_t>(buffers.mantissas + channel, count),
-                             load<int32_t>(buffers.shifts + channel, count)},
-                            bias, rounding);
-      }
-    }
-  }
-
-  Encoder encoder_;
-  Clamp<float> clamp_;
-  Ints input_zero_point_;
-  const Block* blocks_;
-  bool spreads_;
+// What a strip's tiles read: the terms whose rows lie inside the input.
+template <typename Lane>
+struct Terms {
+  int64_t first;
+  // Their sources, kSites for each.
+  const Lane* const* begin;
+  const Lane* const* end;
 };
 
+// Adds kRun terms of a filter row to kCount sites. If there are several, each site's next term must
+// read what the next site's does, so that they share loads.
+template <int64_t kRun, size_t kCount, typename Sum, typename Lane>
+HWY_INLINE void add_terms(const Sum* sums, const Lane* const* sources, int64_t start,
+                          const Vector<Lane>* weights,
+                          typename Sum::Total (&totals)[kCount][kBlock]) {
+  constexpr int64_t kLast = kCount - 1;
+  for (int64_t i = 0; i < kBlock; ++i) {
+    for (int64_t place = 0; place < kLast + kRun; ++place) {
+      const int64_t first = std::max<int64_t>(place - kLast, 0);
+      const auto values =
+          load<Lane>(sources[first * kSites + place - first] + start + i * kLanes<Lane>);
+      for (int64_t term = 0; term < kRun; ++term) {
+        if (term < first || term > place) continue;
+        auto& total = totals[place - term][i];
+        total = sums[i].add(total, values, weights[term * kBlock + i]);
+      }
+    }
+  }
+}
+
+template <int64_t kCount, int64_t kRun, typename Sum, typename Lane, typename Output>
+HWY_NOINLINE void sum_tiles(const Params& params, const Buffers& buffers,
+                            const DepthwiseLayout& given, Terms<Lane> terms, Strip strip,
+                            Output* output) {
+  using V = Vector<Lane>;
+  // A copy, which no store can change.
+  const DepthwiseLayout layout = given;
+  const auto writer = PairWriter<Output>::of(params);
+  const Sum* all_sums = in_scratch<Sum>(buffers, layout.at.sums);
+  const V* all_weights = in_scratch<V>(buffers, layout.at.weights) + terms.first * kBlock;
+  for (int64_t tile = 0; tile < strip.tiles; ++tile, output += kSites * layout.period) {
+    for (int64_t block = 0; block < layout.blocks; ++block) {
+      const int64_t start = layout.block_start(block);
+      const Sum* sums = all_sums + block * kBlock;
+      const V* weights = all_weights + block * kBlock * layout.rows.count * layout.terms;
+      // Without braces g++ calls a constructor for the wrong target.
+      typename Sum::Total totals[kCount][kBlock]{};
+      for (auto& site : totals) {
+        for (int64_t i = 0; i < kBlock; ++i) site[i] = sums[i].initial();
+      }
+      LITECHECK_NO_UNROLL
+      for (auto* sources = terms.begin; sources != terms.end; sources += kRun * kSites) {
+        add_terms<kRun>(sums, sources, tile * strip.step + start, weights, totals);
+        weights += kRun * kBlock;
+      }
+      // All before the first store, which for all that the compiler knows changes the constants.
+      V results[kCount][kBlock];
+      for (int64_t i = 0; i < kBlock; ++i) {
+        for (int64_t site = 0; site < kCount; ++site)
+          results[site][i] = sums[i].finish(totals[site][i]);
+      }
+      for (int64_t site = 0; site < kCount; ++site)
+        writer(results[site], output + site * layout.period + start);
+    }
+  }
+}
+
+// Floats are bound by their loads, so the usual widths of filter share them.
+template <typename Sum, typename Lane, typename Output>
+auto whole_tile_summer(const Params& params, const DepthwiseLayout& layout) {
+  if constexpr (std::is_floating_point_v<Lane>) {
+    const WindowAxis& width = params.window.width;
+    if (layout.period == params.output_channels && width.stride == width.dilation) {
+      if (layout.terms % 3 == 0) return &sum_tiles<kSites, 3, Sum, Lane, Output>;
+      if (layout.terms % 5 == 0) return &sum_tiles<kSites, 5, Sum, Lane, Output>;
+    }
+  }
+  return &sum_tiles<kSites, 1, Sum, Lane, Output>;
+}
+
+// `Source` is a Stager or InPlace.
+template <typename Source, typename Sum, typename Lane, typename Output>
+void sum_rows(const Params& params, const Buffers& buffers, const DepthwiseLayout& layout) {
+  Source source(params, buffers, layout);
+  const Lane** sources = in_scratch<const Lane*>(buffers, layout.at.sources);
+  auto* spare_row = in_scratch<Output>(buffers, layout.at.spare_row);
+  const auto sum_whole = whole_tile_summer<Sum, Lane, Output>(params, layout);
+  const WindowAxis& height = params.window.height;
+  const int64_t row_size = int64_t{params.window.width.output} * params.output_channels;
+  for (int64_t y = 0; y < int64_t{params.window.batches} * height.output; ++y) {
+    const Taps rows = taps_at(height, y % height.output);
+    const int64_t origin = y / height.output * height.input + rows.origin;
+    // A row may run over into the next, but not out of the tensor.
+    Output* output = static_cast<Output*>(buffers.output) + y * row_size;
+    const bool fits = y * row_size + layout.reach <= params.output.count;
+    for (int64_t site = 0; site < layout.sites;) {
+      const Lane** end = sources;
+      for (int64_t row = rows.first; row < rows.end; ++row)
+        end = source.list_sources(origin + row * height.dilation, site, end);
+      const Terms<Lane> terms{end == sources ? 0 : (rows.first - layout.rows.first) * layout.terms,
+                              sources, end};
+      Strip strip = source.strip_from(site);
+      const int64_t whole_tiles = (layout.sites - site) / kSites;
+      strip.tiles = std::clamp<int64_t>(whole_tiles, 1, strip.tiles);
+      const auto sum = whole_tiles > 0 ? sum_whole : sum_tiles<kSites / 2, 1, Sum, Lane, Output>;
+      sum(params, buffers, layout, terms, strip,
+          (fits ? output : spare_row) + site * layout.period);
+      site += strip.tiles * kSites;
+    }
+    if (!fits) std::copy_n(spare_row, row_size, output);
+  }
+}
+
 template <typename T>
-const char* depthwise_conv(const Params& params, const Buffers& buffers, Rounding rounding) {
-  const DepthwiseConv<T> op(params, buffers, rounding);
-  for_each_region(params, Slide<T, DepthwiseConv<T>>(params, buffers, op));
+const char* depthwise_conv(const Params& params, const Buffers& buffers, Rounding /*rounding*/) {
+  // Clamped codes of either sign are stored alike.
+  using Output = std::conditional_t<sizeof(T) == 1, uint8_t, T>;
+  const DepthwiseHeader& header = *in_scratch<DepthwiseHeader>(buffers, 0);
+  auto sum = sum_rows<Stager<T>, SumOf<T>, Wide<T>, Output>;
+  if constexpr (std::is_floating_point_v<T>) {
+    if (header.layout.is_in_place) sum = sum_rows<InPlace, FloatSum, T, T>;
+  } else if constexpr (sizeof(T) == 1) {
+    if (header.has_small_sums) sum = sum_rows<Stager<T>, SmallByteSum, int32_t, Output>;
+  }
+  sum(params, buffers, header.layout);
   return nullptr;
 }
 
 template <typename T>
 Routine depthwise_conv_routine(const Params& params) {
-  // Packing can make a filter 64 times as large, which would defeat the limit on a model's size.
-  constexpr size_t kMaxScratchBytes = size_t{128} << 20;
-  const size_t scratch_bytes = DepthwiseConv<T>::scratch_bytes(params);
-  if (most_taps(params.window) > DepthwiseConv<T>::kMaxTaps || scratch_bytes > kMaxScratchBytes)
-    return {};
-  return {depthwise_conv<T>, scratch_bytes};
+  if constexpr (std::is_integral_v<T>) {
+    constexpr int64_t kLargestSum = sizeof(T) == 1 ? INT32_MAX : WideRescaler::kLargestSum;
+    if (most_taps(params.window) > kLargestSum / SumOf<T>::kLargestProduct) return {};
+  }
+  const int64_t bytes = layout_for<T>(params).at.end;
+  if (bytes > kMaxScratchBytes) return {};
+  return {depthwise_conv<T>, scratch_for(bytes), pack_depthwise_conv<T>};
 }
 
 }  // namespace litecheck::kernels::simd::HWY_NAMESPACE

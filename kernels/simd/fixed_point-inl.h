@@ -123,8 +123,38 @@ struct Rescaler {
   }
 };
 
-// The 16x8 rule, rescale_wide(sum + bias). No set has a quick 64-bit multiply, so the caller scales
-// each weight by `mantissa`, and hands in the sum already multiplied.
+// rescale(value) in half the instructions, for the values and multipliers of ordinary layers. Given
+// kScale times the value, a product's upper half is the Q31 product with one more bit. Both of the
+// roundings that follow then are one addition and one shift.
+struct SmallRescaler {
+  static constexpr int32_t kScale = 4;
+
+  Ints mantissa;
+  // For values below 0, and for the others.
+  Ints nudge_below;
+  Ints nudge_above;
+  Ints right_shift;
+
+  static bool takes(int64_t magnitude, int32_t shift) {
+    return magnitude <= INT32_MAX / kScale && shift <= 0;
+  }
+
+  static HWY_INLINE SmallRescaler of(const Multipliers& multiplier, Rounding rounding) {
+    // A shift of 30 already leaves less than a half of any value.
+    const Ints right = hn::Min(hn::Neg(multiplier.shift), splat(30));
+    const Ints half = splat(1) << right;
+    const Ints away = hn::Min(right, splat(rounding == Rounding::kDouble ? 1 : 0));
+    return {multiplier.mantissa, half - away, half + away, right + splat(1)};
+  }
+
+  HWY_INLINE Ints operator()(Ints scaled) const {
+    const Ints nudge = hn::IfNegativeThenElse(scaled, nudge_below, nudge_above);
+    return (LongPair::product(scaled, mantissa).bits<32>() + nudge) >> right_shift;
+  }
+};
+
+// The 16x8 rule, rescale_wide(sum + bias). No set has a quick 64-bit multiply, so the caller starts
+// at `bias`, and adds each term times `mantissa`.
 struct WideRescaler {
   // Up to here no product overflows.
   static constexpr int64_t kLargestSum = int64_t{1} << 42;
@@ -135,13 +165,14 @@ struct WideRescaler {
   LongPair limit;
   LongPair right_shift;
 
-  // For `count` channels, or a vector's worth if that is less. `biases` may be null.
-  static WideRescaler of(const int32_t* mantissas, const int32_t* shifts, const int64_t* biases,
-                         int64_t count) {
-    constexpr size_t kCount = kLanes<int32_t>;
-    std::array<int32_t, kCount> mantissa{}, right{};
-    std::array<int64_t, kCount> bias{}, limit{};
-    for (size_t i = 0; i < std::min(kCount, static_cast<size_t>(count)); ++i) {
+  template <typename T>
+  using Each = std::array<T, kLanes<int32_t>>;
+
+  static WideRescaler of(const Each<int32_t>& mantissas, const Each<int32_t>& shifts,
+                         const Each<int64_t>& biases) {
+    Each<int32_t> mantissa, right;
+    Each<int64_t> bias, limit;
+    for (size_t i = 0; i < mantissas.size(); ++i) {
       // With a left shift, any accumulator but 0 gives 2^14 or more. So a shift of 2 saturates
       // int16 as well as a larger one, and a lower limit changes nothing.
       const int32_t left = std::clamp(shifts[i] - 15, 0, 2);
@@ -149,15 +180,14 @@ struct WideRescaler {
       const int64_t reach = largest + kLargestSum;
       mantissa[i] = mantissa_q15(mantissas[i]) << left;
       right[i] = std::max(15 - shifts[i], 0);
-      if (biases != nullptr) bias[i] = std::clamp(biases[i], -reach, reach) * mantissa[i];
+      bias[i] = std::clamp(biases[i], -reach, reach) * mantissa[i];
       limit[i] = largest * mantissa[i];
     }
     return {load<int32_t>(mantissa.data()), LongPair::of(bias), LongPair::of(limit),
             LongPair::of(load<int32_t>(right.data()))};
   }
 
-  HWY_INLINE Ints operator()(const LongPair& multiplied_sum) const {
-    const LongPair product = multiplied_sum + bias;
+  HWY_INLINE Ints operator()(const LongPair& product) const {
     return LongPair{round(product.even, limit.even, right_shift.even),
                     round(product.odd, limit.odd, right_shift.odd)}
         .bits<0>();

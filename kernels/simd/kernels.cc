@@ -8,14 +8,22 @@
 namespace litecheck::kernels::simd {
 namespace {
 
+// A copy of a scratch that is made of these stays packed.
+struct alignas(kCacheLine) Line {
+  std::array<uint8_t, kCacheLine> bytes;
+};
+
+bool may_change(const Tensor* tensor) { return tensor != nullptr && !tensor->is_constant; }
+
 Result<Eval> prepare(const Node& node, Rounding rounding) {
   Result<Plan> planned = plan_node(node, rounding);
   // The fallback refuses what is invalid, and runs the forms that have no routine.
   if (!planned || planned->params.second.type == LITECHECK_INT4) return Eval{};
   const Routine routine = find_routine(planned->params);
   if (routine.run == nullptr) return Eval{};
-  return [plan = std::move(*planned), run = routine.run,
-          scratch = std::vector<uint8_t>(routine.scratch_bytes)](
+  const bool repacks = may_change(node.optional_input(1)) || may_change(node.optional_input(2));
+  return [plan = std::move(*planned), routine, repacks, must_pack = routine.pack != nullptr,
+          scratch = std::vector<Line>((routine.scratch_bytes + kCacheLine - 1) / kCacheLine)](
              const Operands& operands) mutable -> EvalStatus {
     const Buffers buffers{.input = operands.input<void>(0),
                           .second = operands.input<void>(1),
@@ -30,7 +38,11 @@ Result<Eval> prepare(const Node& node, Rounding rounding) {
                           .time_weights = nullptr,
                           .gates = {},
                           .parts = {}};
-    const char* refusal = run(plan.params, buffers, plan.rounding);
+    if (must_pack) {
+      routine.pack(plan.params, buffers, plan.rounding);
+      must_pack = repacks;
+    }
+    const char* refusal = routine.run(plan.params, buffers, plan.rounding);
     if (refusal != nullptr) return std::unexpected(refusal);
     return {};
   };

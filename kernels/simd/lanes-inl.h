@@ -14,6 +14,9 @@
 
 #include "kernels/simd/routine.h"
 
+// For short loops, where the set-up of an unrolled one would cost more than it saves.
+#define LITECHECK_NO_UNROLL _Pragma("GCC unroll 1")
+
 HWY_BEFORE_NAMESPACE();
 namespace litecheck::kernels::simd::HWY_NAMESPACE {
 
@@ -110,6 +113,16 @@ HWY_INLINE void store(V values, T* to, int64_t room) {
   store_part(convert(tag, values), tag, to, static_cast<size_t>(room));
 }
 
+// Pixels that are `stride` apart, as runs of elements without a gap.
+struct Runs {
+  int64_t count;
+  int64_t length;
+};
+
+inline Runs runs_of(int64_t pixels, int64_t channels, int64_t stride) {
+  return stride == 1 ? Runs{1, pixels * channels} : Runs{pixels, channels};
+}
+
 template <typename Lane>
 struct Clamp {
   Vector<Lane> min;
@@ -141,6 +154,52 @@ struct Encoder {
             splat(params.output.zero_point)};
   }
   HWY_INLINE Ints operator()(Ints steps) const { return clamp(steps) + zero_point; }
+};
+
+// Clamps two vectors of real values or of steps, and stores them side by side.
+template <typename T>
+struct PairWriter {
+  using Finisher = std::conditional_t<std::is_floating_point_v<T>, Clamp<float>, Encoder>;
+
+  Finisher finisher;
+
+  static HWY_INLINE PairWriter of(const Params& params) {
+    if constexpr (std::is_floating_point_v<T>) {
+      return {Finisher::of(params.clamp)};
+    } else {
+      return {Finisher::of(params)};
+    }
+  }
+  HWY_INLINE void operator()(const Vector<Wide<T>> (&pair)[2], T* to) const {
+    store(finisher(pair[0]), to);
+    store(finisher(pair[1]), to + kLanes<Wide<T>>);
+  }
+};
+
+// For bytes of either sign. Narrowed first, the two share the other steps.
+template <>
+struct PairWriter<uint8_t> {
+  Clamp<int16_t> clamp;
+  Vector<int16_t> zero_point;
+
+  static HWY_INLINE PairWriter of(const Params& params) {
+    return {Clamp<int16_t>::of(params.clamp, params.output.zero_point),
+            splat(static_cast<int16_t>(params.output.zero_point))};
+  }
+
+  HWY_INLINE void operator()(const Ints (&pair)[2], uint8_t* to) const {
+    const StoredTag<uint8_t, int16_t> bytes;
+    const auto codes = clamp(hn::ReorderDemote2To(Tag<int16_t>{}, pair[0], pair[1])) + zero_point;
+    auto narrow = hn::TruncateTo(bytes, hn::BitCast(Tag<uint16_t>{}, codes));
+    if constexpr (kLanes<int32_t> > 4) {
+      // x86 takes four lanes from each vector in turn.
+      static constexpr int32_t kOrders[2][8]{{0, 2, 1, 3}, {0, 2, 4, 6, 1, 3, 5, 7}};
+      const hn::Repartition<int32_t, decltype(bytes)> fours;
+      const auto order = hn::SetTableIndices(fours, kOrders[kLanes<int32_t> / 16]);
+      narrow = hn::BitCast(bytes, hn::TableLookupLanes(hn::BitCast(fours, narrow), order));
+    }
+    hn::StoreU(narrow, bytes, to);
+  }
 };
 
 }  // namespace litecheck::kernels::simd::HWY_NAMESPACE

@@ -23,7 +23,22 @@ struct Routine {
   // buffers, which need only the alignment of their elements.
   const char* (*run)(const Params& params, const Buffers& buffers, Rounding rounding) = nullptr;
   size_t scratch_bytes = 0;
+  // If not null, puts the filter, the bias and the multipliers into the scratch, where `run` takes
+  // them from. Once is enough while they stay the same and the scratch keeps its place in a cache
+  // line.
+  void (*pack)(const Params& params, const Buffers& buffers, Rounding rounding) = nullptr;
 };
+
+inline constexpr int64_t kCacheLine = 64;
+
+// Routines use their scratch from its first cache line on.
+constexpr size_t scratch_for(int64_t bytes) { return static_cast<size_t>(bytes + kCacheLine - 1); }
+
+template <typename T>
+T* in_scratch(const Buffers& buffers, int64_t offset) {
+  const uintptr_t gap = -reinterpret_cast<uintptr_t>(buffers.scratch) % kCacheLine;
+  return reinterpret_cast<T*>(static_cast<char*>(buffers.scratch) + gap + offset);
+}
 
 // For valid params, in the best instruction set at hand. `run` is null if there is no such set, if
 // the op is not one of kOps, or if a window is so large that its sum or its scratch might not fit.

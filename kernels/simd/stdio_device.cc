@@ -14,6 +14,7 @@ Rounding chosen_rounding = Rounding::kDouble;
 const char* run(const Params* params, const Buffers* buffers) {
   const Routine routine = find_routine(*params);
   if (routine.run == nullptr) return "the window is too large";
+  if (routine.pack != nullptr) routine.pack(*params, *buffers, chosen_rounding);
   return routine.run(*params, *buffers, chosen_rounding);
 }
 
