@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "cases/generate/case_text.h"
 #include "cases/generate/generator.h"
@@ -294,9 +295,13 @@ TEST_F(Simd, SlidesOverWideRowsAndManyChannels) {
     const int32_t channels = choices.pick({1, 2, 3, 5, 8, 9, 16, 19, 32, 50, 64, 100, 129, 512});
     const int32_t stride = choices.pick({1, 1, 1, 2, 2, 3, 4});
     const int32_t filter_height = choices.between(1, 3);
-    const int32_t filter_width = choices.pick({1, 2, 3, 3, 4, 5, 6});
-    const Shape shape{choices.between(1, 2), choices.between(1, 4),
-                      choices.between(1, channels > 64 ? 14 : 40), channels};
+    int32_t filter_width = choices.pick({1, 2, 3, 3, 4, 5, 6});
+    Shape shape{choices.between(1, 2), choices.between(1, 4),
+                choices.between(1, channels > 64 ? 14 : 40), channels};
+    if (choices.percent(10)) {
+      shape[1] = std::exchange(shape[2], 1);
+      filter_width = 1;
+    }
     std::vector inputs{noise(type, shape, choices)};
     Shape pixels{shape[0], shape[1], (shape[2] + stride - 1) / stride, channels};
     Operator op{choices.pick({OpCode::DEPTHWISE_CONV_2D, OpCode::DEPTHWISE_CONV_2D,

@@ -72,7 +72,8 @@ void pack_sums(const Params& params, const Buffers& buffers, Rounding rounding,
 }
 
 template <typename T>
-void pack_depthwise_conv(const Params& params, const Buffers& buffers, Rounding rounding) {
+void pack_depthwise_conv(const Params& given, const Buffers& buffers, Rounding rounding) {
+  const Params params = with_long_rows(given);
   auto* header = new (in_scratch<DepthwiseHeader>(buffers, 0))
       DepthwiseHeader{.layout = layout_for<T>(params), .has_small_sums = false};
   if constexpr (sizeof(T) == 1) {
@@ -152,7 +153,7 @@ HWY_NOINLINE void sum_tiles(const Params& params, const Buffers& buffers,
 
 // Floats are bound by their loads, so the usual widths of filter share them.
 template <typename Sum, typename Lane, typename Output>
-auto whole_tile_summer(const Params& params, const DepthwiseLayout& layout) {
+auto choose_sum_tiles(const Params& params, const DepthwiseLayout& layout) {
   if constexpr (std::is_floating_point_v<Lane>) {
     const WindowAxis& width = params.window.width;
     if (layout.period == params.output_channels && width.stride == width.dilation) {
@@ -169,7 +170,7 @@ void sum_rows(const Params& params, const Buffers& buffers, const DepthwiseLayou
   Source source(params, buffers, layout);
   const Lane** sources = in_scratch<const Lane*>(buffers, layout.at.sources);
   auto* spare_row = in_scratch<Output>(buffers, layout.at.spare_row);
-  const auto sum_whole = whole_tile_summer<Sum, Lane, Output>(params, layout);
+  const auto sum_whole = choose_sum_tiles<Sum, Lane, Output>(params, layout);
   const WindowAxis& height = params.window.height;
   const int64_t row_size = int64_t{params.window.width.output} * params.output_channels;
   for (int64_t y = 0; y < int64_t{params.window.batches} * height.output; ++y) {
@@ -207,7 +208,7 @@ const char* depthwise_conv(const Params& params, const Buffers& buffers, Roundin
   } else if constexpr (sizeof(T) == 1) {
     if (header.has_small_sums) sum = sum_rows<Stager<T>, SmallByteSum, int32_t, Output>;
   }
-  sum(params, buffers, header.layout);
+  sum(with_long_rows(params), buffers, header.layout);
   return nullptr;
 }
 
@@ -217,7 +218,7 @@ Routine depthwise_conv_routine(const Params& params) {
     constexpr int64_t kLargestSum = sizeof(T) == 1 ? INT32_MAX : WideRescaler::kLargestSum;
     if (most_taps(params.window) > kLargestSum / SumOf<T>::kLargestProduct) return {};
   }
-  const int64_t bytes = layout_for<T>(params).at.end;
+  const int64_t bytes = layout_for<T>(with_long_rows(params)).at.end;
   if (bytes > kMaxScratchBytes) return {};
   return {depthwise_conv<T>, scratch_for(bytes), pack_depthwise_conv<T>};
 }

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "kernels/simd/routine.h"
-#include "kernels/simd/used_taps.h"
+#include "kernels/simd/windows.h"
 
 // How depthwise convolution cuts up its work and its scratch.
 //
@@ -64,13 +64,15 @@ struct DepthwiseLayout {
 
   // From one site to the next: whole pixels.
   int64_t period;
+  // In a row, rounded up to half tiles.
   int64_t sites;
   int64_t block_size;
   int64_t blocks;
   // A row's tiles reach this far, which may be past its end.
   int64_t reach;
 
-  // In bytes from the scratch's first cache line.
+  // In bytes from the scratch's first cache line. `halves` has the two taps of a term before
+  // they are paired.
   struct {
     int64_t sums, weights, sources, zeros, residents, halves, planes, spare_row, end;
   } at;
@@ -153,8 +155,8 @@ inline void place_in_scratch(DepthwiseLayout& layout, const DepthwiseForm& form)
   layout.at.sources = reserve(all_terms, kSites * sizeof(void*));
   layout.at.zeros = reserve(layout.is_in_place ? layout.period : 0, kLaneBytes);
   layout.at.residents = reserve(layout.slots, sizeof(int64_t));
-  layout.at.halves = reserve(layout.second_tap + layout.plane_size + layout.block_size,
-                             form.taps_in_term == 2 ? 2 : 0);
+  const int64_t halves = layout.second_tap + layout.plane_size + layout.block_size;
+  layout.at.halves = reserve(form.taps_in_term == 2 ? halves : 0, kLaneBytes / 2);
   layout.at.planes = reserve(layout.slots * layout.planes, layout.plane_size * kLaneBytes);
   // It comes last because the sources of a tile may lie that far past a plane.
   layout.at.spare_row = reserve(layout.reach + kSites * layout.period, kLaneBytes);

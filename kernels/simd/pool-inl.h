@@ -9,7 +9,7 @@
 #include <limits>
 
 #include "kernels/simd/lanes-inl.h"
-#include "kernels/simd/used_taps.h"
+#include "kernels/simd/windows.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace litecheck::kernels::simd::HWY_NAMESPACE {
@@ -40,7 +40,7 @@ class Pool {
 
  public:
   static Routine routine(const Params& params) {
-    const int64_t totals = row_size(params) + kLanes<Lane>;
+    const int64_t totals = row_size(with_long_rows(params)) + kLanes<Lane>;
     return {run, scratch_for(totals * int64_t{sizeof(Lane)})};
   }
 
@@ -50,7 +50,6 @@ class Pool {
   // Whether a row of the input could stand for a row of totals.
   static constexpr bool kInputIsTotals = std::is_same_v<T, Lane> && !kIsL2;
 
-  // There is at least one.
   struct Steps {
     int64_t count;
     int64_t size;
@@ -104,19 +103,17 @@ class Pool {
                               int64_t to_step) {
     V totals[kVectors];
     for (V& total : totals) total = splat(kIsMax ? std::numeric_limits<Lane>::lowest() : Lane{0});
-    int64_t outer = 0;
     LITECHECK_NO_UNROLL
-    do {
-      int64_t inner = 0;
+    for (int64_t outer = 0; outer < pass.outer.count; ++outer) {
       LITECHECK_NO_UNROLL
-      do {
+      for (int64_t inner = 0; inner < pass.inner.count; ++inner) {
         const From* tap = from + outer * pass.outer.size + inner * pass.inner.size;
         for (int64_t i = 0; i < kVectors; ++i) {
           const V values = pass.read(tap + i * from_step, kMayRunOver);
           totals[i] = kIsMax ? hn::Max(totals[i], values) : totals[i] + values;
         }
-      } while (++inner < pass.inner.count);
-    } while (++outer < pass.outer.count);
+      }
+    }
     for (int64_t i = 0; i < kVectors; ++i) pass.write(totals[i], to + i * to_step, kMayRunOver);
   }
 
@@ -168,7 +165,8 @@ class Pool {
     }
   }
 
-  static const char* run(const Params& params, const Buffers& buffers, Rounding /*rounding*/) {
+  static const char* run(const Params& given, const Buffers& buffers, Rounding /*rounding*/) {
+    const Params params = with_long_rows(given);
     const Window& window = params.window;
     const int64_t size = row_size(params);
     const auto* input = static_cast<const T*>(buffers.input);

@@ -1,8 +1,18 @@
 #pragma once
 
+#include <utility>
+
 #include "kernels/taps.h"
 
+// What depthwise convolution and the pools work out from a window.
 namespace litecheck::kernels::simd {
+
+// The loops run along rows. An image and a filter of one column have the same bytes as one row.
+inline litecheck_params with_long_rows(litecheck_params params) {
+  Window& window = params.window;
+  if (window.width.input == 1 && window.width.filter == 1) std::swap(window.height, window.width);
+  return params;
+}
 
 // Along one axis, the filter's other taps meet nothing but padding. There is at least one.
 struct UsedTaps {
