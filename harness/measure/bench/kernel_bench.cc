@@ -53,6 +53,21 @@ void time_copy(benchmark::State& state, const Layer& layer) {
   }
 }
 
+// Where XNNPACK leaves the op to the built-in kernel, their times differ only by noise.
+constexpr double kLeastSpeedUp = 1.2;
+
+// Each row's ratio, and its label.
+using Ratios = std::vector<std::pair<double, std::string>>;
+
+void print_summary(const Ratios& ratios, std::string_view which) {
+  if (ratios.empty()) return;
+  double logarithms = 0;
+  for (const auto& [ratio, label] : ratios) logarithms += std::log(ratio);
+  const auto [worst, label] = std::ranges::min(ratios);
+  std::print("\nGeometric mean of {} {}: {:.2f}. Worst: {:.2f}, {}.\n", ratios.size(), which,
+             std::exp(logarithms / static_cast<double>(ratios.size())), worst, label);
+}
+
 void print_table(const Measurements& measurements, std::string_view title,
                  std::span<const Layer> layers) {
   const char* instruction_set = kernels::simd::instruction_set();
@@ -60,7 +75,8 @@ void print_table(const Measurements& measurements, std::string_view title,
                           instruction_set == nullptr ? "no instruction set" : instruction_set),
               {"Layer", "reference", "simd", "copy", kResolvers[0], kResolvers[1], kResolvers[2],
                "Fastest LiteRT / simd"});
-  std::vector<std::pair<double, std::string>> ratios;
+  Ratios ratios;
+  Ratios sped_up;
   for (const Layer& layer : layers) {
     const auto microseconds = [&](std::string_view runner) -> Table::Figure {
       const std::optional<Measurement> found = measurements.find(name_of(layer, runner));
@@ -75,15 +91,16 @@ void print_table(const Measurements& measurements, std::string_view title,
     }
     figures.push_back(ratio);
     table.add_row(label_of(layer), figures);
-    if (ratio) ratios.emplace_back(*ratio, label_of(layer));
+    if (!ratio) continue;
+    ratios.emplace_back(*ratio, label_of(layer));
+    const Table::Figure builtin = microseconds("litert:builtin");
+    const Table::Figure xnnpack = microseconds("litert:xnnpack");
+    if (builtin && xnnpack && *builtin >= kLeastSpeedUp * *xnnpack)
+      sped_up.push_back(ratios.back());
   }
   table.print();
-  if (ratios.empty()) return;
-  double logarithms = 0;
-  for (const auto& [ratio, label] : ratios) logarithms += std::log(ratio);
-  const auto [worst, label] = std::ranges::min(ratios);
-  std::print("\nGeometric mean of {} rows: {:.2f}. Worst: {:.2f}, {}.\n", ratios.size(),
-             std::exp(logarithms / static_cast<double>(ratios.size())), worst, label);
+  print_summary(ratios, "rows");
+  print_summary(sped_up, "rows that XNNPACK speeds up");
 }
 
 }  // namespace
