@@ -332,6 +332,25 @@ TEST_F(Simd, SlidesOverWideRowsAndManyChannels) {
   }
 }
 
+// The length moves the output too, which follows the inputs in the arena.
+TEST_F(Simd, StreamsFloatsAtAnyLengthAndAlignment) {
+  cases::SeededChoices choices(1);
+  Operator div{OpCode::DIV};
+  div.options.Set(schema::DivOptionsT{});
+  for (int32_t length = 30; length < 200; ++length) {
+    const Tensor values = noise(DataType::FLOAT32, {length}, choices);
+    Tensor divisors = values;
+    divisors.data = filled(DataType::FLOAT32, {length}, 3).data;
+    const Tensor output{.shape = {length}};
+    for (const Subgraph& graph : {single_op_graph({OpCode::RELU6}, {values}, {output}),
+                                  single_op_graph(div, {values, divisors}, {output})}) {
+      const oracle::Trial trial = oracle::make_trial(graph);
+      ASSERT_TRUE(oracle::has_one_answer(trial.expectation.tier));
+      ASSERT_TRUE(agrees(graph, &trial.expectation));
+    }
+  }
+}
+
 class SimdOp : public Simd, public testing::WithParamInterface<litecheck_op> {};
 
 TEST_P(SimdOp, AgreesWithTheReferenceInAllTiers) {

@@ -8,6 +8,7 @@
 
 #include "kernels/simd/fixed_point-inl.h"
 #include "kernels/simd/rows.h"
+#include "kernels/simd/stream-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace litecheck::kernels::simd::HWY_NAMESPACE {
@@ -35,6 +36,14 @@ HWY_INLINE Ints quantized_quotient(Ints dividend, Ints divisor, litecheck_multip
   return Rescaler::of({splat(multiplier.mantissa), shift}, splat(0), rounding)(quotient);
 }
 
+struct RealQuotient {
+  Clamp<float> clamp;
+
+  HWY_INLINE Vector<float> operator()(Vector<float> dividend, Vector<float> divisor) const {
+    return clamp(dividend / divisor);
+  }
+};
+
 // `step` is 1, or 0 for an operand that is stretched along the row.
 template <typename T>
 HWY_INLINE Vector<Wide<T>> load_operand(const T* row, int32_t step, int64_t at, int64_t available) {
@@ -46,14 +55,19 @@ template <typename T>
 HWY_NOINLINE const char* divide_row(const Params& params, Rounding rounding,
                                     litecheck_broadcast_axis row, const T* left, const T* right,
                                     T* output) {
-  [[maybe_unused]] const auto clamp = Clamp<float>::of(params.clamp);
+  [[maybe_unused]] const RealQuotient real_quotient{Clamp<float>::of(params.clamp)};
   [[maybe_unused]] const Encoder encoder = Encoder::of(params);
-  for (int64_t i = 0; i < row.extent; i += kLanes<Wide<T>>) {
+  int64_t i = 0;
+  if constexpr (std::is_floating_point_v<T>) {
+    if (row.left_step == 1 && row.right_step == 1)
+      i = stream(real_quotient, row.extent, output, left, right);
+  }
+  for (; i < row.extent; i += kLanes<Wide<T>>) {
     const int64_t rest = row.extent - i;
     auto dividend = load_operand(left, row.left_step, i, rest);
     auto divisor = load_operand(right, row.right_step, i, rest);
     if constexpr (std::is_floating_point_v<T>) {
-      store(clamp(dividend / divisor), output + i, rest);
+      store(real_quotient(dividend, divisor), output + i, rest);
     } else {
       const Tag<int32_t> tag;
       dividend -= splat(params.input.zero_point);

@@ -7,6 +7,7 @@
 #endif
 
 #include "kernels/simd/fixed_point-inl.h"
+#include "kernels/simd/stream-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace litecheck::kernels::simd::HWY_NAMESPACE {
@@ -17,6 +18,7 @@ HWY_INLINE void transform(const Params& params, const Buffers& buffers, const Fu
   auto* output = static_cast<T*>(buffers.output);
   const int64_t count = params.input.count;
   int64_t i = 0;
+  if constexpr (std::is_floating_point_v<T>) i = stream(function, count, output, input);
   for (; i + kLanes<Lane> <= count; i += kLanes<Lane>)
     store(function(load<Lane>(input + i)), output + i);
   if (i < count) store(function(load<Lane>(input + i, count - i)), output + i, count - i);
