@@ -1,3 +1,4 @@
+#include <chrono>
 #include <cmath>
 #include <cstring>
 #include <print>
@@ -28,6 +29,16 @@ std::span<uint8_t> aligned_part(std::vector<uint8_t>& memory, size_t size) {
   return std::span(memory).subspan(kCacheLine - excess, size);
 }
 
+// A large layer takes several runs to settle in the caches. LiteRT's timer has made them by the
+// time it finds its count, which takes this long at least.
+constexpr std::chrono::milliseconds kWarmUp{5};
+
+void time_warm(benchmark::State& state, const auto& run) {
+  const auto end = std::chrono::steady_clock::now() + kWarmUp;
+  while (std::chrono::steady_clock::now() < end) run();
+  while (state.KeepRunning()) run();
+}
+
 void time_kernel(benchmark::State& state, const Layer& layer, const kernels::KernelSet& set) {
   const Subgraph graph = model_of(layer);
   kernels::Interpreter interpreter = kernels::Interpreter::prepare(graph, {&set}).value();
@@ -35,9 +46,9 @@ void time_kernel(benchmark::State& state, const Layer& layer, const kernels::Ker
   const std::span<uint8_t> arena = aligned_part(memory, interpreter.arena_size());
   for (const int32_t input : graph.inputs)
     std::ranges::copy(graph.tensor(input).data.bytes(), interpreter.bytes_of(input, arena).begin());
-  while (state.KeepRunning()) {
+  time_warm(state, [&] {
     if (!interpreter.invoke(arena)) state.SkipWithError("the kernel refuses its input");
-  }
+  });
 }
 
 // Moves as many bytes as the kernel must: half of them are read, and half written.
@@ -47,10 +58,10 @@ void time_copy(benchmark::State& state, const Layer& layer) {
   const size_t half = bytes / 2 / kCacheLine * kCacheLine;
   std::vector<uint8_t> memory;
   const std::span<uint8_t> both = aligned_part(memory, 2 * half);
-  while (state.KeepRunning()) {
+  time_warm(state, [&] {
     std::memcpy(both.data(), both.data() + half, half);
     benchmark::ClobberMemory();
-  }
+  });
 }
 
 // Where XNNPACK leaves the op to the built-in kernel, their times differ only by noise.
