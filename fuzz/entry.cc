@@ -10,8 +10,21 @@ namespace fuzz = litecheck::fuzz;
 // failing input is run again with both.
 extern "C" [[gnu::visibility("default")]] const char*
 __asan_default_options() {  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
-  return "malloc_context_size=2:quarantine_size_mb=4";
+  return "malloc_context_size=2:quarantine_size_mb=1:thread_local_quarantine_size_kb=64";
 }
+
+#if LITECHECK_HAS_LIBFUZZER
+// With so many features, libFuzzer's search for the rare ones takes up to half of the time. The
+// user's own flags come later, and win.
+extern "C" int LLVMFuzzerInitialize(int* count, char*** words) {
+  static std::string flag = "-entropic=0";
+  static std::vector<char*> longer(*words, *words + *count + 1);
+  longer.insert(longer.begin() + 1, flag.data());
+  ++*count;
+  *words = longer.data();
+  return 0;
+}
+#endif
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const fuzz::FuzzTarget& target = *fuzz::find_target(LITECHECK_FUZZ_TARGET);

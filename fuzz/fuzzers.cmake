@@ -22,7 +22,8 @@ target_link_libraries(plain_driver PRIVATE litecheck_fuzz)
 function(litecheck_fuzzer name target kernel_sets)
   add_executable(${name} EXCLUDE_FROM_ALL entry.cc)
   target_compile_definitions(${name} PRIVATE LITECHECK_FUZZ_TARGET="${target}"
-    LITECHECK_FUZZ_MUTATES=$<STREQUAL:${target},structured>)
+    LITECHECK_FUZZ_MUTATES=$<STREQUAL:${target},structured>
+    LITECHECK_HAS_LIBFUZZER=$<STREQUAL:${LITECHECK_FUZZ_ENGINE},-fsanitize=fuzzer>)
   target_link_libraries(${name} PRIVATE ${kernel_sets} litecheck_fuzz)
   if(LITECHECK_FUZZ_ENGINE)
     target_link_libraries(${name} PRIVATE ${LITECHECK_FUZZ_ENGINE})

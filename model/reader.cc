@@ -53,8 +53,10 @@ void name_custom_op(Operator& op) {
     op.custom_name = std::format("OP_{}", static_cast<int>(op.code));
     op.code = OpCode::CUSTOM;
   } else if (op.code == OpCode::CUSTOM) {
-    const std::optional<OpCode> code = parse_op(op.custom_name);
-    if (!code || !is_known_custom(*code) || op_name(*code) != op.custom_name) return;
+    const auto& codes = schema::EnumValuesOpCode();
+    const auto* code = std::ranges::find_if(
+        codes, [&](OpCode one) { return is_known_custom(one) && op_name(one) == op.custom_name; });
+    if (code == std::end(codes)) return;
     op.code = *code;
     op.custom_name.clear();
   }

@@ -62,19 +62,9 @@ void evolve(Subgraph& graph, Choices& choices) {
   }
 }
 
-}  // namespace
-
-Subgraph with_inputs(ModelFile file) {
-  if (const Result<Case> test = to_case(file)) return bound_graph(*test, 0);
-  Subgraph& graph = file.model.main();
-  Random random(graph.tensors.size());
-  for (const int32_t index : graph.inputs) fill_input(graph.tensor(index), random);
-  return std::move(graph);
-}
-
-Buffer mutate(ByteSpan input, uint64_t seed) {
+// `graph` is the input's healthy model.
+Buffer mutant_of(ByteSpan input, std::optional<Subgraph> graph, uint64_t seed) {
   SeededChoices choices(seed);
-  std::optional<Subgraph> graph = healthy_model(input);
   // Breaks pile up in a corpus, and each hides all that comes after it. So a broken input is
   // mostly replaced, and a healthy one is as often changed within the rules as broken.
   if (choices.percent(graph ? 55 : 30)) {
@@ -91,21 +81,35 @@ Buffer mutate(ByteSpan input, uint64_t seed) {
   return write_case(case_of(std::move(*graph)));
 }
 
+}  // namespace
+
+Subgraph with_inputs(ModelFile file) {
+  if (const Result<Case> test = to_case(file)) return bound_graph(*test, 0);
+  Subgraph& graph = file.model.main();
+  Random random(graph.tensors.size());
+  for (const int32_t index : graph.inputs) fill_input(graph.tensor(index), random);
+  return std::move(graph);
+}
+
+Buffer mutate(ByteSpan input, uint64_t seed) {
+  return mutant_of(input, healthy_model(input), seed);
+}
+
 Buffer cross_over(ByteSpan first, ByteSpan second, uint64_t seed) {
   SeededChoices choices(seed);
   std::optional<Subgraph> stock = healthy_model(first);
-  std::optional<Subgraph> scion = healthy_model(second);
+  const bool has_room = stock && stock->operators.size() < kMaxOperators;
+  std::optional<Subgraph> scion = has_room ? healthy_model(second) : std::nullopt;
   if (stock && scion && stock->operators.size() + scion->operators.size() <= kMaxOperators) {
     graft(*stock, std::move(*scion), choices);
     return write_case(case_of(std::move(*stock)));
   }
   // Otherwise one file takes a whole part of the other.
+  if (choices.percent(50)) return mutant_of(first, std::move(stock), seed);
   const std::unique_ptr<schema::ModelT> file = unpack(first);
   const std::unique_ptr<schema::ModelT> donor = unpack(second);
-  if (!file || !donor || file->subgraphs.empty() || donor->subgraphs.empty() ||
-      choices.percent(50)) {
-    return mutate(first, seed);
-  }
+  if (!file || !donor || file->subgraphs.empty() || donor->subgraphs.empty())
+    return mutant_of(first, std::move(stock), seed);
   switch (choices.below(4)) {
     case 0:
       file->operator_codes = std::move(donor->operator_codes);

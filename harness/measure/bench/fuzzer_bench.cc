@@ -33,7 +33,7 @@ Result<Measurement> fuzz(const std::string& fuzzer, int input_bytes) {
   const fs::path grown = work_folder() / std::format("{}-{}", fuzzer, input_bytes);
   create_directories(grown);
   const Result<ProgramRun> run =
-      run_program({program_of(fuzzer), "-seed=1", "-max_total_time=10", "-len_control=0",
+      run_program({program_of(fuzzer), "-seed=1", "-max_total_time=30", "-len_control=0",
                    std::format("-max_len={}", input_bytes), "-print_final_stats=1",
                    "-artifact_prefix=" + grown.string(), grown, corpus() / fuzzer});
   LITECHECK_TRY(run);
