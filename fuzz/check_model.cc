@@ -49,8 +49,7 @@ std::vector<Settings> ways_to_run(const Subgraph& graph) {
 
 // Returns how far the model may go.
 Reach check_verdicts(const Subgraph& graph) {
-  if (!validate(graph, cases::kFuzzLimits) || graph.operators.empty())
-    return Reach::kRefusedAtReading;
+  if (!validate(graph, cases::kFuzzLimits)) return Reach::kRefusedAtReading;
   double terms = 0;
   bool is_valid = true;
   for (size_t i = 0; i < graph.operators.size(); ++i) {
@@ -66,10 +65,10 @@ Reach check_verdicts(const Subgraph& graph) {
     is_valid = is_valid && inferred;
     if (inferred) terms += inferred->terms * static_cast<double>(node.output().count());
   }
-  if (is_valid && terms <= kMaxTerms) return Reach::kEval;
+
   require(kernels::Interpreter::prepare(graph, {sets_under_test().data()}).has_value() == is_valid,
           "a whole model and its layers differ in being prepared");
-  return Reach::kPrepare;
+  return is_valid && terms <= kMaxTerms ? Reach::kEval : Reach::kPrepare;
 }
 
 // Returns the result of the last way.
@@ -126,6 +125,7 @@ void check_round_trip(ByteSpan bytes, const ModelFile& file) {
 Checked check_model(const Subgraph& graph) {
   Checked checked{check_verdicts(graph)};
   if (checked.reach == Reach::kEval) check_whole(graph, checked);
+  if (graph.operators.empty()) checked.reach = Reach::kRefusedAtReading;
   return checked;
 }
 

@@ -16,8 +16,8 @@ struct Checked {
 
 // Holds every kernel set to all that is known of a model whose inputs carry data, and reports a
 // failure otherwise: Prepare takes exactly the operators that the oracle calls valid; Eval refuses
-// only extreme ones; each operator's outputs are inside their intervals, under both roundings; and
-// sharing the arena between tensors changes no result.
+// only extreme ones; each operator's outputs are inside their intervals, under both roundings; and,
+// for one set and rounding, sharing the arena between tensors changes no result.
 Checked check_model(const Subgraph& graph);
 // The same for one operator, whose expectation is at hand.
 Checked check_trial(const oracle::Trial& trial);

@@ -344,7 +344,7 @@ class Reader {
         reinterpret_cast<uintptr_t>(stored->data()) % alignment != 0)
       return share(*stored, tensor.data);
     tensor.data = owner_.part(*stored);
-    return {};
+    return parts_.emplace(stored->data(), stored->size()).second ? spend(stored->size()) : Status{};
   }
 
   Status read_metadata() {
@@ -368,6 +368,7 @@ class Reader {
   size_t copy_budget_;
   uint64_t tensor_bytes_ = 0;
   std::map<std::pair<const uint8_t*, size_t>, Buffer> copies_;
+  std::set<std::pair<const uint8_t*, size_t>> parts_;
   ModelFile result_;
 };
 

@@ -5,7 +5,8 @@ namespace {
 
 constexpr uint64_t kBundleSize = 40;
 // The first cases of each batch are models of their own, as real ones are. They also tell the pace.
-constexpr uint64_t kCasesAlone = 20;
+constexpr uint64_t kCasesAloneAtFirst = 20;
+constexpr uint64_t kCasesAloneLater = 4;
 constexpr int kMaxBroken = 3;
 constexpr uint64_t kMaxBundledBytes = 64 << 10;
 
@@ -26,7 +27,9 @@ Bundler::Case Bundler::take(uint64_t position) {
 }
 
 bool Bundler::runs_ahead_from(uint64_t position) const {
-  return settings_.target.takes_bundles && !settings_.is_matched() && position >= kCasesAlone &&
+  const bool is_first_batch = batch_.index(0) < batch_.index(1) - batch_.index(0);
+  return settings_.target.takes_bundles && !settings_.is_matched() &&
+         position >= (is_first_batch ? kCasesAloneAtFirst : kCasesAloneLater) &&
          broken_ < kMaxBroken;
 }
 

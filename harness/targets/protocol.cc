@@ -15,7 +15,7 @@ constexpr std::string_view kMagic = "LCK1";
 constexpr size_t kHeaderBytes = 12;
 constexpr size_t kLengthBytes = 4;
 constexpr size_t kMaxReasonBytes = 1000;
-// That is read from a pipe at once.
+// More than one read from a pipe gives.
 constexpr size_t kLargestPiece = 1 << 17;
 
 void append_u32(std::string& bytes, size_t value) {

@@ -219,7 +219,9 @@ Routine depthwise_conv_routine(const Params& params) {
     if (most_taps(params.window) > kLargestSum / SumOf<T>::kLargestProduct) return {};
   }
   const int64_t bytes = layout_for<T>(with_long_rows(params)).at.end;
-  if (bytes > kMaxScratchBytes) return {};
+  // A wide dilation stages rows and columns that no tap reads.
+  const int64_t elements = int64_t{params.input.count} + params.second.count + params.output.count;
+  if (bytes > std::min(kMaxScratchBytes, (4 << 20) + 64 * elements)) return {};
   return {depthwise_conv<T>, scratch_for(bytes), pack_depthwise_conv<T>};
 }
 

@@ -40,7 +40,12 @@ class Pool {
 
  public:
   static Routine routine(const Params& params) {
-    const int64_t totals = row_size(with_long_rows(params)) + kLanes<Lane>;
+    const Params long_rows = with_long_rows(params);
+    // The first of two passes also folds the columns that a long stride skips.
+    const WindowAxis& width = long_rows.window.width;
+    const int64_t columns_read = int64_t{width.output} * std::min(width.filter, width.input);
+    if (!takes_one_pass(long_rows) && width.input / 64 > columns_read) return {};
+    const int64_t totals = row_size(long_rows) + kLanes<Lane>;
     return {run, scratch_for(totals * int64_t{sizeof(Lane)})};
   }
 

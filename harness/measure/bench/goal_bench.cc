@@ -1,3 +1,5 @@
+#include <sched.h>
+
 #include <cstdlib>
 #include <print>
 
@@ -21,6 +23,7 @@ constexpr const char* kGraphOps =
     "TRANSPOSE,"
     "CONCATENATION,SPLIT,SLICE,REDUCE_MAX";
 constexpr int32_t kLargeLayerSide = 7168;
+constexpr int kRounds = 3;
 
 Result<fs::path> file_under(const char* variable, const char* name) {
   const char* folder = std::getenv(variable);
@@ -35,7 +38,7 @@ Result<Measurement> python_loop(const char* script) {
   LITECHECK_TRY(path);
   const std::string python = harness::choose_target("litert:ref", {}, {}).value().command[0];
   return run_program({python, "-B", *path}).transform([](const ProgramRun& run) {
-    return Measurement{1, std::stod(run.output)};
+    return Measurement{1 / std::stod(run.output)};
   });
 }
 
@@ -51,6 +54,19 @@ auto graphs_of(const char* target, int count) {
     return measure_litecheck({"graphs", "--target", target, "--ops", kGraphOps, "--types",
                               "float32,int8", "--graphs", std::to_string(count), "--jobs", "1"});
   };
+}
+
+// Child processes inherit the one core.
+Result<Measurement> on_one_core(const std::function<Result<Measurement>()>& measure) {
+  cpu_set_t all;
+  cpu_set_t one{};
+  CPU_SET(static_cast<size_t>(sched_getcpu()), &one);
+  LITECHECK_REQUIRE(
+      sched_getaffinity(0, sizeof all, &all) == 0 && sched_setaffinity(0, sizeof one, &one) == 0,
+      "cannot keep to one core");
+  Result<Measurement> measured = measure();
+  sched_setaffinity(0, sizeof all, &all);
+  return measured;
 }
 
 Result<Measurement> whole_wheel() {
@@ -108,20 +124,23 @@ Result<Measurement> large_layer() {
 
 void add_goal_benchmarks() {
   const auto add = [](const char* name, std::function<Result<Measurement>()> measure) {
-    add_measured(std::format("goal/{}", name), 1, std::move(measure));
+    add_measured(std::format("goal/{}", name), 1, std::bind_front(on_one_core, std::move(measure)));
   };
-  add("cases/python", [] { return python_loop("python_loop.py"); });
-  add("cases/reference", cases_of("reference", kCaseOps, "float32,int8", 20'000));
-  add("cases/litert", cases_of("litert:ref", kCaseOps, "float32,int8", 6'000));
-  add("graphs/python", [] { return python_loop("graph_loop.py"); });
-  add("graphs/reference", graphs_of("reference", 10'000));
-  add("graphs/litert", graphs_of("litert:ref", 5'000));
-  add("op/quiet", cases_of("litert:ref", "SUB", "int8", 2'000));
-  add("op/aborting", cases_of("litert:ref", "SQUARED_DIFFERENCE", "int8", 2'000));
-  add("model/litert", infer_mobilenet);
-  add("model/time", check_mobilenet);
+  // In turn, as a shared machine's speed drifts. The fastest of each counts.
+  for (int round = 0; round < kRounds; ++round) {
+    add("cases/python", [] { return python_loop("python_loop.py"); });
+    add("cases/reference", cases_of("reference", kCaseOps, "float32,int8", 20'000));
+    add("cases/litert", cases_of("litert:ref", kCaseOps, "float32,int8", 6'000));
+    add("graphs/python", [] { return python_loop("graph_loop.py"); });
+    add("graphs/reference", graphs_of("reference", 10'000));
+    add("graphs/litert", graphs_of("litert:ref", 5'000));
+    add("op/quiet", cases_of("litert:ref", "SUB", "int8", 2'000));
+    add("op/aborting", cases_of("litert:ref", "SQUARED_DIFFERENCE", "int8", 2'000));
+    add("model/litert", infer_mobilenet);
+    add("model/time", check_mobilenet);
+  }
   add("model/memory", large_layer);
-  add("wheel", whole_wheel);
+  add_measured("goal/wheel", 1, whole_wheel);
 }
 
 void print_goal_table(const Measurements& measurements) {

@@ -7,6 +7,7 @@
 #include <future>
 #include <print>
 
+#include "cases/ops/registry.h"
 #include "harness/measure/power/diagnosis.h"
 #include "harness/measure/power/graph_search.h"
 #include "harness/measure/power/pairs.h"
@@ -334,8 +335,11 @@ Result<int> run(std::span<char*> words) {
     return alarms.empty() ? 0 : 1;
   }
 
-  std::signal(SIGPIPE, SIG_IGN);                     // A target may die while it is written to.
-  cases::example_spec(OpCode::ADD, DataType::INT8);  // The tables are built on first use.
+  std::signal(SIGPIPE, SIG_IGN);  // A target may die while it is written to.
+  // Each is built on first use, which is no search's time.
+  for (const cases::OpCases& op : cases::all_ops()) {
+    for (const DataType type : op.types().list()) cases::example_spec(op.code, type);
+  }
   if (options->plants_pairs) return measure_pairs(*options).transform([] { return 0; });
   std::print(
       "| Id | Fault | Seeds | Cases | ms | Reproducer | One finding, cause | "
