@@ -127,6 +127,35 @@ TEST_F(Simd, OtherOpsComeFromTheReference) {
   EXPECT_TRUE(falls_back(OpCode::MUL));
 }
 
+TEST_F(Simd, LayersThatSkipMostOfTheirInputGoToTheReference) {
+  const auto zeros = [](const Shape& shape) { return filled(DataType::FLOAT32, shape, 0); };
+  const auto has_depthwise = [&](int32_t dilation) {
+    Operator op{OpCode::DEPTHWISE_CONV_2D};
+    op.options.Set(schema::DepthwiseConv2DOptionsT{.padding = Padding::VALID,
+                                                   .stride_w = 1,
+                                                   .stride_h = 1,
+                                                   .dilation_w_factor = dilation,
+                                                   .dilation_h_factor = dilation});
+    return has_routine(
+        single_op_graph(op, {zeros({1, dilation + 1, dilation + 1, 1}), zeros({1, 2, 2, 1900})},
+                        {zeros({1, 1, 1, 1900})}));
+  };
+  EXPECT_TRUE(has_depthwise(4));
+  EXPECT_FALSE(has_depthwise(127));
+  const auto has_pool = [&](int32_t stride) {
+    Operator op{OpCode::MAX_POOL_2D};
+    op.options.Set(schema::Pool2DOptionsT{.padding = Padding::VALID,
+                                          .stride_w = stride,
+                                          .stride_h = 1,
+                                          .filter_width = 1,
+                                          .filter_height = 8});
+    return has_routine(
+        single_op_graph(op, {zeros({1, 8, 1024, 1})}, {zeros({1, 1, 1024 / stride, 1})}));
+  };
+  EXPECT_TRUE(has_pool(8));
+  EXPECT_FALSE(has_pool(1024));
+}
+
 TEST_F(Simd, WithoutAVectorUnitTheReferenceRuns) {
   const Tensor input = every_code(DataType::INT8, 0);
   const Subgraph graph =

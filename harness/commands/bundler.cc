@@ -27,7 +27,7 @@ Bundler::Case Bundler::take(uint64_t position) {
 }
 
 bool Bundler::runs_ahead_from(uint64_t position) const {
-  const bool is_first_batch = batch_.index(0) < batch_.index(1) - batch_.index(0);
+  const bool is_first_batch = batch_.first < batch_.stride;
   return settings_.target.takes_bundles && !settings_.is_matched() &&
          position >= (is_first_batch ? kCasesAloneAtFirst : kCasesAloneLater) &&
          broken_ < kMaxBroken;
