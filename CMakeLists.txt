@@ -71,14 +71,15 @@ include(model/folders.cmake)
 
 add_subdirectory(model)
 add_subdirectory(kernels)
-# Past the code under test, pointers are left to ASan: to check each twice takes a third of the time
-# to build and to run.
+# Past the code under test, pointers are left to ASan, and frames stay on the stack. UBSan's second
+# check and ASan's frames on the heap would double the time of the tests.
 if(LITECHECK_SANITIZE)
-  add_compile_options(-fno-sanitize=null,alignment,object-size,pointer-overflow)
+  add_compile_options(-fno-sanitize=null,alignment,object-size,pointer-overflow
+    $<IF:$<CXX_COMPILER_ID:GNU>,--param=asan-use-after-return=0,-fsanitize-address-use-after-return=never>)
 endif()
-# The tests look for these there, and the fuzzers spend their time on the code under test.
+# The tests look for these there.
 if(LITECHECK_SANITIZE AND LITECHECK_FUZZ_ENGINE)
-  add_compile_options(-fsanitize-address-use-after-return=never -fno-sanitize-address-use-after-scope)
+  add_compile_options(-fno-sanitize-address-use-after-scope)
 endif()
 add_subdirectory(oracle)
 add_subdirectory(cases)
