@@ -8,6 +8,7 @@
 #include "oracle/bounds.h"
 #include "oracle/clamp.h"
 #include "oracle/compare.h"
+#include "oracle/inmost.h"
 #include "oracle/magnitude.h"
 #include "oracle/slopes.h"
 #include "oracle/trial.h"
@@ -247,12 +248,7 @@ Status add_corners(Subgraph& corner, const LayerEnds& ends, std::span<const int3
   if (loose.empty()) return hull.add(corner);
   const Tensor& low = ends.low.tensor(loose.front());
   const Buffer& high = ends.high.tensor(loose.front()).data;
-  const Buffer inmost =
-      picked(low.type, ends_of(low.type, low.data, high), [&](const Interval& one) {
-        return is_point(one) || one.low >= origin_of(low) || one.high <= origin_of(low)
-                   ? one.low
-                   : origin_of(low);
-      });
+  const Buffer inmost = inmost_values(low, high);
   for (const Buffer* data : {&low.data, &high, &inmost}) {
     if (data == &inmost && inmost == low.data) break;
     corner.tensor(loose.front()).data = *data;
