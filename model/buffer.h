@@ -14,8 +14,8 @@ static_assert(std::endian::native == std::endian::little, "tensor bytes are used
 
 using ByteSpan = std::span<const uint8_t>;
 
-// Immutable bytes, shared between copies and aligned for any element type. The allocation has the
-// exact size, so that ASan sees a read past the end.
+// Immutable bytes, shared between copies. Unless they are a `part`, they are aligned for any
+// element type and their allocation has the exact size, so that ASan sees a read past the end.
 class Buffer {
  public:
   Buffer() = default;
