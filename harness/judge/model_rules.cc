@@ -106,9 +106,11 @@ class RuleChecker {
     const auto [min, max] = code_range(input.type);
     const auto zero = static_cast<double>(input.zero_point());
     const double reach = std::max(max - zero, zero - min);
-    std::vector<double> worst = bias != nullptr && bias->is_constant
-                                    ? to_doubles(bias->type, bias->data)
-                                    : std::vector<double>(channels);
+    // A sparse bias, or one in another file, has fewer values than channels.
+    const bool has_bias =
+        bias != nullptr && bias->is_constant && bias->data.size() == bias->byte_size();
+    std::vector<double> worst =
+        has_bias ? to_doubles(bias->type, bias->data) : std::vector<double>(channels);
     for (double& value : worst) value = std::abs(value);
     const auto origin = static_cast<double>(weights.zero_point());
     with_type(weights.type, [&]<typename T>(T) {
