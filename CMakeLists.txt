@@ -77,7 +77,7 @@ if(LITECHECK_SANITIZE)
   add_compile_options(-fno-sanitize=null,alignment,object-size,pointer-overflow
     $<IF:$<CXX_COMPILER_ID:GNU>,--param=asan-use-after-return=0,-fsanitize-address-use-after-return=never>)
 endif()
-# The tests look for these there.
+# In that code the tests catch a use after scope, so the fuzzers need not pay for it.
 if(LITECHECK_SANITIZE AND LITECHECK_FUZZ_ENGINE)
   add_compile_options(-fno-sanitize-address-use-after-scope)
 endif()

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <ranges>
 
-#include "model/vectorized.h"
 #include "oracle/bounds.h"
 #include "oracle/clamp.h"
 #include "oracle/compare.h"
@@ -225,7 +224,6 @@ class Hull {
         const auto clamped = [&](double value) {
           return std::min(std::max(value, limits.low), limits.high);
         };
-
         allowed.low = std::min(
             allowed.low, std::floor(clamped(expected.exact[i] - unrounded_reach) + own_rounding));
         allowed.high = std::max(
