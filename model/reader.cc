@@ -318,12 +318,12 @@ class Reader {
     return bytes_.subspan(buffer.offset(), buffer.size());
   }
 
-  // Tied weights share one copy.
-  Status share(ByteSpan stored, Buffer& buffer) {
-    const auto [entry, is_new] = copies_.try_emplace({stored.data(), stored.size()});
+  // Tied weights share one buffer, which is a part of the file or else a copy.
+  Status share(ByteSpan stored, Buffer& buffer, bool stays_in_file = false) {
+    const auto [entry, is_new] = shared_.try_emplace({stored.data(), stored.size(), stays_in_file});
     if (is_new) {
       LITECHECK_TRY(spend(stored.size()));
-      entry->second = Buffer::copy_of(stored);
+      entry->second = stays_in_file ? owner_.part(stored) : Buffer::copy_of(stored);
     }
     buffer = entry->second;
     return {};
@@ -340,11 +340,9 @@ class Reader {
     }
     tensor.is_constant |= !stored->empty();
     const size_t alignment = std::max<size_t>(element_size(tensor.type), 1);
-    if (owner_.empty() || stored->size() < kLeastUncopiedBytes ||
-        reinterpret_cast<uintptr_t>(stored->data()) % alignment != 0)
-      return share(*stored, tensor.data);
-    tensor.data = owner_.part(*stored);
-    return parts_.emplace(stored->data(), stored->size()).second ? spend(stored->size()) : Status{};
+    return share(*stored, tensor.data,
+                 !owner_.empty() && stored->size() >= kLeastUncopiedBytes &&
+                     reinterpret_cast<uintptr_t>(stored->data()) % alignment == 0);
   }
 
   Status read_metadata() {
@@ -367,8 +365,7 @@ class Reader {
   Limits limits_;
   size_t copy_budget_;
   uint64_t tensor_bytes_ = 0;
-  std::map<std::pair<const uint8_t*, size_t>, Buffer> copies_;
-  std::set<std::pair<const uint8_t*, size_t>> parts_;
+  std::map<std::tuple<const uint8_t*, size_t, bool>, Buffer> shared_;
   ModelFile result_;
 };
 

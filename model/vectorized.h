@@ -10,3 +10,15 @@
 #else
 #define LITECHECK_VECTORIZED
 #endif
+
+namespace litecheck {
+
+// As std::min, std::max and std::clamp, whose references keep a loop from being vectorized. If
+// either is NaN, the first stays.
+[[gnu::always_inline]] inline double lesser(double a, double b) { return b < a ? b : a; }
+[[gnu::always_inline]] inline double greater(double a, double b) { return a < b ? b : a; }
+[[gnu::always_inline]] inline double kept_between(double value, double low, double high) {
+  return lesser(greater(value, low), high);
+}
+
+}  // namespace litecheck

@@ -30,9 +30,7 @@ LITECHECK_VECTORIZED Survey survey_values(const ExpectedOutput& expected,
     const double exact = expected.exact[i];
     wrong += expected.allowed(i).contains(value) ? 0.0 : 1.0;
     const Interval clamped = expected.clamped(exact, exact);
-    const double below = clamped.low - value;
-    const double above = value - clamped.high;
-    const double error = below < above ? above : below;
+    const double error = greater(clamped.low - value, value - clamped.high);
     const double share = error / expected.bounds[i];
     const bool counts = (error > no_error) & (std::abs(exact) < kInfinity) & (share > largest);
     largest = counts ? share : largest;

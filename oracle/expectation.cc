@@ -91,8 +91,7 @@ LITECHECK_VECTORIZED size_t count_outside(std::span<const double> values, const 
   const size_t count = values.size();
 #pragma omp simd reduction(+ : outside)
   for (size_t i = 0; i < count; ++i) {
-    const double raised = values[i] < limits.low ? limits.low : values[i];
-    const double clamped = limits.high < raised ? limits.high : raised;
+    const double clamped = kept_between(values[i], limits.low, limits.high);
     outside += ((clamped < range.low) | (clamped > range.high)) ? 1.0 : 0.0;
   }
   return static_cast<size_t>(outside);

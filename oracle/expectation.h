@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/vectorized.h"
 #include "oracle/criteria.h"
 #include "oracle/rule.h"
 #include "oracle/values.h"
@@ -34,12 +35,8 @@ struct ExpectedOutput {
     return clamped(exact[i] - bounds[i], exact[i] + bounds[i]);
   }
   [[nodiscard, gnu::always_inline]] Interval clamped(double low, double high) const {
-    // By value, or loops over it are not vectorized. NaN stays.
-    const auto clamp = [](double value, double least, double most) {
-      const double raised = value < least ? least : value;
-      return most < raised ? most : raised;
-    };
-    return {clamp(low, floor.low, ceiling.low), clamp(high, floor.high, ceiling.high)};
+    return {kept_between(low, floor.low, ceiling.low),
+            kept_between(high, floor.high, ceiling.high)};
   }
 };
 

@@ -6,7 +6,6 @@
 #include "model/layer_history.h"
 #include "model/vectorized.h"
 #include "oracle/compare.h"
-#include "oracle/inmost.h"
 #include "oracle/magnitude.h"
 #include "oracle/workload.h"
 
@@ -95,12 +94,8 @@ class Propagation {
     const auto has_answer = [&](const Subgraph& layer) {
       return has_one_answer(expect(only_node(layer), criteria_).tier);
     };
-    Subgraph inmost = ends.low;
-    for (auto&& [tensor, high] : std::views::zip(inmost.tensors, ends.high.tensors)) {
-      if (tensor.data != high.data) tensor.data = inmost_values(tensor, high.data);
-    }
     return std::ranges::none_of(model_.main().operators, reads_one) && has_answer(ends.low) &&
-           has_answer(ends.high) && has_answer(ends.centre()) && has_answer(inmost);
+           has_answer(ends.high) && has_answer(ends.centre()) && has_answer(ends.inmost());
   }
 
   Values left_open(std::span<const int32_t> written, const Subgraph& layer) {

@@ -7,7 +7,6 @@
 #include "oracle/bounds.h"
 #include "oracle/clamp.h"
 #include "oracle/compare.h"
-#include "oracle/inmost.h"
 #include "oracle/magnitude.h"
 #include "oracle/slopes.h"
 #include "oracle/trial.h"
@@ -240,6 +239,33 @@ class Hull {
   std::vector<Ends> unrounded_;
 };
 
+// The tensor's data, which is its low end, with 0 wherever that lies between the two ends. Ops
+// turn or have their poles there, which neither end shows.
+Buffer inmost_values(const Tensor& low, const Buffer& high) {
+  std::vector<double> values = to_doubles(low.type, low.data);
+  const std::vector<double> ends = to_doubles(low.type, high);
+  const double zero = origin_of(low);
+  for (auto&& [value, end] : std::views::zip(values, ends)) {
+    if (value < zero && end > zero) value = zero;
+  }
+  return from_doubles(low.type, values);
+}
+
+Buffer middle_values(const Tensor& low, const Buffer& high) {
+  return picked(low.type, ends_of(low.type, low.data, high), [&](const Interval& one) {
+    return is_float(low.type) ? middle_of(one) : std::floor(middle_of(one));
+  });
+}
+
+Subgraph between_ends(const LayerEnds& ends,
+                      Buffer (*pick)(const Tensor& low, const Buffer& high)) {
+  Subgraph layer = ends.low;
+  for (auto&& [tensor, high] : std::views::zip(layer.tensors, ends.high.tensors)) {
+    if (tensor.data != high.data) tensor.data = pick(tensor, high.data);
+  }
+  return layer;
+}
+
 // Each way to take, for each loose tensor, one of its ends or its value nearest to 0.
 Status add_corners(Subgraph& corner, const LayerEnds& ends, std::span<const int32_t> loose,
                    Hull& hull) {
@@ -320,17 +346,8 @@ Result<std::vector<int32_t>> loose_operands(const LayerEnds& ends) {
 
 }  // namespace
 
-Subgraph LayerEnds::centre() const {
-  Subgraph layer = low;
-  for (auto&& [tensor, other] : std::views::zip(layer.tensors, high.tensors)) {
-    if (tensor.data == other.data) continue;
-    tensor.data = picked(
-        tensor.type, ends_of(tensor.type, tensor.data, other.data), [&](const Interval& one) {
-          return is_float(tensor.type) ? middle_of(one) : std::floor(middle_of(one));
-        });
-  }
-  return layer;
-}
+Subgraph LayerEnds::centre() const { return between_ends(*this, middle_values); }
+Subgraph LayerEnds::inmost() const { return between_ends(*this, inmost_values); }
 
 Result<LayerBounds> bound_outputs(LayerEnds ends, const Criteria& criteria,
                                   const Surroundings& surroundings) {

@@ -14,6 +14,8 @@ struct LayerEnds {
 
   // Bound to the values half way between.
   [[nodiscard]] Subgraph centre() const;
+  // Bound to 0 wherever that lies between, and else to the lowest values.
+  [[nodiscard]] Subgraph inmost() const;
 };
 
 struct LayerBounds {

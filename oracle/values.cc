@@ -35,8 +35,7 @@ LITECHECK_VECTORIZED double largest_magnitude(std::span<const double> values) {
   double largest = 0;
   const size_t count = values.size();
 #pragma omp simd reduction(max : largest)
-  for (size_t i = 0; i < count; ++i)
-    largest = largest < std::abs(values[i]) ? std::abs(values[i]) : largest;
+  for (size_t i = 0; i < count; ++i) largest = greater(largest, std::abs(values[i]));
   return largest;
 }
 

@@ -75,8 +75,8 @@ LITECHECK_VECTORIZED oracle::Interval calibrated_range(const oracle::RealOutputs
 #pragma omp simd reduction(min : low) reduction(max : high)
     for (size_t i = 0; i < output.values.size(); ++i) {
       const double finite = std::abs(values[i]) < oracle::kInfinity ? values[i] : 0;
-      low = finite < low ? finite : low;
-      high = high < finite ? finite : high;
+      low = lesser(low, finite);
+      high = greater(high, finite);
     }
   }
   const oracle::Interval limits = oracle::activation_limits(activation);

@@ -70,7 +70,7 @@ LITECHECK_VECTORIZED void describe_results(const oracle::Expectation& expectatio
     for (size_t i = 0; i < output.exact.size(); ++i) {
       // Comparisons with NaN are false.
       const double size = std::abs(exact[i] - output.origin);
-      smallest = size < smallest ? size : smallest;
+      smallest = lesser(smallest, size);
       largest = ((size > largest) & (size < oracle::kInfinity)) ? size : largest;
     }
   }

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <ranges>
 
+#include "model/sparse.h"
 #include "model/text.h"
 #include "oracle/rule.h"
 
@@ -106,11 +107,10 @@ class RuleChecker {
     const auto [min, max] = code_range(input.type);
     const auto zero = static_cast<double>(input.zero_point());
     const double reach = std::max(max - zero, zero - min);
-    // A sparse bias, or one in another file, has fewer values than channels.
-    const bool has_bias =
-        bias != nullptr && bias->is_constant && bias->data.size() == bias->byte_size();
+    // A bias in another file has no values.
+    const bool has_bias = bias != nullptr && bias->is_constant && !bias->data.empty();
     std::vector<double> worst =
-        has_bias ? to_doubles(bias->type, bias->data) : std::vector<double>(channels);
+        has_bias ? to_doubles(bias->type, densified(*bias).data) : std::vector<double>(channels);
     for (double& value : worst) value = std::abs(value);
     const auto origin = static_cast<double>(weights.zero_point());
     with_type(weights.type, [&]<typename T>(T) {

@@ -118,7 +118,7 @@ std::vector<double> half_errors(const Node& node) {
 }
 
 RealOutputs evaluate_max_pool(const Node& node) {
-  const auto maximum = [](double a, double b) { return a < b ? b : a; };
+  const auto maximum = [](double a, double b) { return greater(a, b); };
   return only({fold_windows(node, cells_of(node), -kInfinity, maximum).values});
 }
 

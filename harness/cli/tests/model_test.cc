@@ -1,5 +1,6 @@
 #include "harness/cli/tests/cli.h"
 #include "harness/commands/npy.h"
+#include "model/sparse.h"
 #include "model/writer.h"
 
 namespace litecheck::harness {
@@ -149,6 +150,15 @@ TEST_F(ModelCommand, ACrashOnDriftedInputsIsAFinding) {
   const CliResult result = check(graph, planted("rounds-once dies-on-third-case"));
   EXPECT_EQ(result.status, 1);
   EXPECT_THAT(verdicts(result), ElementsAre("ok", "wrong"));
+}
+
+TEST_F(ModelCommand, ASparseBiasTakesUpHeadroom) {
+  Subgraph graph = three_layers();
+  Tensor& bias = graph.tensors[5];
+  bias.data = Buffer::copy_of(std::array{0, 0, INT32_MAX, 0});
+  bias.sparsity = {{.axis = 0, .extent = 4, .segments = {0}}};
+  bias = compressed(bias);
+  EXPECT_THAT(check(graph).out, HasSubstr("the accumulator of channel 2 has no headroom"));
 }
 
 TEST_F(ModelCommand, RuleWarningsNameTheTensorAndDoNotFail) {
