@@ -27,6 +27,19 @@ struct FailingSpec {
   bool is_gross;
 };
 
+// How large the errors of some failures are.
+struct ErrorForms {
+  int all = 0;
+  int gross = 0;
+
+  void add(const FailingSpec& failure) {
+    ++all;
+    gross += failure.is_gross;
+  }
+  // A gross fault lands close now and then, so it takes several subtle failures to tell.
+  [[nodiscard]] bool are_subtle() const { return all >= 8 && 20 * gross <= all; }
+};
+
 // A cause that is firmly known in another type of the op.
 struct Precedent {
   Conditions conditions;

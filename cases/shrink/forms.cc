@@ -90,13 +90,12 @@ bool mirror_each_other(const Conditions& first, const Conditions& second) {
   return !first.empty() && without_sides(first) == without_sides(second);
 }
 
-// A gross fault lands close now and then, so it takes several subtle failures to tell.
 bool differ_in_form(const TestedHypothesis& first, const TestedHypothesis& second,
                     const FailureSample& sample) {
   const auto is_subtle = [&](const TestedHypothesis& one) {
-    const auto gross =
-        std::ranges::count_if(one.members, [&](size_t i) { return sample.failures[i].is_gross; });
-    return one.members.size() >= 8 && 20 * gross <= std::ssize(one.members);
+    ErrorForms forms;
+    for (const size_t member : one.members) forms.add(sample.failures[member]);
+    return forms.are_subtle();
   };
   return (is_subtle(first) && second.hypothesis.is_gross) ||
          (is_subtle(second) && first.hypothesis.is_gross);
@@ -117,6 +116,23 @@ bool adds_nothing_to(const TestedHypothesis& inner, const TestedHypothesis& oute
           drawn_failure_rate(outer, sample) >= 0.8 * drawn_failure_rate(inner, sample));
 }
 
+// Each fails in most cases that it describes, and asks nothing of what the other does.
+bool are_independent(const TestedHypothesis& first, const TestedHypothesis& second,
+                     const FailureSample& sample) {
+  Conditions own = first.conditions();
+  Conditions others = second.conditions();
+  // The later of two parts was kept clear of the earlier.
+  std::erase_if(others, [&](const Condition& one) {
+    return share_a_family({one}, own) && !is_requirement(one);
+  });
+  const auto are_all = [&](bool (*is_about)(const Condition&)) {
+    return std::ranges::all_of(own, is_about) && std::ranges::all_of(others, is_about);
+  };
+  return !own.empty() && !others.empty() && !share_a_family(own, others) &&
+         !are_all(is_about_values) && !are_all(is_about_layout) &&
+         std::min(drawn_failure_rate(first, sample), drawn_failure_rate(second, sample)) >= 0.5;
+}
+
 // A path that takes this much to reach seldom has two ways to crash alike.
 bool share_two_needs(const Conditions& first, const Conditions& second) {
   return std::ranges::count_if(first, [&](const Condition& one) {
@@ -128,8 +144,10 @@ bool share_two_needs(const Conditions& first, const Conditions& second) {
 
 bool are_forms_of_one_fault(const TestedHypothesis& first, const TestedHypothesis& second,
                             const FailureSample& sample) {
-  if (first.kin == second.kin || sample.symptom_names_a_place ||
-      mirror_each_other(first.conditions(), second.conditions()))
+  if (sample.symptom_names_a_place || mirror_each_other(first.conditions(), second.conditions()))
+    return true;
+  if (first.kin == second.kin && !differ_in_form(first, second, sample) &&
+      !are_independent(first, second, sample))
     return true;
   if (needs_only_large_inputs(first.conditions()) && needs_only_large_inputs(second.conditions()))
     return true;

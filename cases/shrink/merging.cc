@@ -38,6 +38,21 @@ bool stands_out(const Hypothesis& inner, const Hypothesis& outer, const Hypothes
          around.total() >= 30 && 4 * around.failure_rate() < within.failure_rate();
 }
 
+// Whether many failures of the one are gross, and next to none of the other's beyond those.
+bool is_grosser_than(const Hypothesis& gross, const Hypothesis& subtle, const Hypotheses& known) {
+  ErrorForms within;
+  ErrorForms around;
+  for (const FailingSpec& failure : known.sample.failures) {
+    if (gross.covers(failure.spec)) {
+      within.add(failure);
+    } else if (subtle.covers(failure.spec)) {
+      around.add(failure);
+    }
+  }
+  return gross.is_gross && !subtle.is_gross && around.are_subtle() &&
+         4 * within.gross >= within.all;
+}
+
 bool are_one_cause(const Hypothesis& first, const Hypothesis& second, const Explanation& joint,
                    bool all_are_covered, const Hypotheses& known) {
   const Explanation& a = first.explanation;
@@ -47,6 +62,7 @@ bool are_one_cause(const Hypothesis& first, const Hypothesis& second, const Expl
       ((b.requirements.empty() && stands_out(first, second, known)) ||
        (a.requirements.empty() && stands_out(second, first, known))))
     return false;
+  if (is_grosser_than(first, second, known) || is_grosser_than(second, first, known)) return false;
   // Rounding goes wrong wherever the values happen to ask for it.
   if (first.is_rounding_fault() && second.is_rounding_fault()) return true;
   if (a.requirements == b.requirements)

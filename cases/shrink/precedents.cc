@@ -1,6 +1,7 @@
 #include "cases/shrink/precedents.h"
 
 #include "cases/shrink/fitting.h"
+#include "cases/shrink/widening.h"
 
 namespace litecheck::cases {
 namespace {
@@ -13,11 +14,9 @@ bool meets(const Conditions& conditions, const std::vector<Conditions>& alternat
 }
 
 bool names_only_parameters_of(const Precedent& precedent, const Spec& spec) {
-  const auto is_there = [&](const Condition& one) {
-    return std::ranges::contains(spec.entries(), one.parameter, &Spec::Entry::parameter);
-  };
-  return std::ranges::all_of(precedent.conditions, is_there) &&
-         std::ranges::all_of(precedent.alternatives | std::views::join, is_there);
+  return has_parameters_of(precedent.conditions, spec) &&
+         std::ranges::all_of(precedent.alternatives,
+                             std::bind_back(has_parameters_of, std::cref(spec)));
 }
 
 bool is_borne_out(const Precedent& precedent, const Cause& cause, const FailureSample& sample) {

@@ -119,6 +119,58 @@ std::optional<TestedHypothesis> part_of(const TestedHypothesis& whole, const Con
   return part;
 }
 
+// A need under which most cases fail, where few others do.
+std::optional<Condition> find_hot_spot(const CampaignCases& inside) {
+  const Counts all = count_meeting({}, inside);
+  std::optional<Condition> best;
+  double best_score = kSupportOfASide;
+  for (const Candidate& candidate : candidates_for(inside)) {
+    const Counts hot = candidate.counts;
+    const Counts rest = all - hot;
+    const double score = support(hot, rest);
+    if (score <= best_score || !is_requirement(candidate.condition) ||
+        candidate.condition.parameter->use == Use::kData || hot.failure_rate() < 0.4 ||
+        rest.failing < kLeastFailuresOfASide || 6 * rest.failure_rate() > hot.failure_rate())
+      continue;
+    best = candidate.condition;
+    best_score = score;
+  }
+  return best;
+}
+
+// A fault that the need only brings out more often is shrunk out of it.
+bool is_needed(const Condition& need, const TestedHypothesis& whole, const FailureSample& sample) {
+  constexpr int kTries = 3;
+  const auto meets_it = [&](size_t i) { return need.holds(sample.failures[i].spec); };
+  int kept = 0;
+  for (const size_t member :
+       whole.members | std::views::filter(meets_it) | std::views::take(kTries)) {
+    const auto still_fails = [&](const DescribedTrial& variant) {
+      return is_failure(sample.run(variant.trial), sample.failures[member].is_gross);
+    };
+    kept += need.holds(shrink_knobs(DescribedTrial(sample.recreate(member)), still_fails).spec);
+  }
+  return 2 * kept > kTries && sample.can_run();
+}
+
+// A fault that no condition pins down covers every case, and so those of any other.
+std::optional<std::array<TestedHypothesis, 2>> carve_out_hot_spot(const TestedHypothesis& whole,
+                                                                  const FailureSample& sample) {
+  if (std::ranges::any_of(whole.conditions(), is_requirement)) return std::nullopt;
+  const std::optional<Condition> need =
+      find_hot_spot(whole.campaign_cases(sample).meeting(whole.conditions()));
+  if (!need || !is_needed(*need, whole, sample)) return std::nullopt;
+  std::optional hot = part_of(whole, *need, need->negated(), /*yields=*/false, sample);
+  std::optional rest =
+      hot ? part_of(whole, need->negated(), *need, /*yields=*/true, sample) : std::nullopt;
+  if (!hot || !rest) return std::nullopt;
+  // It fails in the hot spot too, unseen.
+  rest->hypothesis.explanation = whole.hypothesis.explanation;
+  hot->kin = hot->members.front();
+  rest->kin = rest->members.front();
+  return std::array{std::move(*hot), std::move(*rest)};
+}
+
 }  // namespace
 
 std::optional<std::array<Condition, 2>> find_split(const CampaignCases& inside) {
@@ -156,7 +208,7 @@ std::optional<std::array<TestedHypothesis, 2>> split(const TestedHypothesis& who
                                                      const FailureSample& sample) {
   if (!sample.can_run()) return std::nullopt;
   const std::optional sides = find_split(whole.drawn_cases(sample).meeting(whole.conditions()));
-  if (!sides) return std::nullopt;
+  if (!sides) return carve_out_hot_spot(whole, sample);
   const auto& [surer, other] = *sides;
   std::optional first = part_of(whole, surer, other, /*yields=*/false, sample);
   std::optional second =

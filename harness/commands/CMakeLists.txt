@@ -1,4 +1,4 @@
-litecheck_library(WITH bug_report export USES litecheck_harness_report litecheck_harness_triage PRIVATE Threads::Threads)
+litecheck_library(WITH bug_report export write_known USES litecheck_harness_report litecheck_harness_triage PRIVATE Threads::Threads)
 
 # An exported test is one file that carries these, less the lines that tie them together.
 function(read_for_export variable)

@@ -10,30 +10,12 @@ struct TriageTask {
   CheckedCell* cell;
 };
 
-TriageTask task_for(CheckedCell& cell, const Symptom& symptom, const FailureGroup& group) {
-  const Tally& tally = cell.results.tally;
-  return {{symptom, group, cell.results.passes, std::bind_front(&CheckedCell::recreate, &cell),
-           cell.series.tiers,
-           /*nothing_passed=*/tally.checked == 0 && group.cases.size() == tally.cases, cell.series},
-          &cell};
-}
-
-// Those with the task's own symptom come first.
-std::vector<cases::Precedent> precedents_for(const TriageTask& task,
-                                             const std::vector<TriageTask>& done) {
-  std::vector<cases::Precedent> precedents;
+void add_precedents_of_op(const std::vector<TriageTask>& done, TriageTask& task) {
   for (const auto& [failures, cell] : done) {
-    if (cell->series.op != task.cell->series.op ||
-        cell->settings->kernel != task.cell->settings->kernel)
-      continue;
-    for (const TriagedFinding& finding : cell->triaged.at(failures.symptom).findings) {
-      if (!finding.precedent) continue;
-      precedents.push_back(*finding.precedent);
-      precedents.back().has_same_symptom = failures.symptom == task.failures.symptom;
-    }
+    if (cell->series.op == task.cell->series.op &&
+        cell->settings->kernel == task.cell->settings->kernel)
+      add_precedents(failures.symptom, cell->triaged.at(failures.symptom), task.failures);
   }
-  std::ranges::stable_partition(precedents, &cases::Precedent::has_same_symptom);
-  return precedents;
 }
 
 // On a slow target, the failures that wait to be shrunk share the time that is left.
@@ -50,6 +32,26 @@ RunSettings with_share_of_time(RunSettings settings, size_t firsts, size_t other
 
 }  // namespace
 
+FailureSet failures_of(const CheckedCell& cell, const Symptom& symptom, const FailureGroup& group) {
+  const Tally& tally = cell.results.tally;
+  return {symptom,
+          group,
+          cell.results.passes,
+          std::bind_front(&CheckedCell::recreate, &cell),
+          cell.series.tiers,
+          /*nothing_passed=*/tally.checked == 0 && group.cases.size() == tally.cases,
+          cell.series};
+}
+
+void add_precedents(const Symptom& symptom, const Triaged& triaged, FailureSet& failures) {
+  for (const TriagedFinding& finding : triaged.findings) {
+    if (!finding.precedent) continue;
+    failures.precedents.push_back(*finding.precedent);
+    failures.precedents.back().has_same_symptom = symptom == failures.symptom;
+  }
+  std::ranges::stable_partition(failures.precedents, &cases::Precedent::has_same_symptom);
+}
+
 void triage_cells(std::vector<CheckedCell>& cells, std::deque<Tester>& testers,
                   Commentary& commentary) {
   // The first of each op and kind go first: the others are often the same fault in another type.
@@ -61,7 +63,7 @@ void triage_cells(std::vector<CheckedCell>& cells, std::deque<Tester>& testers,
       if (std::exchange(cell.triaged[symptom].failures, group.cases.size()) == group.cases.size())
         continue;
       (seen.emplace(cell.series.op, symptom.kind).second ? firsts : others)
-          .push_back(task_for(cell, symptom, group));
+          .push_back({failures_of(cell, symptom, group), &cell});
     }
   }
   const size_t all = firsts.size() + others.size();
@@ -79,7 +81,7 @@ void triage_cells(std::vector<CheckedCell>& cells, std::deque<Tester>& testers,
   };
   in_parallel(testers, firsts.size(),
               [&](size_t i, Tester& tester) { return run(firsts[i], i, tester); });
-  for (TriageTask& task : others) task.failures.precedents = precedents_for(task, firsts);
+  for (TriageTask& task : others) add_precedents_of_op(firsts, task);
   in_parallel(testers, others.size(),
               [&](size_t i, Tester& tester) { return run(others[i], firsts.size() + i, tester); });
 }

@@ -9,6 +9,7 @@
 #include "harness/commands/stale_entries.h"
 #include "harness/commands/summary.h"
 #include "harness/commands/turns.h"
+#include "harness/commands/write_known/entry_trial.h"
 #include "harness/support/interrupt.h"
 #include "harness/targets/device.h"
 
@@ -64,6 +65,8 @@ class Campaign {
     note_cells_left();
 
     if (!settings_.known.empty() && !is_cut_short()) try_known_entries();
+    if (settings_.writes_known && !settings_.pace->is_slow() && !is_cut_short())
+      try_new_entries(cells_, selection_.cases, testers_, commentary_, report_.remarks);
     if (!expects_values()) discount_blanket_refusals();
     for (CheckedCell& cell : cells_) summarize(cell);
     stop_targets();

@@ -1,5 +1,7 @@
 #include "harness/commands/named_kernels.h"
 
+#include "harness/support/join_alike.h"
+
 namespace litecheck::harness {
 namespace {
 
@@ -14,14 +16,10 @@ Result<RunSettings> settings_for(const RosterEntry& entry, RunSettings settings)
 
 void add_to(CellReport& whole, CellReport part) {
   whole.tally += part.tally;
-  for (Refusal& refusal : part.refusals) {
-    const auto same = std::ranges::find(whole.refusals, refusal.reason, &Refusal::reason);
-    if (same == whole.refusals.end()) {
-      whole.refusals.push_back(std::move(refusal));
-    } else {
-      same->count += refusal.count;
-    }
-  }
+  whole.refusals.append_range(part.refusals);
+  join_alike(
+      whole.refusals, [](const Refusal& one) { return one.reason; },
+      [](Refusal& first, const Refusal& later) { first.count += later.count; });
   std::ranges::stable_sort(whole.refusals, std::greater{}, &Refusal::count);
   // Those of the kernel that took the widest range of cases.
   if (part.pairs.reached > whole.pairs.reached) whole.pairs = std::move(part.pairs);
@@ -32,17 +30,10 @@ void join_known_lines(std::vector<KnownReport>& lines) {
   const auto entry_of = [](const KnownReport& line) {
     return std::tie(line.op, line.type, line.kind, line.line, line.included_file);
   };
-  std::vector<KnownReport> kept;
-  for (KnownReport& line : lines) {
-    const auto same = std::ranges::find(kept, entry_of(line), entry_of);
-    if (same == kept.end()) {
-      kept.push_back(std::move(line));
-    } else {
-      same->hits += line.hits;
-      same->passes += line.passes;
-    }
-  }
-  lines = std::move(kept);
+  join_alike(lines, entry_of, [](KnownReport& first, const KnownReport& later) {
+    first.hits += later.hits;
+    first.passes += later.passes;
+  });
 }
 
 }  // namespace

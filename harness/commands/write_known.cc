@@ -4,7 +4,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "harness/commands/new_entries.h"
+#include "harness/commands/write_known/new_entries.h"
 #include "model/file_io.h"
 #include "model/text.h"
 

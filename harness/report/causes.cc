@@ -30,14 +30,37 @@ Severity severity_of(const Finding& finding) {
   return Severity::kBreakdown;
 }
 
-CauseReport cause_of(const Report& report, std::vector<size_t> members) {
-  const size_t example = std::ranges::min(members, {}, [&](size_t i) {
+std::vector<ListedFinding> listed_among(const Report& report, std::vector<size_t> members) {
+  std::ranges::stable_sort(members, {}, [&](size_t i) {
     const Finding& finding = report.findings[i];
-    return std::tuple(severity_of(finding), !finding.remark.empty(), finding.tier);
+    return std::tuple(!finding.remark.empty(), severity_of(finding), finding.tier);
   });
-  CauseReport cause{.findings = std::move(members),
-                    .example = example,
-                    .severity = severity_of(report.findings[example])};
+  std::vector<ListedFinding> listed;
+  std::map<std::tuple<OpCode, DataType, std::string>, size_t> leads;
+  for (const size_t i : members) {
+    const Finding& finding = report.findings[i];
+    const bool is_of_a_cell = finding.source.empty() && !finding.graphs;
+    const std::tuple cell{finding.op, finding.type, finding.kernel};
+    if (is_of_a_cell && leads.contains(cell)) {
+      listed[leads[cell]].others.push_back(i);
+      continue;
+    }
+    // One that is in doubt itself speaks for no other.
+    if (is_of_a_cell && finding.remark.empty()) leads[cell] = listed.size();
+    listed.push_back({i});
+  }
+  return listed;
+}
+
+CauseReport cause_of(const Report& report, const std::vector<size_t>& members) {
+  const size_t worst =
+      std::ranges::min(members, {}, [&](size_t i) { return severity_of(report.findings[i]); });
+  CauseReport cause{.findings = members,
+                    .listed = listed_among(report, members),
+                    .worst = worst,
+                    .severity = severity_of(report.findings[worst])};
+  if (severity_of(report.findings[cause.example()]) == cause.severity)
+    cause.worst = cause.example();
   std::set<std::tuple<OpCode, DataType, std::string>> cells;
   for (const size_t i : cause.findings) {
     const Finding& finding = report.findings[i];
@@ -87,6 +110,14 @@ std::string harm_text(const Finding& example, const ErrorSize& error) {
 
 }  // namespace
 
+std::vector<size_t> CauseReport::elsewhere() const {
+  std::vector<size_t> rest = findings;
+  std::erase_if(rest, [&](size_t i) {
+    return i == example() || std::ranges::contains(listed.front().others, i);
+  });
+  return rest;
+}
+
 uint64_t cases_of(const Report& report, const Finding& finding) {
   if (finding.graphs && report.graphs) return report.graphs->tally.cases;
   for (const std::vector<CellReport>* cells : {&report.kernels, &report.cells}) {
@@ -115,9 +146,16 @@ std::vector<CauseReport> ranked_causes(const Report& report) {
   return causes;
 }
 
+std::vector<ListedFinding> listed_findings(const Report& report) {
+  std::vector<ListedFinding> listed;
+  for (const CauseReport& cause : ranked_causes(report)) listed.append_range(cause.listed);
+  std::ranges::sort(listed, {}, &ListedFinding::lead);
+  return listed;
+}
+
 std::string cause_text(const Report& report, const CauseReport& cause) {
-  const Finding& example = report.findings[cause.example];
-  const std::string harm = harm_text(example, cause.error);
+  const Finding& example = report.findings[cause.example()];
+  const std::string harm = harm_text(report.findings[cause.worst], cause.error);
   if (cause.findings.size() == 1 && !example.source.empty() && !example.layer)
     return std::format("{}, in {}", harm, printable_line(example.source));
   return std::format("{}, in {} of {} {} ({:.3g}%){}", harm, cause.count, cause.out_of,

@@ -65,7 +65,10 @@ StoredReport stored_report(const nlohmann::json& json) {
     return json.at(key).get_ref<const nlohmann::json::array_t&>();
   };
   StoredReport report;
-  for (const nlohmann::json& item : list("findings")) {
+  nlohmann::json::array_t findings = list("findings");
+  for (const nlohmann::json& item : list("findings"))
+    findings.append_range(item.value("also", nlohmann::json::array_t{}));
+  for (const nlohmann::json& item : findings) {
     StoredFinding finding{cell_of(item),
                           text(item.at("kind")),
                           printable_line(item.value("source", "")),

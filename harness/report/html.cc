@@ -172,12 +172,12 @@ void add_causes(Element body, const Report& report) {
         cause.severity <= Severity::kFar ? "number-of-cause bad" : "number-of-cause unsure");
     add(head, "b", cause_places(report, cause, 4));
     add(head, "span", cause_text(report, cause), "harm");
-    if (const auto& conditions = report.findings[cause.example].conditions; !conditions.empty())
+    if (const auto& conditions = report.findings[cause.example()].conditions; !conditions.empty())
       add(head, "span", "only when " + joined(conditions, " and "), "when");
 
-    add_finding(item, report, cause.example);
-    std::vector<size_t> others = cause.findings;
-    std::erase(others, cause.example);
+    add_finding(item, report, cause.example());
+    for (const size_t other : cause.listed.front().others) add_finding(item, report, other);
+    const std::vector<size_t> others = cause.elsewhere();
     if (others.empty()) continue;
     const Element more = add(item, "details");
     add(more, "summary", "Also in " + places_text(report, others, 12));

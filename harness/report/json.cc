@@ -27,14 +27,19 @@ void add_error_size(Json& json, const ErrorSize& error) {
   if (error.is_unbounded) json["error_unbounded"] = true;
 }
 
-Json cause_json(const Report& report, const CauseReport& cause) {
-  Json json{{"findings", cause.findings},
-            {"example", cause.example},
-            {"severity", kSeverityNames[static_cast<size_t>(cause.severity)]},
-            {"tier", oracle::tier_name(cause.tier)},
-            {"count", cause.count},
-            {"cases", cause.out_of},
-            {"summary", cause_text(report, cause)}};
+Json cause_json(const Report& report, const CauseReport& cause,
+                std::span<const ListedFinding> all) {
+  const auto number_of = [&](const ListedFinding& one) {
+    return std::ranges::lower_bound(all, one.lead, {}, &ListedFinding::lead) - all.begin();
+  };
+  Json json{
+      {"findings", cause.listed | std::views::transform(number_of) | std::ranges::to<std::set>()},
+      {"example", number_of(cause.listed.front())},
+      {"severity", kSeverityNames[static_cast<size_t>(cause.severity)]},
+      {"tier", oracle::tier_name(cause.tier)},
+      {"count", cause.count},
+      {"cases", cause.out_of},
+      {"summary", cause_text(report, cause)}};
   add_error_size(json, cause.error);
   return json;
 }
@@ -53,6 +58,13 @@ Json finding_json(const Finding& finding) {
   if (!finding.remark.empty()) json["note"] = finding.remark;
   if (!finding.source.empty()) json["source"] = finding.source;
   if (finding.layer) json["layer"] = *finding.layer;
+  return json;
+}
+
+Json listed_json(const Report& report, const ListedFinding& listed) {
+  Json json = finding_json(report.findings[listed.lead]);
+  for (const size_t other : listed.others)
+    json["also"].push_back(finding_json(report.findings[other]));
   return json;
 }
 
@@ -136,10 +148,12 @@ std::string to_json(const Report& report) {
   json["interrupted"] = report.interrupted;
   json["seconds"] = report.seconds;
   json.update(tally_json(report.total()));
+  const std::vector<ListedFinding> listed = listed_findings(report);
   json["causes"] = Json::array();
   for (const CauseReport& cause : ranked_causes(report))
-    json["causes"].push_back(cause_json(report, cause));
-  json["findings"] = list_of(report.findings, finding_json);
+    json["causes"].push_back(cause_json(report, cause, listed));
+  json["findings"] = Json::array();
+  for (const ListedFinding& one : listed) json["findings"].push_back(listed_json(report, one));
   json["more_findings"] = report.more_findings;
   json["cells"] = list_of(report.cells, cell_json);
   if (!report.kernels.empty()) json["kernels"] = list_of(report.kernels, cell_json);

@@ -8,17 +8,21 @@ namespace litecheck::harness {
 namespace {
 
 // Many readers show only a test's first failure, so each finding is a test of its own.
-void add_tests(JunitSuite& suite, const CellReport& cell, const std::vector<Finding>& findings) {
+void add_tests(JunitSuite& suite, const CellReport& cell, const Report& report,
+               std::span<const ListedFinding> listed) {
   const std::string op = op_name(cell.op);
   const std::string type = type_name(cell.type) + (cell.kernel.empty() ? "" : ' ' + cell.kernel);
   int failures = 0;
-  for (const Finding& finding : findings) {
+  for (const auto& [lead, others] : listed) {
+    const Finding& finding = report.findings[lead];
     if (finding.op != cell.op || finding.type != cell.type) continue;
     if (!cell.kernel.empty() && finding.kernel != cell.kernel) continue;
     suite.tests.push_back({op, ++failures == 1 ? type : std::format("{} ({})", type, failures),
                            JunitTest::Result::kFailure, finding.detail,
                            std::string(kind_name(finding.kind)),
                            to_text(finding, cell.tally.cases)});
+    for (const size_t other : others)
+      suite.tests.back().text += to_text(report.findings[other], cell.tally.cases);
   }
   if (failures > 0) return;
   suite.tests.push_back(
@@ -37,8 +41,9 @@ std::string to_junit(const Report& report) {
       report.seed, report.seconds};
   suite.notes = report.remarks.lines();
   if (!report.adapter.empty()) suite.notes.push_back("on " + report.adapter);
+  const std::vector<ListedFinding> listed = listed_findings(report);
   for (const CellReport& cell : report.kernels.empty() ? report.cells : report.kernels)
-    add_tests(suite, cell, report.findings);
+    add_tests(suite, cell, report, listed);
   for (const LayerReport& layer : report.layers) {
     if (!layer.is_unchecked()) continue;
     suite.tests.push_back({layer.op, std::format("layer {}", &layer - report.layers.data()),
@@ -54,7 +59,7 @@ std::string to_junit(const Report& report) {
   };
   std::vector<std::string> errors = report.errors.lines();
   if (report.more_findings > 0 ||
-      std::cmp_less(std::ranges::count_if(suite.tests, is_failure), report.findings.size()) ||
+      std::cmp_less(std::ranges::count_if(suite.tests, is_failure), listed.size()) ||
       (errors.empty() && report.exit_status() == 2))
     errors.emplace_back(trimmed(summary_text(report)));
   suite.add_errors(std::move(errors), report.interrupted);

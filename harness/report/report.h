@@ -34,11 +34,20 @@ enum class Severity : uint8_t {
 inline constexpr std::array<std::string_view, 4> kSeverityNames{"breakdown", "far", "near",
                                                                 "validation"};
 
+// What a report lists as one finding: the ways in which one cause shows in one op and type.
+struct ListedFinding {
+  // The one that shows it best.
+  size_t lead;
+  std::vector<size_t> others{};
+};
+
 // The findings that one fix seems likely to mend.
 struct CauseReport {
   std::vector<size_t> findings;
-  // The one that shows it best.
-  size_t example;
+  // The same, as they are listed. The first shows the cause best.
+  std::vector<ListedFinding> listed{};
+  // The one that does most harm.
+  size_t worst;
   Severity severity;
   oracle::Tier tier = oracle::Tier::kMalformed;
   // Of its mismatches.
@@ -47,6 +56,9 @@ struct CauseReport {
   uint64_t count = 0;
   uint64_t out_of = 0;
 
+  [[nodiscard]] size_t example() const { return listed.front().lead; }
+  // The findings that are not listed with the example.
+  [[nodiscard]] std::vector<size_t> elsewhere() const;
   [[nodiscard]] double share() const {
     return static_cast<double>(count) / static_cast<double>(out_of);
   }
@@ -194,6 +206,8 @@ Grid grid_of(const Report& report);
 
 // Worst first.
 std::vector<CauseReport> ranked_causes(const Report& report);
+// Those of all causes, in the order of their leads.
+std::vector<ListedFinding> listed_findings(const Report& report);
 // How many cases of its op and type were run.
 uint64_t cases_of(const Report& report, const Finding& finding);
 

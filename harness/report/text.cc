@@ -4,7 +4,8 @@
 #include <format>
 #include <map>
 
-#include "harness/report/report.h"
+#include "harness/report/short_text.h"
+#include "harness/report/text_tables.h"
 
 namespace litecheck::harness {
 namespace {
@@ -14,78 +15,8 @@ constexpr size_t kMaxLogLineBytes = 240;
 // What a short report shows of each.
 constexpr size_t kCauseLines = 28;
 constexpr size_t kListedCauses = 8;
-constexpr size_t kShownRows = 16;
 constexpr size_t kShownRemarks = 10;
 constexpr size_t kShownLines = 3;
-constexpr size_t kShownOps = 3;
-
-size_t limit(Length length, size_t when_short) {
-  return length == Length::kShort ? when_short : SIZE_MAX;
-}
-
-// Each item has its line end.
-std::string first_lines(const std::vector<std::string>& lines, size_t most, std::string_view rest) {
-  std::string text;
-  for (size_t i = 0; i < std::min(lines.size(), most); ++i) text += lines[i];
-  if (lines.size() <= most) return text;
-  return text +
-         std::format("         and {} more {}; --verbose lists all\n", lines.size() - most, rest);
-}
-
-std::string cell_name(OpCode op, DataType type) { return op_name(op) + ' ' + type_name(type); }
-
-std::string table(const Report& report) {
-  const Grid grid = grid_of(report);
-  size_t width = 0;
-  for (const auto& [op, cells] : grid.rows) width = std::max(width, op_name(op).size());
-  std::string text(width, ' ');
-  for (const DataType type : grid.types) text += std::format(" {:>13}", type_name(type));
-  for (const auto& [op, cells] : grid.rows) {
-    text += std::format("\n{:<{}}", op_name(op), width);
-    for (const Tally* tally : cells)
-      text += std::format(" {:>13}", tally == nullptr ? "-" : cell_text(*tally));
-  }
-  if (text.contains("ok r") || text.contains("ok k") || text.contains("ok f"))
-    text += std::format("\n({})", kCellLegend);
-  return text + '\n';
-}
-
-// In place of a table that would not fit a screen.
-std::string table_in_brief(const Report& report) {
-  static constexpr std::array<std::string_view, 4> kLabels{"failed", "passed", "known", "unjudged"};
-  std::array<std::vector<CellName>, kLabels.size()> groups;
-  for (const CellReport& cell : report.cells) {
-    const Tally& tally = cell.tally;
-    groups[tally.failed > 0    ? 0
-           : tally.known > 0   ? 2
-           : tally.checked > 0 ? 1
-                               : 3]
-        .emplace_back(cell.op, cell.type);
-  }
-  std::string text;
-  for (size_t i = 0; i < groups.size(); ++i) {
-    if (groups[i].empty()) continue;
-    text += std::format("{:<8} {} of {} ops and types: {}\n", kLabels[i], groups[i].size(),
-                        report.cells.size(), cells_text(groups[i], i == 1 ? 1 : kShownOps));
-  }
-  return text + "         --verbose shows the table\n";
-}
-
-// Of a long list, a short report leaves out those that passed.
-std::string kernel_table(const Report& report, Length length) {
-  const bool shows_all = report.kernels.size() <= limit(length, kShownRows);
-  std::vector<std::string> rows;
-  for (const CellReport& one : report.kernels) {
-    if (!shows_all && one.tally.failed == 0 && one.tally.checked > 0) continue;
-    rows.push_back(std::format("kernel   {:<60} {:>13}\n",
-                               subject_name(one.op, one.type, one.kernel), cell_text(one.tally)));
-  }
-  std::string text = first_lines(rows, limit(length, kShownRows), "kernels");
-  if (shows_all) return text;
-  return text +
-         std::format("         {} of {} named kernels have no finding; --verbose lists all\n",
-                     report.kernels.size() - rows.size(), report.kernels.size());
-}
 
 // What is left of a reason without its numbers, and the names of its own op and type.
 std::string masked_reason(const CellReport& cell, std::string_view reason) {
@@ -165,7 +96,7 @@ std::string coverage_line(const Report& report) {
       all.reached, all.reachable, share(all));
   if (lowest == nullptr) return text;
   return text + std::format("         least in {} ({:.1f}%), such as no {}; --json lists all\n",
-                            cell_name(lowest->op, lowest->type), share(lowest->pairs),
+                            subject_name(lowest->op, lowest->type, ""), share(lowest->pairs),
                             lowest->pairs.missed[0]);
 }
 
@@ -214,29 +145,15 @@ std::string known_lines(const Report& report, Length length) {
                   "unused");
 }
 
-// Of a long model, a short report leaves out the layers that are right.
-std::string layer_table(const Report& report, Length length) {
-  static constexpr std::string_view kRow = "{:>5}  {:<28} {:<8} {:<10} {:>6}  {}\n";
-  const bool shows_all = report.layers.size() <= limit(length, 2 * kShownRows);
-  std::vector<std::string> rows;
-  for (const LayerReport& layer : report.layers) {
-    if (!shows_all && layer.judgement.verdict == Verdict::kPassed) continue;
-    rows.push_back(
-        std::format(kRow, &layer - report.layers.data(), layer.op, layer.type, verdict_name(layer),
-                    layer.is_unchecked() ? "" : std::format("{:.2f}", layer.judgement.error),
-                    layer_remark(layer)));
-  }
-  std::string text;
-  if (shows_all || !rows.empty()) {
-    text = std::format(kRow, "layer", "op", "type", "verdict", "error", "drift") +
-           first_lines(rows, shows_all ? rows.size() : kShownRows, "layers") +
-           std::format("({})\n", kLayerLegend);
-  }
-  if (!shows_all) {
-    text += std::format("{} of {} layers are ok; --verbose shows their error and drift.\n",
-                        report.layers.size() - rows.size(), report.layers.size());
-  }
-  return text + std::format("The whole model: {}.\n", report.whole_model);
+std::string kinds_text(const Report& report, std::span<const size_t> findings) {
+  std::map<FailureKind, uint64_t> counts;
+  for (const size_t i : findings) counts[report.findings[i].kind] += report.findings[i].count;
+  std::vector<std::string> kinds;
+  kinds.reserve(counts.size());
+  for (const auto& [kind, count] : counts)
+    kinds.push_back(
+        std::format("{} in {} more case{}", kind_name(kind), count, count == 1 ? "" : "s"));
+  return joined(kinds, ", ");
 }
 
 // As many in full, by their examples, as fit half a screen, and then a line for each.
@@ -251,13 +168,16 @@ std::vector<std::string> cause_blocks(const Report& report, Length length) {
   for (const CauseReport& cause : causes) {
     const size_t number = blocks.size() + lines.size() + 1;
     std::string block = std::format("cause {} of {}: {}\n{}", number, causes.size(),
-                                    cause_text(report, cause), finding_text(cause.example));
-    std::vector<size_t> others = cause.findings;
-    std::erase(others, cause.example);
+                                    cause_text(report, cause), finding_text(cause.example()));
+    const std::vector<size_t>& beside = cause.listed.front().others;
+    const std::vector<size_t> elsewhere = cause.elsewhere();
     if (length == Length::kFull) {
-      for (const size_t other : others) block += finding_text(other);
-    } else if (!others.empty()) {
-      block += labelled("also in", places_text(report, others, 2 * kShownOps));
+      for (const size_t other : beside) block += finding_text(other);
+      for (const size_t other : elsewhere) block += finding_text(other);
+    } else {
+      if (!beside.empty()) block += labelled("also as", kinds_text(report, beside));
+      if (!elsewhere.empty())
+        block += labelled("also in", places_text(report, elsewhere, 2 * kShownOps));
     }
     height += split_lines(block).size() + 1;
     if (number == 1 || height <= limit(length, kCauseLines)) {
@@ -275,18 +195,8 @@ std::vector<std::string> cause_blocks(const Report& report, Length length) {
   return blocks;
 }
 
-std::string rounding_table(const Report& report) {
-  static constexpr std::string_view kRow = "{:<18} {:<6} {:>6} {:>9}  {}\n";
-  std::string text = std::format(kRow, "op", "type", "cases", "left out", "rule");
-  for (const CellReport& cell : report.cells) {
-    text += std::format(kRow, op_name(cell.op), type_name(cell.type), cell.tally.compared,
-                        cell.tally.cases - cell.tally.compared, cell.rounding->explanation);
-  }
-  return text + "(cases that were refused, handed to other kernels or wrong are left out)\n";
-}
-
 std::string verdict_text(const Report& report) {
-  const uint64_t findings = report.findings.size() + report.more_findings;
+  const uint64_t findings = listed_findings(report).size() + report.more_findings;
   if (findings == 1) return "FAILED with 1 finding";
   if (findings > 1) {
     const size_t causes = ranked_causes(report).size();
@@ -298,42 +208,6 @@ std::string verdict_text(const Report& report) {
 }
 
 }  // namespace
-
-std::string cell_text(const Tally& tally) {
-  if (tally.failed > 0) return std::format("{} FAIL", tally.failed);
-  if (tally.cases == 0) return "not run";
-  if (tally.refused == tally.cases) return "refused";
-  if (tally.fell_back == tally.cases) return "fell back";
-  // A known failure may be one that fell back, too.
-  const uint64_t passed =
-      std::min(tally.checked, tally.cases - std::min(tally.cases, tally.known + tally.refused));
-  return std::format("{} ok{}{}{}{}", passed, tally.refused > 0 ? " r" : "",
-                     tally.fell_back > 0 ? " f" : "", tally.known > 0 ? " k" : "",
-                     tally.skipped > 0 ? " s" : "");
-}
-
-std::string_view verdict_name(const LayerReport& layer) {
-  if (layer.is_unchecked()) return "unchecked";
-  return layer.is_wrong() ? "WRONG" : layer.is_known ? "known" : "ok";
-}
-
-std::string layer_remark(const LayerReport& layer) {
-  const LayerJudgement& judgement = layer.judgement;
-  std::vector<std::string> parts;
-  if (layer.is_unchecked()) {
-    parts.push_back(judgement.reason);
-  } else if (judgement.verdict == Verdict::kPassed && !std::isnan(judgement.drift)) {
-    parts.push_back(judgement.drift == 0
-                        ? "none"
-                        : std::format("{:.3g} {}, in {:.1f}%", judgement.drift,
-                                      layer.type == "float32" ? "of the range" : "steps",
-                                      100 * judgement.drifted_share));
-  }
-  if (judgement.has_generated_operands && !layer.is_unchecked())
-    parts.emplace_back("on generated operands");
-  if (layer.subgraph > 0) parts.push_back(std::format("in subgraph {}", layer.subgraph));
-  return joined(parts, "; ");
-}
 
 std::string notes_text(const Report& report, Length length) {
   std::string text = report.layers.empty() ? refusals(report, length) : "";
@@ -414,8 +288,8 @@ std::string log_excerpt(std::string_view log) {
 }
 
 std::string cause_places(const Report& report, const CauseReport& cause, size_t most) {
-  const Finding& example = report.findings[cause.example];
-  return cause.findings.size() == 1 && !example.layer ? cell_name(example.op, example.type)
+  const Finding& example = report.findings[cause.example()];
+  return cause.findings.size() == 1 && !example.layer ? subject_name(example.op, example.type, "")
                                                       : places_text(report, cause.findings, most);
 }
 
@@ -423,7 +297,7 @@ std::optional<std::string> bug_report_command(const Report& report) {
   constexpr std::string_view kReplay = "litecheck replay ";
   if (lower_case(report.target) == "recorded") return std::nullopt;
   for (const CauseReport& cause : ranked_causes(report)) {
-    const std::string& replay = report.findings[cause.example].replay;
+    const std::string& replay = report.findings[cause.example()].replay;
     if (replay.starts_with(kReplay)) return "litecheck bug-report " + replay.substr(kReplay.size());
   }
   return std::nullopt;
@@ -460,13 +334,7 @@ std::string to_text(const Report& report, Length length) {
     blocks.push_back(std::format("{} more findings are not listed\n", report.more_findings));
   if (const std::optional<std::string> command = bug_report_command(report))
     blocks.push_back(std::format("To report a finding upstream: {}\n", printable_line(*command)));
-  if (!report.layers.empty()) {
-    blocks.push_back(layer_table(report, length));
-  } else if (grid_of(report).rows.size() > limit(length, kShownRows) && !report.cells[0].rounding) {
-    blocks.push_back(table_in_brief(report));
-  } else if (!report.cells.empty()) {
-    blocks.push_back(report.cells[0].rounding ? rounding_table(report) : table(report));
-  }
+  blocks.push_back(main_table(report, length));
   blocks.push_back(kernel_table(report, length));
   blocks.push_back(notes_text(report, length));
   blocks.push_back(summary_text(report));

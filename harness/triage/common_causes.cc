@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "cases/ops/registry.h"
+#include "cases/shrink/explanation.h"
 #include "harness/triage/diagnosis.h"
 #include "model/log_text.h"
 
@@ -108,7 +109,8 @@ bool is_other_harm_of(const Finding& outer, const Finding& inner) {
   const bool has_conditions = !all_conditions(outer).empty();
   const bool shows_stale_memory =
       outer.kind == FailureKind::kMemoryDependent || inner.kind == FailureKind::kMemoryDependent;
-  return outer.type == inner.type && (has_conditions || all_conditions(inner).empty()) &&
+  return outer.type == inner.type &&
+         (has_conditions || std::ranges::none_of(all_conditions(inner), cases::is_requirement)) &&
          (shows_stale_memory || takes_target_down(outer.kind));
 }
 

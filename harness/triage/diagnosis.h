@@ -2,6 +2,7 @@
 
 #include "cases/spec/condition.h"
 #include "harness/judge/finding.h"
+#include "harness/triage/known_failures.h"
 
 namespace litecheck::harness {
 
@@ -19,6 +20,8 @@ struct Diagnosis {
   bool is_thin = false;
   // Whether it was tried in a fresh process, and did not fail again.
   bool passes_alone = false;
+  // For --write-known: its entries, if they have been tried on further cases.
+  KnownFailures tried_entries{};
 
   // The conditions, once with each alternative.
   [[nodiscard]] std::vector<cases::Conditions> forms() const {

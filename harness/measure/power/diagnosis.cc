@@ -59,13 +59,12 @@ Result<Diagnosis> diagnose(const std::vector<const Fault*>& faults, const cases:
                              .rule = oracle::parse_rule(fault.rule),
                              .refusals_fail = fault.setting == Setting::kFailOnRefusal,
                              .reproducer_folder = folder.path()};
-  const Result<Report> report = check({{{series}, cases}}, settings, [] {});
+  Result<Report> report = check({{{series}, cases}}, settings, [] {});
   LITECHECK_TRY(report);
   LITECHECK_REQUIRE(report->errors.empty(), "{}", report->errors.lines().front());
-  Diagnosis diagnosis{.input_values = {},
-                      .forms = {},
-                      .kinds = {},
-                      .causes = group_by_cause(report->findings).size()};
+  report->cause_groups = group_by_cause(report->findings);
+  Diagnosis diagnosis{.findings = listed_findings(*report).size(),
+                      .causes = report->cause_groups.size()};
   for (const Finding& finding : report->findings) {
     diagnosis.kinds.push_back(finding.kind);
     diagnosis.input_values.push_back(finding.input_values);

@@ -12,11 +12,13 @@
 namespace litecheck::harness::power {
 
 struct Diagnosis {
-  // For each finding.
-  std::vector<size_t> input_values;
-  std::vector<std::vector<cases::Conditions>> forms;
-  std::vector<FailureKind> kinds;
+  // As a report counts them.
+  size_t findings = 0;
   size_t causes = 0;
+  // For each way to fail.
+  std::vector<size_t> input_values{};
+  std::vector<std::vector<cases::Conditions>> forms{};
+  std::vector<FailureKind> kinds{};
 
   [[nodiscard]] std::vector<cases::Conditions> all_forms() const {
     return {std::from_range, forms | std::views::join};

@@ -126,6 +126,7 @@ struct Row {
   size_t judged_conditions = 0;
   size_t true_conditions = 0;
   size_t campaigns = 0;
+  size_t single_ways = 0;
   size_t single_findings = 0;
   size_t single_causes = 0;
 };
@@ -167,7 +168,8 @@ Status add_diagnoses(const std::vector<cases::Series>& failing, const Options& o
     for (const size_t values : diagnosis.input_values)
       row.reproducers.push_back(static_cast<double>(values));
     ++row.campaigns;
-    row.single_findings += diagnosis.forms.size() == 1;
+    row.single_findings += diagnosis.findings == 1;
+    row.single_ways += diagnosis.forms.size() == 1;
     row.single_causes += diagnosis.causes == 1;
     // An invalid case has no parameters.
     if (!fault.unchecked.empty()) continue;
@@ -284,10 +286,12 @@ void print_summary(const std::vector<Row>& rows) {
   size_t judged = 0;
   size_t right = 0;
   size_t campaigns = 0;
+  size_t single_ways = 0;
   size_t single_findings = 0;
   size_t single_causes = 0;
   for (const Row& row : rows) {
     campaigns += row.campaigns;
+    single_ways += row.single_ways;
     single_findings += row.single_findings;
     single_causes += row.single_causes;
     judged += row.judged_conditions;
@@ -301,8 +305,9 @@ void print_summary(const std::vector<Row>& rows) {
       "\n{} of {} reproducers have at most {} input values, and {} of {} runs report true "
       "conditions.\n",
       small, reproducers, kSmallReproducer, right, judged);
-  std::print("Of {} runs, {} give one finding, and {} one cause.\n", campaigns, single_findings,
-             single_causes);
+  std::print(
+      "Of {} runs, {} give one cause, {} one finding, and {} one with nothing under `also`.\n",
+      campaigns, single_causes, single_findings, single_ways);
 }
 
 Result<int> run(std::span<char*> words) {

@@ -43,22 +43,30 @@ Outcome run_both(const Fault& first, const Fault& second, const Subgraph& graph)
   Outcome other = run_planted(second, graph);
   // Only wrong values can be mixed.
   const auto has_only_values = [&](const Outcome& one) {
-    return one.kind == Outcome::Kind::kDone && one.shapes == plain.shapes && !one.moved;
+    return one.kind == Outcome::Kind::kDone && one.shapes == plain.shapes &&
+           (!one.moved || one.moved->kind == Outcome::Kind::kDone);
   };
   if (!has_only_values(own)) return own;
   if (!has_only_values(other)) return other;
 
   const size_t size = element_size(node.output().type);
-  std::vector<uint8_t> bytes(std::from_range, own.outputs[0].bytes());
-  for (size_t at = 0; at < bytes.size(); at += size) {
-    const auto element = [&](const Outcome& one) {
-      return one.outputs[0].bytes().subspan(at, size);
-    };
-    if (std::ranges::equal(element(own), element(plain)))
-      std::ranges::copy(element(other), &bytes[at]);
-  }
-  own.outputs[0] = Buffer::copy_of(bytes);
-  return own;
+  const auto mixed = [&](Outcome one, const Outcome& another) {
+    std::vector<uint8_t> bytes(std::from_range, one.outputs[0].bytes());
+    for (size_t at = 0; at < bytes.size(); at += size) {
+      const auto element = [&](const Outcome& of) {
+        return of.outputs[0].bytes().subspan(at, size);
+      };
+      if (std::ranges::equal(element(one), element(plain)))
+        std::ranges::copy(element(another), &bytes[at]);
+    }
+    one.outputs[0] = Buffer::copy_of(bytes);
+    return one;
+  };
+  Outcome both = mixed(own, other);
+  if (own.moved || other.moved)
+    both.moved = std::make_shared<Outcome>(
+        mixed(own.moved ? *own.moved : own, other.moved ? *other.moved : other));
+  return both;
 }
 
 }  // namespace litecheck::harness::power

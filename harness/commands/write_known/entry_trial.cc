@@ -1,0 +1,215 @@
+#include "harness/commands/write_known/entry_trial.h"
+
+#include "harness/commands/cell_triage.h"
+#include "harness/commands/jobs.h"
+#include "harness/commands/write_known/entry_set.h"
+#include "harness/support/interrupt.h"
+#include "harness/triage/common_causes.h"
+#include "harness/triage/diagnosis.h"
+
+namespace litecheck::harness {
+namespace {
+
+// A cell is done after so many times the run's cases without a miss, and twice those before it.
+constexpr uint64_t kQuietRuns = 8;
+constexpr uint64_t kMaxRuns = 40;
+constexpr uint64_t kSmallestRun = 250;
+constexpr uint64_t kLargestRun = 2000;
+constexpr uint64_t kBatchesWithPasses = 4;
+constexpr size_t kMaxNewFindings = 12;
+
+void leave_entries(Finding& finding, const std::vector<DraftEntry>& drafts) {
+  Diagnosis diagnosis = *finding.diagnosis;
+  for (const DraftEntry& draft : drafts) {
+    if (draft.finding->diagnosis == finding.diagnosis)
+      diagnosis.tried_entries.push_back(draft.entry);
+  }
+  finding.diagnosis = std::make_shared<Diagnosis>(std::move(diagnosis));
+}
+
+// For the cells of one op and kernel.
+class EntryTrial {
+ public:
+  EntryTrial(uint64_t run_size, size_t causes) : run_size_(run_size), causes_(causes) {}
+
+  void add(const DraftEntry& draft) { entries_.add(draft); }
+  void add(CheckedCell& cell, uint64_t first_index) {
+    const Tally& tally = cell.results.tally;
+    if (tally.checked + tally.failed + tally.known > 0)
+      subjects_.push_back({&cell, first_index, kQuietRuns * run_size_});
+  }
+
+  void run(Tester& tester) {
+    for (const Subject& subject : subjects_) add_passes(*subject.cell, subject.cell->results);
+    for (uint64_t done = 0; done < std::ranges::max(subjects_, {}, &Subject::due).due;
+         done += Turns::kBatchSize) {
+      for (Subject& subject : subjects_) {
+        if (done < subject.due) run_next_batch(subject, done, tester);
+      }
+      if (done == 0) entries_.simplify();
+    }
+    for (const Subject& subject : subjects_) {
+      for (Triaged& triaged : std::views::values(subject.cell->triaged)) {
+        for (TriagedFinding& one : triaged.findings) leave_entries(one.finding, entries_.drafts());
+      }
+    }
+  }
+
+  [[nodiscard]] uint64_t cases() const { return cases_; }
+  [[nodiscard]] uint64_t taken_in() const { return taken_in_; }
+
+ private:
+  struct Subject {
+    CheckedCell* cell;
+    uint64_t first_index;
+    uint64_t due;
+  };
+
+  void add_passes(const CheckedCell& cell, const Results& results) {
+    for (const uint64_t index : results.passes) {
+      const Trial trial = cell.recreate(index);
+      if (oracle::has_one_answer(trial.expectation.tier)) entries_.add_pass(cases::describe(trial));
+    }
+  }
+
+  [[nodiscard]] RunSettings settings_for(const CheckedCell& cell) const {
+    RunSettings settings = *cell.settings;
+    for (const DraftEntry& draft : entries_.drafts()) settings.known.push_back(draft.entry);
+    std::erase_if(settings.known, [&](const KnownFailure& entry) {
+      return entry.op != cell.series.op || entry.type != cell.series.type;
+    });
+    return settings;
+  }
+
+  void run_next_batch(Subject& subject, uint64_t done, Tester& tester) {
+    CheckedCell& cell = *subject.cell;
+    const RunSettings settings = settings_for(cell);
+    std::vector<cases::Conditions> hangs;
+    for (const KnownFailure& entry : settings.known) {
+      if (entry.kind == FailureKind::kTimeout && entry.pattern.empty())
+        hangs.push_back(entry.conditions);
+    }
+    Result<Results> results = run_batch(
+        {cell.series, subject.first_index + done, 1, Turns::kBatchSize}, hangs, tester, settings);
+    if (!results || results->tally.cases == 0 || is_interrupted()) return void(subject.due = 0);
+    cases_ += results->tally.cases;
+    if (done < kBatchesWithPasses * Turns::kBatchSize) add_passes(cell, *results);
+
+    bool has_learned = false;
+    for (auto& [symptom, group] : results->failures)
+      has_learned |= learn_from(cell, symptom, std::move(group), tester);
+    const uint64_t so_far = done + Turns::kBatchSize;
+    if (has_learned) {
+      subject.due =
+          std::min(so_far + std::max(kQuietRuns * run_size_, 2 * so_far), kMaxRuns * run_size_);
+    } else if (results->cases_done() < Turns::kBatchSize) {
+      subject.due = 0;
+    }
+  }
+
+  // Returns whether the entries have changed.
+  bool learn_from(CheckedCell& cell, const Symptom& symptom, FailureGroup missed, Tester& tester) {
+    const uint64_t first = missed.cases.front().index;
+    const size_t near = std::erase_if(missed.cases, [&](const FailedCase& one) {
+      return entries_.take_in(cases::describe(cell.recreate(one.index)), symptom, one.error);
+    });
+    taken_in_ += near;
+    if (missed.cases.empty() || new_findings_.size() >= kMaxNewFindings ||
+        is_beyond_entries(cell, symptom))
+      return near > 0;
+    if (missed.cases.front().index != first) {
+      const KernelPin pin(tester.target(), cell.settings->kernel);
+      missed.first = tester.test(cell.recreate(missed.cases.front().index));
+      if (!missed.first.judgement.shows(symptom)) return true;
+    }
+    add_findings(cell, symptom, missed, tester);
+    return true;
+  }
+
+  // Whether the cell has such a finding that no entry could be made for.
+  [[nodiscard]] bool is_beyond_entries(const CheckedCell& cell, const Symptom& symptom) const {
+    const auto triaged = cell.triaged.find(symptom);
+    return triaged != cell.triaged.end() &&
+           std::ranges::any_of(triaged->second.findings, [](const TriagedFinding& one) {
+             return !one.is_confirmed || !is_explained(one.finding);
+           });
+  }
+
+  void add_findings(CheckedCell& cell, const Symptom& symptom, const FailureGroup& missed,
+                    Tester& tester) {
+    FailureSet failures = failures_of(cell, symptom, missed);
+    for (const Subject& subject : subjects_) {
+      for (const auto& [other, triaged] : subject.cell->triaged)
+        add_precedents(other, triaged, failures);
+    }
+    const RunSettings settings = settings_for(cell);
+    for (TriagedFinding& triaged : triage(failures, tester, settings)) {
+      const Finding& finding = new_findings_.emplace_back(triaged.finding);
+      for (DraftEntry& draft : draft_entries({{&finding}}, settings.known)) {
+        draft.cause = causes_ + new_findings_.size();
+        entries_.add(draft);
+      }
+      cell.results.tally.cases += finding.count;
+      cell.results.tally.failed += finding.count;
+      cell.triaged[symptom].findings.push_back(std::move(triaged));
+    }
+  }
+
+  uint64_t run_size_;
+  // Of the whole run, before any trial.
+  size_t causes_;
+  std::vector<Subject> subjects_;
+  EntrySet entries_;
+  std::deque<Finding> new_findings_;
+  uint64_t cases_ = 0;
+  uint64_t taken_in_ = 0;
+};
+
+std::vector<Finding> findings_of(const std::vector<CheckedCell>& cells) {
+  std::vector<Finding> findings;
+  for (const CheckedCell& cell : cells) {
+    for (const Triaged& triaged : std::views::values(cell.triaged)) {
+      for (const TriagedFinding& one : triaged.findings) findings.push_back(one.finding);
+    }
+  }
+  return findings;
+}
+
+}  // namespace
+
+void try_new_entries(std::vector<CheckedCell>& cells, uint64_t cases, std::deque<Tester>& testers,
+                     Commentary& commentary, Notes& remarks) {
+  const std::vector<Finding> findings = findings_of(cells);
+  const std::vector<CauseFindings> causes = findings_by_cause(findings, group_by_cause(findings));
+  std::map<std::pair<OpCode, std::string>, EntryTrial> trials;
+  for (const DraftEntry& draft : draft_entries(causes, {})) {
+    trials
+        .try_emplace({draft.entry.op, draft.finding->kernel},
+                     std::clamp(cases, kSmallestRun, kLargestRun), causes.size())
+        .first->second.add(draft);
+  }
+  if (trials.empty()) return;
+  for (CheckedCell& cell : cells) {
+    const auto trial = trials.find({cell.series.op, cell.settings->kernel});
+    if (trial != trials.end()) trial->second.add(cell, cases);
+  }
+  in_parallel(testers, trials.size(), [&](uint64_t task, Tester& tester) {
+    commentary.show_progress(
+        std::format("trying the entries for op {} of {}", task + 1, trials.size()));
+    std::next(trials.begin(), static_cast<ptrdiff_t>(task))->second.run(tester);
+    return !is_interrupted();
+  });
+  uint64_t tried = 0;
+  uint64_t taken_in = 0;
+  for (const EntryTrial& trial : std::views::values(trials)) {
+    tried += trial.cases();
+    taken_in += trial.taken_in();
+  }
+  if (tried == 0) return;
+  remarks.add(std::format(
+      "--write-known tried its entries on {} more cases{}", tried,
+      taken_in == 0 ? ""
+                    : std::format(", and widened them for {} that failed just outside", taken_in)));
+}
+
+}  // namespace litecheck::harness
