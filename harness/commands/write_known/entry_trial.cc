@@ -1,5 +1,6 @@
 #include "harness/commands/write_known/entry_trial.h"
 
+#include "cases/shrink/firm_bounds.h"
 #include "harness/commands/cell_triage.h"
 #include "harness/commands/jobs.h"
 #include "harness/commands/write_known/entry_set.h"
@@ -10,13 +11,33 @@
 namespace litecheck::harness {
 namespace {
 
-// A cell is done after so many times the run's cases without a miss, and twice those before it.
-constexpr uint64_t kQuietRuns = 8;
+// In multiples of the run's own cases: what a cell gets at first, by what has been found in it.
+constexpr uint64_t kRunsIfClean = 2;
+constexpr uint64_t kRunsIfSharp = 4;
+constexpr uint64_t kRunsIfVague = 12;
 constexpr uint64_t kMaxRuns = 40;
 constexpr uint64_t kSmallestRun = 250;
 constexpr uint64_t kLargestRun = 2000;
 constexpr uint64_t kBatchesWithPasses = 4;
 constexpr size_t kMaxNewFindings = 12;
+
+// Misses gather around a fault that is rare, or that has a bound which was fitted to its failures.
+bool is_vague(const TriagedFinding& triaged) {
+  const auto is_fitted = [](const cases::Condition& one) {
+    return cases::end_of(one) &&
+           (one.parameter->kind == cases::Parameter::Kind::kReal || one.value > 3);
+  };
+  return triaged.finding.count < 30 || triaged.forms.size() > 1 ||
+         std::ranges::any_of(triaged.forms[0], is_fitted);
+}
+
+uint64_t runs_for(const CheckedCell& cell) {
+  uint64_t runs = kRunsIfClean;
+  for (const Triaged& triaged : std::views::values(cell.triaged))
+    runs = std::max(runs,
+                    std::ranges::any_of(triaged.findings, is_vague) ? kRunsIfVague : kRunsIfSharp);
+  return runs;
+}
 
 void leave_entries(Finding& finding, const std::vector<DraftEntry>& drafts) {
   Diagnosis diagnosis = *finding.diagnosis;
@@ -36,7 +57,7 @@ class EntryTrial {
   void add(CheckedCell& cell, uint64_t first_index) {
     const Tally& tally = cell.results.tally;
     if (tally.checked + tally.failed + tally.known > 0)
-      subjects_.push_back({&cell, first_index, kQuietRuns * run_size_});
+      subjects_.push_back({&cell, first_index, runs_for(cell) * run_size_});
   }
 
   void run(Tester& tester) {
@@ -101,7 +122,7 @@ class EntryTrial {
     const uint64_t so_far = done + Turns::kBatchSize;
     if (has_learned) {
       subject.due =
-          std::min(so_far + std::max(kQuietRuns * run_size_, 2 * so_far), kMaxRuns * run_size_);
+          std::min(so_far + std::max(kRunsIfVague * run_size_, 2 * so_far), kMaxRuns * run_size_);
     } else if (results->cases_done() < Turns::kBatchSize) {
       subject.due = 0;
     }
