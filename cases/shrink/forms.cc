@@ -146,9 +146,7 @@ bool are_forms_of_one_fault(const TestedHypothesis& first, const TestedHypothesi
                             const FailureSample& sample) {
   if (sample.symptom_names_a_place || mirror_each_other(first.conditions(), second.conditions()))
     return true;
-  if (first.kin == second.kin && !differ_in_form(first, second, sample) &&
-      !are_independent(first, second, sample))
-    return true;
+
   if (needs_only_large_inputs(first.conditions()) && needs_only_large_inputs(second.conditions()))
     return true;
   if (sample.is_about_shapes && share_a_family(first.conditions(), second.conditions()))
@@ -158,6 +156,10 @@ bool are_forms_of_one_fault(const TestedHypothesis& first, const TestedHypothesi
   const bool holds_first = covers_most_of(second, first, sample);
   const bool holds_second = covers_most_of(first, second, sample);
   if (holds_first && holds_second) return true;
+  if (first.kin == second.kin &&
+      (holds_first || holds_second ||
+       (!differ_in_form(first, second, sample) && !are_independent(first, second, sample))))
+    return true;
   return !differ_in_form(first, second, sample) &&
          ((holds_first && adds_nothing_to(first, second, sample)) ||
           (holds_second && adds_nothing_to(second, first, sample)) ||

@@ -66,7 +66,7 @@ class Campaign {
 
     if (!settings_.known.empty() && !is_cut_short()) try_known_entries();
     if (settings_.writes_known && !settings_.pace->is_slow() && !is_cut_short())
-      try_new_entries(cells_, selection_.cases, testers_, commentary_, report_.remarks);
+      try_new_entries(cells_, cases_per_cell_, shard_, testers_, commentary_, report_.remarks);
     if (!expects_values()) discount_blanket_refusals();
     for (CheckedCell& cell : cells_) summarize(cell);
     stop_targets();

@@ -20,8 +20,10 @@ struct Diagnosis {
   bool is_thin = false;
   // Whether it was tried in a fresh process, and did not fail again.
   bool passes_alone = false;
-  // For --write-known: its entries, if they have been tried on further cases.
+  // For --write-known: its entries, if they have been tried on further cases, and the failures that
+  // they were widened for.
   KnownFailures tried_entries{};
+  std::vector<cases::Spec> taken_in{};
 
   // The conditions, once with each alternative.
   [[nodiscard]] std::vector<cases::Conditions> forms() const {

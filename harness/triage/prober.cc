@@ -109,8 +109,9 @@ cases::VariantResult Prober::run(const Trial& trial) {
     return is_gross(judgement.is_gross, error) ? kFailsGrossly : kFailsSubtly;
   }
   if (takes_target_down(kind)) other_breakdowns_.push_back(spec);
-  // One of its two calls was right.
-  if (failures_.symptom.kind == FailureKind::kMismatch && kind == FailureKind::kMemoryDependent)
+  // Its two calls were judged, and one was right.
+  if (failures_.symptom.kind == FailureKind::kMismatch && kind == FailureKind::kMemoryDependent &&
+      outcome.kind == Outcome::Kind::kDone)
     return kPasses;
   // A wrong value still shows that the target stayed up. A refusal has not reached the fault.
   const bool has_stayed_up = !takes_target_down(kind) && kind != FailureKind::kRefused;

@@ -28,6 +28,29 @@ TEST_F(Causes, JoinTypesAndKeepTwoFaultsApart) {
   EXPECT_THAT(result.out, HasSubstr("FAILED with 4 findings of 2 causes"));
 }
 
+TEST_F(Causes, TwoKindsOfHarmFromOneFaultAreOneFinding) {
+  const std::string check = "check --ops MAX_POOL_2D --types int8 --cases 300 --junit r.xml" +
+                            planted("wrong damages-heap");
+  const CliResult result = litecheck(check);
+  ASSERT_EQ(result.findings().size(), 1U) << result.out;
+  const Json& finding = result.findings()[0];
+  const Json& other = finding.at("also").at(0);
+  EXPECT_EQ(finding["kind"], "mismatch");
+  EXPECT_EQ(other["kind"], "crash");
+  EXPECT_EQ(finding["count"].get<int>() + other["count"].get<int>(), result.report["failed"]);
+  EXPECT_EQ(result.report["causes"][0]["findings"], Json{0});
+  EXPECT_EQ(result.report["causes"][0]["severity"], "breakdown");
+  EXPECT_THAT(result.out, HasSubstr("also as     crash in "));
+  EXPECT_THAT(result.out, HasSubstr("FAILED with 1 finding:"));
+  EXPECT_THAT(folder_.read("r.xml"), HasSubstr(other["reproducer"].get<std::string>()));
+
+  folder_.write("both.json", result.report.dump());
+  Json without = result.report;
+  without["findings"][0].erase("also");
+  folder_.write("one.json", without.dump());
+  EXPECT_EQ(litecheck("diff one.json both.json").report["new"].at(0)["kind"], "crash");
+}
+
 TEST_F(Causes, OneAssertionIsOneCauseInAnyOp) {
   const std::string check = "check --ops ADD,RELU --types int8 --cases 5 --no-shrink";
   EXPECT_EQ(litecheck(check + planted("abort always")).report["causes"].size(), 1U);

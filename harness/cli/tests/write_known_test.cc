@@ -20,6 +20,17 @@ TEST_F(WriteKnown, HoldsForOtherSeedsAndHidesNoOtherFault) {
             1);
 }
 
+TEST_F(WriteKnown, ReportsAndListsAFaultThatOnlyItsFurtherCasesMeet) {
+  const std::string check = "check --ops DEPTHWISE_CONV_2D --types int8 --cases 30" +
+                            planted("same-ignores-dilation drops-bias-at-64-by-2");
+  const std::string rare = "--where 'channels = 64 and stride_w = 2' ";
+  ASSERT_EQ(litecheck(check).findings().size(), 1U);
+  const CliResult written = litecheck(check + "--write-known k.toml");
+  EXPECT_EQ(written.findings().size(), 2U) << written.out;
+  const CliResult later = litecheck(check + rare + "--known k.toml --seed 2");
+  EXPECT_EQ(later.status, 0) << later.out << folder_.read("k.toml");
+}
+
 TEST_F(WriteKnown, CapsASmallError) {
   const std::string check = "check --ops RELU --types int8 --cases 100";
   litecheck(check + planted("nudged always") + "--write-known k.toml");

@@ -10,6 +10,13 @@
 namespace litecheck::harness {
 namespace {
 
+// With room for the errors of other seeds. A large one says nothing of the next, so has no cap.
+std::optional<double> cap_for(const ErrorSize& error) {
+  if (error.is_unbounded || error.steps > 8 || error.share > 0x1p-8) return std::nullopt;
+  if (error.steps > 0) return 2 * error.steps;
+  return parse_number<double>(std::format("1e{:.0f}", std::ceil(std::log10(error.share)) + 1));
+}
+
 // A rare fault shows only some of its forms in each type, or in each op of one template.
 std::vector<cases::Conditions> forms_to_expect(const Finding& finding, const CauseFindings& cause) {
   constexpr uint64_t kManyFailures = 40;
@@ -65,12 +72,14 @@ KnownFailures entries_for(const Finding& finding, const CauseFindings& cause) {
 }
 
 bool is_listed(const Finding& finding, const KnownFailures& known) {
-  return std::ranges::all_of(finding.diagnosis->samples, [&](const cases::Spec& spec) {
+  const auto is_excused = [&](const cases::Spec& spec) {
     return std::ranges::any_of(known, [&](const KnownFailure& entry) {
       return entry.is_about(finding.kernel) &&
              entry.excuses(spec, finding.kind, finding.error.amount());
     });
-  });
+  };
+  return std::ranges::all_of(finding.diagnosis->samples, is_excused) &&
+         std::ranges::all_of(finding.diagnosis->taken_in, is_excused);
 }
 
 // Whether some earlier case has brought it about, and an entry for crashes is there.
@@ -92,12 +101,6 @@ std::vector<CauseFindings> findings_by_cause(std::span<const Finding> findings,
     for (const size_t index : group) cause.push_back(&findings[index]);
   }
   return causes;
-}
-
-std::optional<double> cap_for(const ErrorSize& error) {
-  if (error.is_unbounded || error.steps > 8 || error.share > 0x1p-8) return std::nullopt;
-  if (error.steps > 0) return 2 * error.steps;
-  return parse_number<double>(std::format("1e{:.0f}", std::ceil(std::log10(error.share)) + 1));
 }
 
 bool is_taken_care_of(const Finding& finding, const KnownFailures& known) {

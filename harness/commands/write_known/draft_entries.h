@@ -18,9 +18,6 @@ struct DraftEntry {
   const Finding* finding;
 };
 
-// With room for the errors of other seeds. A large one says nothing of the next, so has no cap.
-std::optional<double> cap_for(const ErrorSize& error);
-
 // Whether these entries leave nothing of the finding to fail another run.
 bool is_taken_care_of(const Finding& finding, const KnownFailures& known);
 

@@ -1,7 +1,5 @@
 #include "harness/commands/write_known/entry_set.h"
 
-#include <set>
-
 #include "cases/generate/generator.h"
 #include "cases/shrink/explanation.h"
 #include "cases/shrink/widening.h"
@@ -12,9 +10,6 @@ namespace {
 
 using cases::Conditions;
 using cases::Spec;
-
-// Fewer cannot tell that a condition is idle.
-constexpr size_t kLeastPasses = 400;
 
 bool meets_any(const std::vector<Conditions>& forms, const Spec& spec) {
   return std::ranges::any_of(forms, std::bind_back(cases::all_hold, std::cref(spec)));
@@ -28,29 +23,38 @@ bool asks_for_an_option(const cases::Condition& condition) {
 
 }  // namespace
 
-std::optional<double> EntrySet::price_of(const Forms& narrow, const Conditions& wide,
-                                         Allowance allowance) const {
+std::set<DataType> EntrySet::types_with(const Forms& forms) const {
   std::set<DataType> types;
   for (const DraftEntry& draft : drafts_) {
-    const KnownFailure& entry = draft.entry;
-    if (!std::ranges::contains(narrow, entry.conditions)) continue;
-    if ((wide.empty() && !entry.max_error) ||
-        !cases::has_parameters_of(wide, cases::example_spec(entry.op, entry.type)))
+    if (std::ranges::contains(forms, draft.entry.conditions)) types.insert(draft.entry.type);
+  }
+  return types;
+}
+
+std::optional<double> EntrySet::price_of(const Forms& narrow, const Conditions& wide,
+                                         Allowance allowance) const {
+  const std::set<DataType> types = types_with(narrow);
+  for (const DataType type : types) {
+    if (!cases::has_parameters_of(wide, cases::example_spec(drafts_[0].entry.op, type)))
       return std::nullopt;
-    types.insert(entry.type);
   }
   double all = 0;
   double held = 0;
   double gained = 0;
+  const auto is_gained = [&](const Spec& spec) {
+    return types.contains(spec.type()) && !meets_any(narrow, spec) && cases::all_hold(wide, spec);
+  };
   for (const Spec& pass : passes_) {
     if (!types.contains(pass.type())) continue;
-    const bool is_held = meets_any(narrow, pass);
     ++all;
-    held += is_held;
-    gained += !is_held && cases::all_hold(wide, pass);
+    held += meets_any(narrow, pass);
+    gained += is_gained(pass);
   }
+  if (allowance.spares_failures)
+    gained += static_cast<double>(std::ranges::count_if(failures_, is_gained));
   const double most = std::min(allowance.of_all * all + allowance.of_held * held, (all - held) / 4);
-  return all > 0 && gained <= most ? std::optional(gained / all) : std::nullopt;
+  if (all - held < allowance.least_passes || gained > most) return std::nullopt;
+  return gained / all;
 }
 
 void EntrySet::replace(const Forms& narrow, const Conditions& wide) {
@@ -60,14 +64,10 @@ void EntrySet::replace(const Forms& narrow, const Conditions& wide) {
 }
 
 std::vector<const Spec*> EntrySet::failures_meeting(const Forms& forms) const {
-  std::set<const Finding*> seen;
+  const std::set<DataType> types = types_with(forms);
   std::vector<const Spec*> failures;
-  for (const DraftEntry& draft : drafts_) {
-    if (!std::ranges::contains(forms, draft.entry.conditions) || !seen.insert(draft.finding).second)
-      continue;
-    for (const Spec& spec : draft.finding->diagnosis->samples) {
-      if (meets_any(forms, spec)) failures.push_back(&spec);
-    }
+  for (const Spec& spec : failures_) {
+    if (types.contains(spec.type()) && meets_any(forms, spec)) failures.push_back(&spec);
   }
   return failures;
 }
@@ -80,7 +80,7 @@ bool EntrySet::has_shown(size_t cause, const Symptom& symptom) const {
 }
 
 bool EntrySet::join_nearest_forms() {
-  constexpr Allowance kAllowance{0.01, 0.25};
+  constexpr Allowance kAllowance{0.01, 0.25, 200};
   std::vector<const DraftEntry*> distinct;
   for (const DraftEntry& draft : drafts_) {
     const auto form_of = [](const DraftEntry* one) -> const Conditions& {
@@ -115,7 +115,7 @@ bool EntrySet::join_nearest_forms() {
 }
 
 void EntrySet::drop_idle_conditions(Conditions form) {
-  constexpr Allowance kAllowance{0.001, 0.1};
+  constexpr Allowance kAllowance{0.001, 0.1, 200, /*spares_failures=*/true};
   for (size_t i = form.size(); i-- > 0 && form.size() > 1;) {
     Conditions fewer = form;
     fewer.erase(fewer.begin() + static_cast<ptrdiff_t>(i));
@@ -126,7 +126,6 @@ void EntrySet::drop_idle_conditions(Conditions form) {
 }
 
 void EntrySet::simplify() {
-  if (passes_.size() < kLeastPasses) return;
   while (join_nearest_forms()) {
   }
   Forms forms;
@@ -137,40 +136,43 @@ void EntrySet::simplify() {
   for (Conditions& form : forms) drop_idle_conditions(std::move(form));
 }
 
-bool EntrySet::take_in(const Spec& failure, const Symptom& symptom, const ErrorSize& error) {
+const Finding* EntrySet::take_in(const Spec& failure, const Symptom& symptom,
+                                 const ErrorSize& error) {
   // A failure of another cause would lie this near in about 3 of 100.
-  constexpr Allowance kAllowance{0.03, 0.25};
+  constexpr Allowance kAllowance{0.03, 0.25, 50};
   // A bound that has failed once is not to be trusted, so the wider the better.
   constexpr std::array kMargins{HUGE_VAL, 4.0, 1.5, 1.1};
   const auto excuses = [&](const DraftEntry& draft) {
     return draft.entry.excuses(failure, symptom.kind, error.amount());
   };
-  if (std::ranges::any_of(drafts_, excuses)) return true;
-  if (failure.entries().empty()) return false;
+  failures_.push_back(failure);
+  if (const auto own = std::ranges::find_if(drafts_, excuses); own != drafts_.end())
+    return own->finding;
+  if (failure.entries().empty()) return nullptr;
 
   std::optional<double> least;
-  DraftEntry* nearest = nullptr;
-  for (DraftEntry& draft : drafts_) {
+  const DraftEntry* nearest = nullptr;
+  for (const DraftEntry& draft : drafts_) {
     const KnownFailure& entry = draft.entry;
-    if (entry.type != failure.type() || entry.kind != symptom.kind ||
-        !has_shown(draft.cause, symptom) || (entry.max_error && !cap_for(error)))
+    const bool is_of_its_size =
+        entry.max_error ? error.amount() <= *entry.max_error : !error.is_small();
+    if (entry.type != failure.type() || entry.kind != symptom.kind || !is_of_its_size ||
+        !has_shown(draft.cause, symptom))
       continue;
     const std::optional<double> price =
         price_of({entry.conditions}, cases::widened_for(failure, entry.conditions, kMargins.back()),
                  kAllowance);
     if (price && (!least || price < least)) std::tie(least, nearest) = std::pair(price, &draft);
   }
-  if (nearest == nullptr) return false;
-  KnownFailure& entry = nearest->entry;
-  if (entry.max_error && error.amount() > *entry.max_error) entry.max_error = cap_for(error);
-  const Forms narrow{entry.conditions};
+  if (nearest == nullptr) return nullptr;
+  const Forms narrow{nearest->entry.conditions};
   for (const double margin : kMargins) {
     const Conditions wide = cases::widened_for(failure, narrow[0], margin);
     if (!price_of(narrow, wide, kAllowance)) continue;
     replace(narrow, wide);
     break;
   }
-  return true;
+  return nearest->finding;
 }
 
 }  // namespace litecheck::harness

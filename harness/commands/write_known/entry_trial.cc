@@ -39,29 +39,31 @@ uint64_t runs_for(const CheckedCell& cell) {
   return runs;
 }
 
-void leave_entries(Finding& finding, const std::vector<DraftEntry>& drafts) {
-  Diagnosis diagnosis = *finding.diagnosis;
-  for (const DraftEntry& draft : drafts) {
-    if (draft.finding->diagnosis == finding.diagnosis)
-      diagnosis.tried_entries.push_back(draft.entry);
-  }
-  finding.diagnosis = std::make_shared<Diagnosis>(std::move(diagnosis));
-}
-
 // For the cells of one op and kernel.
 class EntryTrial {
  public:
-  EntryTrial(uint64_t run_size, size_t causes) : run_size_(run_size), causes_(causes) {}
+  EntryTrial(uint64_t cases, Shard shard, size_t causes)
+      : run_size_(std::clamp(cases, kSmallestRun, kLargestRun)),
+        first_index_(shard.remainder + cases * shard.count),
+        stride_(shard.count),
+        causes_(causes) {}
 
   void add(const DraftEntry& draft) { entries_.add(draft); }
-  void add(CheckedCell& cell, uint64_t first_index) {
+  void add(CheckedCell& cell) {
     const Tally& tally = cell.results.tally;
     if (tally.checked + tally.failed + tally.known > 0)
-      subjects_.push_back({&cell, first_index, runs_for(cell) * run_size_});
+      subjects_.push_back({&cell, runs_for(cell) * run_size_});
   }
 
   void run(Tester& tester) {
-    for (const Subject& subject : subjects_) add_passes(*subject.cell, subject.cell->results);
+    for (const Subject& subject : subjects_) {
+      const CheckedCell& cell = *subject.cell;
+      add_passes(cell, cell.results);
+      for (const FailureGroup& group : std::views::values(cell.results.failures)) {
+        for (const FailedCase& one : group.cases)
+          entries_.add_failure(cases::describe(cell.recreate(one.index)));
+      }
+    }
     for (uint64_t done = 0; done < std::ranges::max(subjects_, {}, &Subject::due).due;
          done += Turns::kBatchSize) {
       for (Subject& subject : subjects_) {
@@ -71,20 +73,33 @@ class EntryTrial {
     }
     for (const Subject& subject : subjects_) {
       for (Triaged& triaged : std::views::values(subject.cell->triaged)) {
-        for (TriagedFinding& one : triaged.findings) leave_entries(one.finding, entries_.drafts());
+        for (TriagedFinding& one : triaged.findings) leave_entries(one.finding);
       }
     }
   }
 
   [[nodiscard]] uint64_t cases() const { return cases_; }
-  [[nodiscard]] uint64_t taken_in() const { return taken_in_; }
+  [[nodiscard]] uint64_t taken_in() const { return taken_in_.size(); }
+  [[nodiscard]] uint64_t left_out() const { return left_out_; }
 
  private:
   struct Subject {
     CheckedCell* cell;
-    uint64_t first_index;
+    // How many further cases it is to get.
     uint64_t due;
   };
+
+  void leave_entries(Finding& finding) const {
+    Diagnosis diagnosis = *finding.diagnosis;
+    for (const DraftEntry& draft : entries_.drafts()) {
+      if (draft.finding->diagnosis == finding.diagnosis)
+        diagnosis.tried_entries.push_back(draft.entry);
+    }
+    for (const auto& [owner, failure] : taken_in_) {
+      if (owner->diagnosis == finding.diagnosis) diagnosis.taken_in.push_back(failure);
+    }
+    finding.diagnosis = std::make_shared<Diagnosis>(std::move(diagnosis));
+  }
 
   void add_passes(const CheckedCell& cell, const Results& results) {
     for (const uint64_t index : results.passes) {
@@ -104,14 +119,16 @@ class EntryTrial {
 
   void run_next_batch(Subject& subject, uint64_t done, Tester& tester) {
     CheckedCell& cell = *subject.cell;
+    if (!cell.settings->has_time_for_cases(/*has_failures=*/true)) return void(subject.due = 0);
     const RunSettings settings = settings_for(cell);
     std::vector<cases::Conditions> hangs;
     for (const KnownFailure& entry : settings.known) {
       if (entry.kind == FailureKind::kTimeout && entry.pattern.empty())
         hangs.push_back(entry.conditions);
     }
-    Result<Results> results = run_batch(
-        {cell.series, subject.first_index + done, 1, Turns::kBatchSize}, hangs, tester, settings);
+    Result<Results> results =
+        run_batch({cell.series, first_index_ + done * stride_, stride_, Turns::kBatchSize}, hangs,
+                  tester, settings);
     if (!results || results->tally.cases == 0 || is_interrupted()) return void(subject.due = 0);
     cases_ += results->tally.cases;
     if (done < kBatchesWithPasses * Turns::kBatchSize) add_passes(cell, *results);
@@ -132,18 +149,24 @@ class EntryTrial {
   bool learn_from(CheckedCell& cell, const Symptom& symptom, FailureGroup missed, Tester& tester) {
     const uint64_t first = missed.cases.front().index;
     const size_t near = std::erase_if(missed.cases, [&](const FailedCase& one) {
-      return entries_.take_in(cases::describe(cell.recreate(one.index)), symptom, one.error);
+      cases::Spec spec = cases::describe(cell.recreate(one.index));
+      const Finding* owner = entries_.take_in(spec, symptom, one.error);
+      if (owner != nullptr) taken_in_.emplace_back(owner, std::move(spec));
+      return owner != nullptr;
     });
-    taken_in_ += near;
-    if (missed.cases.empty() || new_findings_.size() >= kMaxNewFindings ||
-        is_beyond_entries(cell, symptom))
+    if (new_findings_.size() >= kMaxNewFindings || is_beyond_entries(cell, symptom)) {
+      left_out_ += missed.cases.size();
       return near > 0;
-    if (missed.cases.front().index != first) {
-      const KernelPin pin(tester.target(), cell.settings->kernel);
-      missed.first = tester.test(cell.recreate(missed.cases.front().index));
-      if (!missed.first.judgement.shows(symptom)) return true;
     }
-    add_findings(cell, symptom, missed, tester);
+    // A group has the outcome of its first case alone.
+    const KernelPin pin(tester.target(), cell.settings->kernel);
+    while (!missed.cases.empty() && missed.cases.front().index != first) {
+      missed.first = tester.test(cell.recreate(missed.cases.front().index));
+      if (missed.first.judgement.shows(symptom)) break;
+      missed.cases.erase(missed.cases.begin());
+      ++left_out_;
+    }
+    if (!missed.cases.empty()) add_findings(cell, symptom, missed, tester);
     return true;
   }
 
@@ -177,14 +200,36 @@ class EntryTrial {
   }
 
   uint64_t run_size_;
+  uint64_t first_index_;
+  uint64_t stride_;
   // Of the whole run, before any trial.
   size_t causes_;
   std::vector<Subject> subjects_;
   EntrySet entries_;
   std::deque<Finding> new_findings_;
   uint64_t cases_ = 0;
-  uint64_t taken_in_ = 0;
+  std::vector<std::pair<const Finding*, cases::Spec>> taken_in_;
+  // Failures that are in no entry and no finding.
+  uint64_t left_out_ = 0;
 };
+
+// By op and kernel.
+using Trials = std::map<std::pair<OpCode, std::string>, EntryTrial>;
+
+void note_results(const Trials& trials, Notes& remarks) {
+  const auto total = [&](uint64_t (EntryTrial::*count)() const) {
+    return std::ranges::fold_left(std::views::values(trials) | std::views::transform(count),
+                                  uint64_t{0}, std::plus{});
+  };
+  if (total(&EntryTrial::cases) == 0) return;
+  std::string text =
+      std::format("--write-known tried its entries on {} more cases", total(&EntryTrial::cases));
+  if (const uint64_t count = total(&EntryTrial::taken_in); count > 0)
+    text += std::format(", and widened them for {} that failed just outside", count);
+  if (const uint64_t count = total(&EntryTrial::left_out); count > 0)
+    text += std::format("; {} failed that have no entry, so other seeds may fail too", count);
+  remarks.add(std::move(text));
+}
 
 std::vector<Finding> findings_of(const std::vector<CheckedCell>& cells) {
   std::vector<Finding> findings;
@@ -198,21 +243,19 @@ std::vector<Finding> findings_of(const std::vector<CheckedCell>& cells) {
 
 }  // namespace
 
-void try_new_entries(std::vector<CheckedCell>& cells, uint64_t cases, std::deque<Tester>& testers,
-                     Commentary& commentary, Notes& remarks) {
+void try_new_entries(std::vector<CheckedCell>& cells, uint64_t cases, Shard shard,
+                     std::deque<Tester>& testers, Commentary& commentary, Notes& remarks) {
   const std::vector<Finding> findings = findings_of(cells);
   const std::vector<CauseFindings> causes = findings_by_cause(findings, group_by_cause(findings));
-  std::map<std::pair<OpCode, std::string>, EntryTrial> trials;
+  Trials trials;
   for (const DraftEntry& draft : draft_entries(causes, {})) {
-    trials
-        .try_emplace({draft.entry.op, draft.finding->kernel},
-                     std::clamp(cases, kSmallestRun, kLargestRun), causes.size())
+    trials.try_emplace({draft.entry.op, draft.finding->kernel}, cases, shard, causes.size())
         .first->second.add(draft);
   }
-  if (trials.empty()) return;
+
   for (CheckedCell& cell : cells) {
     const auto trial = trials.find({cell.series.op, cell.settings->kernel});
-    if (trial != trials.end()) trial->second.add(cell, cases);
+    if (trial != trials.end()) trial->second.add(cell);
   }
   in_parallel(testers, trials.size(), [&](uint64_t task, Tester& tester) {
     commentary.show_progress(
@@ -220,17 +263,7 @@ void try_new_entries(std::vector<CheckedCell>& cells, uint64_t cases, std::deque
     std::next(trials.begin(), static_cast<ptrdiff_t>(task))->second.run(tester);
     return !is_interrupted();
   });
-  uint64_t tried = 0;
-  uint64_t taken_in = 0;
-  for (const EntryTrial& trial : std::views::values(trials)) {
-    tried += trial.cases();
-    taken_in += trial.taken_in();
-  }
-  if (tried == 0) return;
-  remarks.add(std::format(
-      "--write-known tried its entries on {} more cases{}", tried,
-      taken_in == 0 ? ""
-                    : std::format(", and widened them for {} that failed just outside", taken_in)));
+  note_results(trials, remarks);
 }
 
 }  // namespace litecheck::harness
