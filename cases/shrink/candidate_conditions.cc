@@ -29,7 +29,8 @@ Conditions conditions_on_range(const Parameter& parameter, double low, double hi
       if (high > 0) add(kLess, high < 4 ? high + 1 : power_above(high));
       for (const int32_t modulus : {2, 4, 8, 16, 32}) {
         // Among a few small values, any remainder is met by chance.
-        if (high <= 2 * modulus && (parameter.family == "rank" || parameter.family == "axes"))
+        if (high == 0 ||
+            (high <= 2 * modulus && (parameter.family == "rank" || parameter.family == "axes")))
           break;
         add(kEqual, 0, modulus);
         add(kNotEqual, 0, modulus);

@@ -82,6 +82,20 @@ bool is_listed(const Finding& finding, const KnownFailures& known) {
          std::ranges::all_of(finding.diagnosis->taken_in, is_excused);
 }
 
+// Few cases bear out few conditions. If they all lie within another entry, they are likely to be
+// its fault in a worse form, and to need what that needs.
+void narrow_by_neighbour(const Finding& finding, const KnownFailures& known, KnownFailure& entry) {
+  const auto neighbour = std::ranges::find_if(known, [&](const KnownFailure& one) {
+    return one.is_about(finding.kernel) && !one.conditions.empty() &&
+           std::ranges::all_of(finding.diagnosis->samples,
+                               std::bind_front(&KnownFailure::describes, &one));
+  });
+  if (neighbour == known.end()) return;
+  for (const cases::Condition& need : neighbour->conditions) {
+    if (!std::ranges::contains(entry.conditions, need)) entry.conditions.push_back(need);
+  }
+}
+
 // Whether some earlier case has brought it about, and an entry for crashes is there.
 // The process is then replaced after each case that the entry describes.
 bool is_forestalled(const Finding& finding, const KnownFailures& known) {
@@ -119,7 +133,9 @@ std::vector<DraftEntry> draft_entries(std::vector<CauseFindings> causes, KnownFa
       // A new entry of another finding may cover the few cases of this one by chance.
       const bool has_own = is_firm(*finding) || !finding->diagnosis->tried_entries.empty();
       if (is_taken_care_of(*finding, has_own ? before : known)) continue;
-      for (const KnownFailure& entry : entries_for(*finding, cause)) {
+      const KnownFailures others = has_own ? KnownFailures{} : known;
+      for (KnownFailure& entry : entries_for(*finding, cause)) {
+        narrow_by_neighbour(*finding, others, entry);
         known.push_back(entry);
         drafts.push_back({entry, number, finding});
       }

@@ -16,10 +16,23 @@ constexpr uint64_t kRunsIfClean = 2;
 constexpr uint64_t kRunsIfSharp = 4;
 constexpr uint64_t kRunsIfVague = 12;
 constexpr uint64_t kMaxRuns = 40;
+constexpr uint64_t kRunsIfBare = 7;
 constexpr uint64_t kSmallestRun = 250;
 constexpr uint64_t kLargestRun = 2000;
 constexpr uint64_t kBatchesWithPasses = 4;
 constexpr size_t kMaxNewFindings = 12;
+
+// The cases that follow those of the run, in its shard.
+struct FurtherCases {
+  uint64_t cases_done;
+  Shard shard;
+  uint64_t run_size = std::clamp(cases_done, kSmallestRun, kLargestRun);
+
+  [[nodiscard]] Batch batch(const CheckedCell& cell, uint64_t position) const {
+    return {cell.series, shard.remainder + (cases_done + position) * shard.count, shard.count,
+            Turns::kBatchSize};
+  }
+};
 
 // Misses gather around a fault that is rare, or that has a bound which was fitted to its failures.
 bool is_vague(const TriagedFinding& triaged) {
@@ -42,17 +55,13 @@ uint64_t runs_for(const CheckedCell& cell) {
 // For the cells of one op and kernel.
 class EntryTrial {
  public:
-  EntryTrial(uint64_t cases, Shard shard, size_t causes)
-      : run_size_(std::clamp(cases, kSmallestRun, kLargestRun)),
-        first_index_(shard.remainder + cases * shard.count),
-        stride_(shard.count),
-        causes_(causes) {}
+  EntryTrial(const FurtherCases& further, size_t causes) : further_(further), causes_(causes) {}
 
   void add(const DraftEntry& draft) { entries_.add(draft); }
   void add(CheckedCell& cell) {
     const Tally& tally = cell.results.tally;
     if (tally.checked + tally.failed + tally.known > 0)
-      subjects_.push_back({&cell, runs_for(cell) * run_size_});
+      subjects_.push_back({&cell, runs_for(cell) * further_.run_size});
   }
 
   void run(Tester& tester) {
@@ -126,9 +135,7 @@ class EntryTrial {
       if (entry.kind == FailureKind::kTimeout && entry.pattern.empty())
         hangs.push_back(entry.conditions);
     }
-    Result<Results> results =
-        run_batch({cell.series, first_index_ + done * stride_, stride_, Turns::kBatchSize}, hangs,
-                  tester, settings);
+    Result<Results> results = run_batch(further_.batch(cell, done), hangs, tester, settings);
     if (!results || results->tally.cases == 0 || is_interrupted()) return void(subject.due = 0);
     cases_ += results->tally.cases;
     if (done < kBatchesWithPasses * Turns::kBatchSize) add_passes(cell, *results);
@@ -138,8 +145,8 @@ class EntryTrial {
       has_learned |= learn_from(cell, symptom, std::move(group), tester);
     const uint64_t so_far = done + Turns::kBatchSize;
     if (has_learned) {
-      subject.due =
-          std::min(so_far + std::max(kRunsIfVague * run_size_, 2 * so_far), kMaxRuns * run_size_);
+      subject.due = std::min(so_far + std::max(kRunsIfVague * further_.run_size, 2 * so_far),
+                             kMaxRuns * further_.run_size);
     } else if (results->cases_done() < Turns::kBatchSize) {
       subject.due = 0;
     }
@@ -199,9 +206,7 @@ class EntryTrial {
     }
   }
 
-  uint64_t run_size_;
-  uint64_t first_index_;
-  uint64_t stride_;
+  FurtherCases further_;
   // Of the whole run, before any trial.
   size_t causes_;
   std::vector<Subject> subjects_;
@@ -231,6 +236,32 @@ void note_results(const Trials& trials, Notes& remarks) {
   remarks.add(std::move(text));
 }
 
+// Its entry would hide the whole cell, though few cases fail. More of them often show what they
+// need.
+bool wants_more_failures(const CheckedCell& cell) {
+  const auto is_bare = [&](const TriagedFinding& one) {
+    const Finding& finding = one.finding;
+    return is_explained(finding) && one.forms[0].empty() && !finding.error.is_small() &&
+           finding.count < 60 && 10 * finding.count < cell.results.tally.cases;
+  };
+  return !cell.stopped &&
+         std::ranges::any_of(std::views::values(cell.triaged), [&](const Triaged& triaged) {
+           return std::ranges::any_of(triaged.findings, is_bare);
+         });
+}
+
+void gather_more_failures(CheckedCell& cell, const FurtherCases& further, Tester& tester) {
+  for (uint64_t done = 0;
+       done < kRunsIfBare * further.run_size && !reason_to_stop(cell.results) && !is_interrupted();
+       done += Turns::kBatchSize) {
+    // They come after those of any trial.
+    const Result<Results> more = run_batch(further.batch(cell, kMaxRuns * further.run_size + done),
+                                           cell.avoided, tester, *cell.settings);
+    if (!more) return;
+    cell.results.append(*more);
+  }
+}
+
 std::vector<Finding> findings_of(const std::vector<CheckedCell>& cells) {
   std::vector<Finding> findings;
   for (const CheckedCell& cell : cells) {
@@ -245,11 +276,18 @@ std::vector<Finding> findings_of(const std::vector<CheckedCell>& cells) {
 
 void try_new_entries(std::vector<CheckedCell>& cells, uint64_t cases, Shard shard,
                      std::deque<Tester>& testers, Commentary& commentary, Notes& remarks) {
+  const FurtherCases further{cases, shard};
+  in_parallel(testers, cells.size(), [&](uint64_t task, Tester& tester) {
+    if (wants_more_failures(cells[task])) gather_more_failures(cells[task], further, tester);
+    return !is_interrupted();
+  });
+  triage_cells(cells, testers, commentary);
+
   const std::vector<Finding> findings = findings_of(cells);
   const std::vector<CauseFindings> causes = findings_by_cause(findings, group_by_cause(findings));
   Trials trials;
   for (const DraftEntry& draft : draft_entries(causes, {})) {
-    trials.try_emplace({draft.entry.op, draft.finding->kernel}, cases, shard, causes.size())
+    trials.try_emplace({draft.entry.op, draft.finding->kernel}, further, causes.size())
         .first->second.add(draft);
   }
 
