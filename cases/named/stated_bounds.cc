@@ -201,7 +201,10 @@ const Derivation kSums({MEAN, SUM}, [](const Node& node, const Values& results) 
   const double multiplier = ratio(node) / (node.code() == MEAN ? terms : 1);
   return for_each_result(results, [&](size_t, double y) {
     if (!node.output().is_quantized()) return 0.0;
-    return std::max(requantizing(multiplier, y), requantizing(2 * multiplier, y));
+    const double offsets =
+        std::abs(static_cast<double>(node.input(0).zero_point())) * terms * multiplier;
+    return std::max(requantizing(multiplier, y), requantizing(2 * multiplier, y)) +
+           std::min(4 * kU * offsets, 0.0625);
   });
 });
 

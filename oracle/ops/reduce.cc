@@ -182,8 +182,13 @@ Allowance allow_divided_sum(const Node& node, double divisor) {
   Allowance allowance = requantized(std::array{multiplier});
   // The kernels divide the mantissa by the count without normalizing it again, so its right shift
   // can be one less than the multiplier's own.
-  allowance.absolute = {kHalfStep + std::max(double_rounding_error(multiplier),
-                                             double_rounding_error(2 * multiplier))};
+  const double rounding =
+      std::max(double_rounding_error(multiplier), double_rounding_error(2 * multiplier));
+  // LiteRT's optimized kernel scales the sums of the codes and of the zero points apart, in
+  // float32, which rounds each twice. Where they cancel, that moves a tie. Past 1/16 it is a loss
+  // of digits.
+  const double offsets = std::abs(origin_of(node.input(0))) * terms_of(node) * multiplier;
+  allowance.absolute = {kHalfStep + rounding + std::min(4 * kFloatUlp * offsets, 0x1p-4)};
   allowance.standing.add(plain.standing);
   return allowance;
 }
