@@ -85,6 +85,8 @@ class EntryTrial {
         for (TriagedFinding& one : triaged.findings) leave_entries(one.finding);
       }
     }
+    // Its cases take megabytes, and a runtime has dozens of such ops.
+    entries_ = {};
   }
 
   [[nodiscard]] uint64_t cases() const { return cases_; }
