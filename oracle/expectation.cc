@@ -308,6 +308,9 @@ Result<Inferred> infer(const Node& node) {
   LITECHECK_REQUIRE(rule->operands.fits(node), "an operand is missing, or there is one too many");
   if (has_sparse_weights(node)) return infer(only_node(with_dense_weights(node)));
   if (const auto form = unreadable_operand(node)) return fail("{}{}", kNotJudged, *form);
+  // A report files such a node under the type of its output.
+  LITECHECK_REQUIRE(node.input(rule->operands.data_index()).type != DataType::RESOURCE,
+                    "{}this op on a resource", kNotJudged);
   LITECHECK_REQUIRE(rule->types.contains(type_of(node)), "{}this op in {}", kNotJudged,
                     type_name(type_of(node)));
   LITECHECK_REQUIRE(rule->operands.has_its_constants(node), "{}indices that are not constant",

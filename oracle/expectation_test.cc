@@ -97,6 +97,15 @@ TEST(Expectation, ABrokenRuleIsMalformedButAnUnknownFormIsNot) {
   EXPECT_EQ(expect_of(OpCode::TANH, {vector_of(INT64, {1})}).tier, Tier::kExtreme);
 }
 
+TEST(Expectation, AnOpOnAResourceIsNotJudged) {
+  const Subgraph graph{.tensors = {{DataType::RESOURCE, {3}}, {DataType::FLOAT32, {3}}},
+                       .operators = {{.code = OpCode::CAST, .inputs = {0}, .outputs = {1}}},
+                       .inputs = {0},
+                       .outputs = {1}};
+  ASSERT_FALSE(check(only_node(graph)));
+  EXPECT_EQ(expect(only_node(graph)).tier, Tier::kExtreme);
+}
+
 TEST(Judge, FloatDivisionMayRoundOnlyOnce) {
   const Expectation third =
       expect_of(OpCode::DIV, {vector_of(FLOAT32, {2}), vector_of(FLOAT32, {3})});

@@ -106,6 +106,20 @@ TEST(GraphOracle, PassesAMaskOnAndHoldsWhatIsBesideIt) {
   }
 }
 
+TEST(GraphOracle, KeepsAnInfinityThroughAnOpWhoseSlopeGrowsWithIt) {
+  Tensor constant = reals({0.3, 0.3});
+  constant.is_constant = true;
+  Subgraph graph{
+      .tensors = {reals({-kInfinity, 1.3}), constant, reals(), reals()},
+      .operators = {{.code = OpCode::SQUARED_DIFFERENCE, .inputs = {0, 1}, .outputs = {2}},
+                    {.code = OpCode::SQUARED_DIFFERENCE, .inputs = {2, 1}, .outputs = {3}}},
+      .inputs = {0},
+      .outputs = {3}};
+  const GraphTrial trial = make_graph_trial(case_of(std::move(graph)), {}).value();
+  EXPECT_TRUE(passes(trial, {kInfinity, 0.49}));
+  EXPECT_FALSE(passes(trial, {NAN, 0.49}));
+}
+
 TEST(GraphOracle, LeavesOpenAnOutputThatItCannotBound) {
   const GraphTrial graph =
       chain({OpCode::TANH, OpCode::L2_NORMALIZATION}, {reals({1, 2}), reals(), reals()});

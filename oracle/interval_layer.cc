@@ -212,7 +212,9 @@ class Hull {
     const double float_error =
         has_plain_scales ? 0 : 0x1p-16 * std::max(largest_magnitude(expected.exact), 64.0);
     for (size_t i = 0; i < expected.exact.size(); ++i) {
-      const double reach = spreads.empty() ? 0 : spreads[i] / step;
+      // No finite change of an operand moves an infinite result.
+      const double reach =
+          spreads.empty() || !std::isfinite(expected.exact[i]) ? 0 : spreads[i] / step;
       const double unrounded_reach =
           reach + (expected.bounds[i] > 0 ? std::min(float_error, 0.25) : 0);
       // An op's own bound grows with its operands too, but by far less than its results do.

@@ -1,5 +1,3 @@
-# Nothing here is hot, and its library is slow to optimize.
-add_compile_options($<$<CONFIG:Release>:-O1>)
 litecheck_library(EXCEPT main.cc USES litecheck_harness_commands PRIVATE CLI11::CLI11 litecheck_zip)
 set_source_files_properties(command_line.cc PROPERTIES COMPILE_DEFINITIONS LITECHECK_VERSION="${PROJECT_VERSION}")
 
