@@ -32,7 +32,11 @@ class PluginFixture : public Cli {
 
   static std::vector<std::string> kinds(const CliResult& result) {
     std::vector<std::string> all;
-    for (const Json& finding : result.findings()) all.push_back(finding.at("kind"));
+    for (const Json& finding : result.findings()) {
+      all.push_back(finding.at("kind"));
+      for (const Json& other : finding.value("also", Json::array()))
+        all.push_back(other.at("kind"));
+    }
     return all;
   }
 };
