@@ -138,6 +138,11 @@ TEST(Causes, AGrossFaultIsKeptApartFromASubtleOneOfTheSameSize) {
       UnorderedElementsAre("batch > 2", testing::StartsWith("batch ")));
 }
 
+TEST(Causes, AFaultThatTheSimplestScalesShowDoesNotHideAnother) {
+  EXPECT_THAT(causes_for(kDepthwise, {{"batch > 1"}, {"multiplier >= 1"}}),
+              UnorderedElementsAre("batch > 1", testing::StartsWith("multiplier >= ")));
+}
+
 TEST(Causes, TwoFaultsAreTwoCauses) {
   const std::vector<std::pair<std::string, std::string>> pairs{
       {"activation != NONE", "padding = SAME and dilation_w > 1"},
@@ -145,7 +150,6 @@ TEST(Causes, TwoFaultsAreTwoCauses) {
       {"stride_w > 1", "output_zero_point != 0"},
       {"padding = SAME and input_zero_point != 0", "padding = SAME and dilation_h > 1"},
       {"padding = VALID", "batch > 1"},
-      {"batch > 1", "multiplier >= 1"},
       {"channels > 8 and channels % 8 != 0", "batch > 1"},
       {"input_zero_point != 0", "output_zero_point != 0"},
       {"depth_multiplier = 1 and channels % 8 = 0", "activation = RELU6"}};
