@@ -5,6 +5,7 @@
 #include "oracle/binary_bounds.h"
 #include "oracle/binary_steps.h"
 #include "oracle/bounds.h"
+#include "oracle/coordinates.h"
 #include "oracle/integers.h"
 #include "oracle/validity.h"
 #include "oracle/values.h"
